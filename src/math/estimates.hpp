@@ -1,0 +1,20 @@
+// Approximations to the number of primes, and proven bounds around them.
+#pragma once
+
+#include "math/integers.hpp"
+
+namespace gpuprimes {
+
+/// Riemann's R(x): typically within sqrt(x) / ln(x) of the number of primes up to x.
+double riemann_r(double x);
+
+/// About where the nth prime lies. The result can exceed 2^64.
+double estimate_nth_prime(double n);
+
+/// About how many numbers there are for each prime near x.
+double prime_spacing(uint64_t x);
+
+/// False only if a theorem rules out `count` primes in the range.
+bool is_possible_prime_count(Range range, uint64_t count);
+
+}  // namespace gpuprimes

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "math/integers.hpp"
+
+namespace gpuprimes {
+
+/// Arithmetic modulo an odd number without division. A value v is held as v * 2^64 mod modulus.
+class Montgomery {
+ public:
+  explicit Montgomery(uint64_t modulus)
+      : modulus_(modulus), inverse_(inverse_mod_word(modulus)), one_((0 - modulus) % modulus) {}
+
+  [[nodiscard]] uint64_t one() const { return one_; }
+
+  [[nodiscard]] uint64_t subtract(uint64_t a, uint64_t b) const { return a - b + (a < b ? modulus_ : 0); }
+  [[nodiscard]] uint64_t add(uint64_t a, uint64_t b) const { return subtract(a, modulus_ - b); }
+  [[nodiscard]] uint64_t multiply(uint64_t a, uint64_t b) const {
+    return subtract(multiply_high(a, b), multiply_high(a * b * inverse_, modulus_));
+  }
+
+  /// 2^64 in this form. Multiplying by it brings a plain number into the form.
+  [[nodiscard]] uint64_t radix() const {
+    uint64_t power = add(one_, one_);
+    for (int squaring = 0; squaring < 6; ++squaring) power = multiply(power, power);
+    return power;
+  }
+
+ private:
+  uint64_t modulus_;
+  uint64_t inverse_;
+  uint64_t one_;
+};
+
+}  // namespace gpuprimes

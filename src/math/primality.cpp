@@ -1,0 +1,118 @@
+#include "math/primality.hpp"
+
+#include <array>
+#include <bit>
+#include <numeric>
+
+#include "math/montgomery.hpp"
+
+namespace gpuprimes {
+namespace {
+
+constexpr std::array<uint64_t, 18> kSmallPrimes = {2,  3,  5,  7,  11, 13, 17, 19, 23,
+                                                   29, 31, 37, 41, 43, 47, 53, 59, 61};
+constexpr uint64_t kFirstUntriedPrime = 67;
+
+// With base 2, Jim Sinclair's set: no composite below 2^64 is a strong probable prime to all seven.
+constexpr std::array<uint64_t, 6> kFurtherBases = {325, 9375, 28178, 450775, 9780504, 1795265022};
+
+// The bases advance together, so that the processor overlaps their multiplications.
+template <size_t Count>
+bool is_strong_probable_prime(uint64_t n, const Montgomery& ring, std::array<uint64_t, Count> bases) {
+  const int twos = std::countr_zero(n - 1);
+  const uint64_t odd_part = (n - 1) >> twos;
+  const uint64_t radix = ring.radix();
+  for (uint64_t& base : bases) base = ring.multiply(base, radix);
+
+  std::array<uint64_t, Count> powers = bases;
+  for (int bit = 62 - std::countl_zero(odd_part); bit >= 0; --bit) {
+    for (uint64_t& power : powers) power = ring.multiply(power, power);
+    if (((odd_part >> bit) & 1U) == 0) continue;
+    for (size_t i = 0; i < Count; ++i) powers[i] = ring.multiply(powers[i], bases[i]);
+  }
+
+  const uint64_t minus_one = n - ring.one();
+  for (size_t i = 0; i < Count; ++i) {
+    // A base that n divides says nothing.
+    if (bases[i] == 0 || powers[i] == ring.one()) continue;
+    for (int squaring = 1; squaring < twos && powers[i] != minus_one; ++squaring) {
+      powers[i] = ring.multiply(powers[i], powers[i]);
+    }
+    if (powers[i] != minus_one) return false;
+  }
+  return true;
+}
+
+// Pollard's rho with Brent's cycle search on v -> v^2 + increment. Returns n if the walk fails.
+uint64_t rho_divisor(uint64_t n, uint64_t increment) {
+  constexpr uint64_t kStepsPerGcd = 128;
+  const Montgomery ring(n);
+  const auto advance = [&](uint64_t value) { return ring.add(ring.multiply(value, value), increment); };
+  uint64_t walker = 2;
+  for (uint64_t length = 16;; length *= 2) {
+    const uint64_t anchor = walker;
+    for (uint64_t taken = 0; taken < length; taken += kStepsPerGcd) {
+      uint64_t replay = walker;
+      uint64_t product = 1;
+      for (uint64_t step = 0; step < std::min(length, kStepsPerGcd); ++step) {
+        walker = advance(walker);
+        product = ring.multiply(product, ring.subtract(walker, anchor));
+      }
+      if (std::gcd(product, n) == 1) continue;
+      // The batch may have met several factors at once, so find the step that met the first.
+      uint64_t divisor = 1;
+      while (divisor == 1) {
+        replay = advance(replay);
+        divisor = std::gcd(ring.subtract(replay, anchor), n);
+      }
+      return divisor;
+    }
+  }
+}
+
+uint64_t proper_divisor(uint64_t composite) {
+  const uint64_t root = square_root(composite);
+  if (root * root == composite) return root;
+  for (uint64_t increment = 1; increment < 32; ++increment) {
+    const uint64_t divisor = rho_divisor(composite, increment);
+    if (divisor != composite) return divisor;
+  }
+  // Nothing proves that some walk succeeds; this does end.
+  uint64_t divisor = kFirstUntriedPrime;
+  while (composite % divisor != 0) divisor += 2;
+  return divisor;
+}
+
+void append_large_factors(uint64_t n, std::vector<uint64_t>& factors) {
+  if (is_prime(n)) {
+    factors.push_back(n);
+    return;
+  }
+  const uint64_t divisor = proper_divisor(n);
+  append_large_factors(divisor, factors);
+  append_large_factors(n / divisor, factors);
+}
+
+}  // namespace
+
+bool is_prime(uint64_t n) {
+  for (const uint64_t prime : kSmallPrimes) {
+    if (n % prime == 0) return n == prime;
+  }
+  if (n < kFirstUntriedPrime * kFirstUntriedPrime) return n > 1;
+  const Montgomery ring(n);
+  return is_strong_probable_prime<1>(n, ring, {2}) && is_strong_probable_prime(n, ring, kFurtherBases);
+}
+
+void append_factors(uint64_t n, std::vector<uint64_t>& factors) {
+  if (n == 0) return;
+  for (const uint64_t prime : kSmallPrimes) {
+    for (; n % prime == 0; n /= prime) factors.push_back(prime);
+  }
+  if (n == 1) return;
+  const std::ptrdiff_t small_factors = std::ssize(factors);
+  append_large_factors(n, factors);
+  std::sort(factors.begin() + small_factors, factors.end());
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,112 @@
+#include "math/selection.hpp"
+
+#include <numeric>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "gpuprimes/error.hpp"
+
+#include "math/estimates.hpp"
+#include "math/primality.hpp"
+
+namespace gpuprimes {
+namespace {
+
+constexpr size_t kMostMembers = 256;
+constexpr uint64_t kLongestReach = 1'000'000;
+
+Error refusal(const std::string& message) { return {ErrorKind::invalid_argument, message}; }
+
+std::vector<Shape> tuplet_shapes(unsigned members) {
+  switch (members) {
+    case 2:
+      return {{0, 2}};
+    case 3:
+      return {{0, 2, 6}, {0, 4, 6}};
+    case 4:
+      return {{0, 2, 6, 8}};
+    case 5:
+      return {{0, 2, 6, 8, 12}, {0, 4, 6, 10, 12}};
+    case 6:
+      return {{0, 4, 6, 10, 12, 16}};
+    default:
+      throw refusal("tuplets have 2 to 6 members; give the offsets of any other group as a pattern");
+  }
+}
+
+Shape pattern_shape(const std::vector<uint64_t>& offsets) {
+  if (offsets.front() != 0) {
+    throw refusal(fmt::format("a pattern starts at 0, not {}; give offsets from its first prime, as in 0,2,6",
+                              offsets.front()));
+  }
+  for (size_t i = 1; i < offsets.size(); ++i) {
+    if (offsets[i] == offsets[i - 1]) {
+      throw refusal(fmt::format("the pattern repeats the offset {}; give each once", offsets[i]));
+    }
+    if (offsets[i] < offsets[i - 1]) {
+      throw refusal(fmt::format("the pattern has {} after {}; give the offsets in ascending order",
+                                offsets[i], offsets[i - 1]));
+    }
+  }
+  if (offsets.size() > kMostMembers || offsets.back() > kLongestReach) {
+    throw refusal(
+        fmt::format("a pattern may have up to {} offsets, none above {}", kMostMembers, kLongestReach));
+  }
+  Shape shape(offsets.size());
+  std::transform(offsets.begin(), offsets.end(), shape.begin(), narrow);
+  return shape;
+}
+
+// The largest start possible for this shape, given that a member with a forced factor must be that factor.
+uint64_t last_start(const Shape& shape, uint64_t modulus, uint64_t residue) {
+  uint64_t last = kMax64;
+  for (const uint64_t offset : shape) {
+    const uint64_t shift = offset % modulus;
+    const uint64_t member_residue =
+        shift >= modulus - residue ? shift - (modulus - residue) : residue + shift;
+    const uint64_t factor = std::gcd(member_residue, modulus);
+    if (factor > 1) last = std::min(last, factor);
+  }
+  for (uint64_t prime = 2; prime <= shape.size(); ++prime) {
+    std::set<uint64_t> covered;
+    for (const uint64_t offset : shape) covered.insert(offset % prime);
+    if (covered.size() == prime && is_prime(prime)) last = std::min(last, prime);
+  }
+  return last;
+}
+
+}  // namespace
+
+Selection Selection::of(const Filter& filter) {
+  Selection selection;
+  if (filter.tuplets != 0 && !filter.pattern.empty()) throw refusal("give tuplets or a pattern, not both");
+  if (filter.tuplets != 0) selection.shapes = tuplet_shapes(filter.tuplets);
+  if (!filter.pattern.empty()) selection.shapes = {pattern_shape(filter.pattern)};
+  if (filter.residue_class) {
+    selection.modulus = filter.residue_class->modulus;
+    selection.residue = filter.residue_class->residue;
+    if (selection.modulus == 0) throw refusal("the modulus must be at least 1");
+    if (selection.residue >= selection.modulus) {
+      throw refusal(fmt::format("the residue {} must be below the modulus {}; did you mean {}?",
+                                selection.residue, selection.modulus, selection.residue % selection.modulus));
+    }
+  }
+  return selection;
+}
+
+std::optional<Range> Selection::starts_within(Range range) const {
+  if (range.last - range.first < reach()) return std::nullopt;
+  uint64_t last = 0;
+  for (const Shape& shape : shapes) last = std::max(last, last_start(shape, modulus, residue));
+  if (last < range.first) return std::nullopt;
+  return Range{range.first, std::min(last, range.last - reach())};
+}
+
+double Selection::spacing(uint64_t x) const {
+  // Hardy and Littlewood's constants grow with the size of a pattern; a factor 2 a member is about right.
+  const double further_members = std::pow(prime_spacing(x) / 2, static_cast<double>(members() - 1));
+  return prime_spacing(x) * further_members * std::max(static_cast<double>(modulus) / 3, 1.0);
+}
+
+}  // namespace gpuprimes

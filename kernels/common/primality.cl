@@ -1,0 +1,50 @@
+// Miller-Rabin with Jim Sinclair's seven bases, which no composite below 2^64 passes.
+// The steps are apart so that a kernel can regroup the survivors between them. All take an odd n > 1.
+#pragma once
+#include "common/modular.cl"
+
+__constant uint kFurtherBases[6] = {325, 9375, 28178, 450775, 9780504, 1795265022};
+
+// `power` is the base raised to the odd part of n - 1.
+static inline bool reaches_minus_one(Ring ring, ulong one, ulong power) {
+  if (power == one) return true;
+  for (uint twos = trailing_zeros(ring.modulus - 1); twos > 1 && power != ring.modulus - one; --twos) {
+    power = ring_multiply(ring, power, power);
+  }
+  return power == ring.modulus - one;
+}
+
+static inline bool passes_base_two(ulong n) {
+  const Ring ring = make_ring(n);
+  const ulong one = ring_one(ring);
+  const ulong exponent = (n - 1) >> trailing_zeros(n - 1);
+  ulong power = one;
+  for (int bit = 63 - (int)clz(exponent); bit >= 0; --bit) {
+    power = ring_multiply(ring, power, power);
+    if ((exponent >> bit) & 1) power = ring_add(ring, power, power);
+  }
+  return reaches_minus_one(ring, one, power);
+}
+
+static inline bool passes_further_bases(ulong n) {
+  const Ring ring = make_ring(n);
+  const ulong one = ring_one(ring);
+  const ulong exponent = (n - 1) >> trailing_zeros(n - 1);
+  // 2^64 in the ring's form: multiplying by it brings a plain number into the form.
+  ulong radix = ring_add(ring, one, one);
+  for (int squaring = 0; squaring < 6; ++squaring) radix = ring_multiply(ring, radix, radix);
+
+  for (uint i = 0; i < 6; ++i) {
+    const ulong base = ring_multiply(ring, kFurtherBases[i], radix);
+    if (base == 0) continue;  // a base that n divides says nothing
+    ulong power = base;
+    for (int bit = 62 - (int)clz(exponent); bit >= 0; --bit) {
+      power = ring_multiply(ring, power, power);
+      if ((exponent >> bit) & 1) power = ring_multiply(ring, power, base);
+    }
+    if (!reaches_minus_one(ring, one, power)) return false;
+  }
+  return true;
+}
+
+static inline bool is_odd_prime(ulong n) { return passes_base_two(n) && passes_further_bases(n); }

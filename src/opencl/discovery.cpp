@@ -1,0 +1,113 @@
+#include "opencl/discovery.hpp"
+
+#include <mutex>
+
+#include "opencl/driver.hpp"
+
+namespace gpuprimes::opencl {
+namespace {
+
+// Drivers pad their strings with spaces and NULs.
+std::string tidy(std::string text) {
+  text.resize(std::min(text.size(), text.find('\0')));
+  text.erase(text.find_last_not_of(" \t\r\n") + 1);
+  return text.erase(0, text.find_first_not_of(' '));
+}
+
+DeviceType type_of(cl_device_type bits) {
+  if ((bits & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::gpu;
+  if ((bits & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::cpu;
+  return (bits & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? DeviceType::accelerator : DeviceType::other;
+}
+
+Quirks quirks_of(const cl::Device& device, const PlatformInfo& platform, DeviceType type) {
+  Quirks quirks;
+  quirks.atomic_cache_bytes = (type == DeviceType::cpu ? 32 : 16) * kMiB;
+  quirks.wrong_event_times = platform.name == "Apple";
+  if (platform.name != "NVIDIA CUDA") return quirks;
+
+  constexpr cl_device_info kComputeCapabilityMajor = 0x4000;  // from cl_nv_device_attribute_query
+  cl_uint generation = 0;
+  device.getInfo(kComputeCapabilityMajor, &generation);
+  quirks.inline_ptx = generation >= 5;
+  // Hopper reports 48 KiB of local memory and a 4 MiB cache, but has far more of both.
+  if (generation == 9) {
+    quirks.static_local_bytes = 227 * kKiB;
+    quirks.atomic_cache_bytes = 28 * kMiB;
+  }
+  return quirks;
+}
+
+FoundDevice describe(const cl::Device& device, const PlatformInfo& platform) {
+  FoundDevice found;
+  DeviceInfo& info = found.info;
+  info.name = tidy(device.getInfo<CL_DEVICE_NAME>());
+  info.vendor = tidy(device.getInfo<CL_DEVICE_VENDOR>());
+  info.version = tidy(device.getInfo<CL_DEVICE_VERSION>());
+  info.driver_version = tidy(device.getInfo<CL_DRIVER_VERSION>());
+  info.type = type_of(device.getInfo<CL_DEVICE_TYPE>());
+  info.global_memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  info.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  info.max_work_item_sizes = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+  info.max_work_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  info.compute_units = std::max(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), 1U);
+  info.available = device.getInfo<CL_DEVICE_AVAILABLE>() != CL_FALSE;
+  info.compiler_available = device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE;
+
+  found.platform_version = platform.version;
+  found.largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  // Integrated GPUs count many small compute units, so a card with its own memory gets a head start.
+  const double weight = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE ? 1 : 16;
+  found.strength =
+      weight * info.compute_units * std::max(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(), 1U);
+  found.quirks = quirks_of(device, platform, info.type);
+  found.handle = std::make_shared<cl::Device>(device);
+  return found;
+}
+
+void add_platform(const cl::Platform& handle, Inventory& inventory) {
+  inventory.platforms.push_back({tidy(handle.getInfo<CL_PLATFORM_NAME>()),
+                                 tidy(handle.getInfo<CL_PLATFORM_VENDOR>()),
+                                 tidy(handle.getInfo<CL_PLATFORM_VERSION>()),
+                                 {}});
+  PlatformInfo& platform = inventory.platforms.back();
+  std::vector<cl::Device> devices;
+  try {
+    handle.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_DEVICE_NOT_FOUND) throw;
+  }
+  for (const cl::Device& device : devices) {
+    FoundDevice found = describe(device, platform);
+    found.info.index = inventory.devices.size();
+    found.platform = inventory.platforms.size() - 1;
+    platform.devices.push_back(found.info);
+    inventory.devices.push_back(std::move(found));
+  }
+}
+
+}  // namespace
+
+Inventory discover() {
+  // Loaders and drivers start up in their first call, and not all of them can do so on two threads.
+  static std::mutex start_up;
+  const std::lock_guard lock(start_up);
+
+  Inventory inventory;
+  const auto attempt = [&](const auto& calls) {
+    constexpr int kNoPlatforms = -1001;
+    try {
+      calls();
+    } catch (const cl::Error& error) {
+      if (error.err() == kNoPlatforms) return;
+      inventory.problems.push_back(std::string(error.what()) + " failed with error " +
+                                   std::to_string(error.err()));
+    }
+  };
+  std::vector<cl::Platform> platforms;
+  attempt([&] { cl::Platform::get(&platforms); });
+  for (const cl::Platform& platform : platforms) attempt([&] { add_platform(platform, inventory); });
+  return inventory;
+}
+
+}  // namespace gpuprimes::opencl

@@ -1,0 +1,29 @@
+// Filters that look at each survivor in the planes, and clear those that fail. Each word has one writer.
+#include "common/planes.cl"
+#include "common/primality.cl"
+#include "common/stamp.cl"
+
+// Keeps the numbers that leave `residue`. With `test`, the planes were sieved by small primes only, and
+// each member of a match must also pass the primality test.
+__kernel void refine(__global uint* planes, __global const uint* restrict plane_table, uint first_plane,
+                     uint plane_count, uint rows, ulong base, uint wheel, ulong modulus, ulong residue,
+                     uint test, __global const uint* restrict member_offsets, uint members,
+                     __global uint* stamp) {
+  const uint plane_words = rows * ROW_WORDS;
+  for (uint i = (uint)get_global_id(0); i < plane_count * plane_words; i += (uint)get_global_size(0)) {
+    const uint entry = plane_table[first_plane + i / plane_words];
+    __global const uint* offsets = member_offsets + plane_shape(entry) * members;
+    const ulong word_start = base + plane_residue(entry) + (ulong)first_bit_of(i % plane_words) * wheel;
+    uint kept = 0;
+    for (uint bits = planes[i]; bits != 0;) {
+      const uint bit = take_bit(&bits);
+      const ulong n = word_start + bit * ROW_WORDS * wheel;
+      bool keep = modulus == 1 || n % modulus == residue;
+      for (uint member = 0; test && keep && member < members; ++member)
+        keep = is_odd_prime(n + offsets[member]);
+      kept |= (uint)keep << bit;
+    }
+    planes[i] = kept;
+  }
+  sign_stamp(stamp);
+}

@@ -1,0 +1,86 @@
+// A segment: some rows of one plane (common/planes.cl) in local memory. Here a set bit is a composite.
+//
+// Marking is limited by instructions as much as by memory, so it works on byte addresses. `origin` is
+// the address of the first word, a multiple of a row's size, and is folded into bit numbers once.
+//
+// The host defines GROUP_SIZE, a power of two, and INLINE_PTX, which is 1 only for NVIDIA's compiler.
+#pragma once
+#include "common/planes.cl"
+
+#define ROW_BYTES 128u
+
+// Work-items that share a prime. It is fastest when they run in lockstep, and right in any case.
+#define TEAM_SIZE (GROUP_SIZE < 32 ? GROUP_SIZE : 32u)
+
+typedef struct {
+  __local uint* words;
+  uint origin;
+  uint end;  // the address after the last row
+} Segment;
+
+#if INLINE_PTX
+// From plain OpenCL this compiler adds the array's address again at every mark, which costs a tenth.
+static inline uint origin_of(__local uint* words) {
+  uint origin;
+  __asm__ volatile("mov.u32 %0, %1;" : "=r"(origin) : "r"((uint)(size_t)words));
+  return origin;
+}
+
+static inline void set_bits(Segment segment, uint address, uint mask) {
+  (void)segment;
+  __asm__ volatile("red.shared.or.b32 [%0], %1;" ::"r"(address), "r"(mask));
+}
+
+static inline uint join_address(uint row, uint column) {
+  uint address;
+  __asm__("lop3.b32 %0, %1, %2, 127, 0xD8;" : "=r"(address) : "r"(row), "r"(column));
+  return address;
+}
+#else
+static inline uint origin_of(__local uint* words) {
+  (void)words;
+  return 0;
+}
+
+static inline void set_bits(Segment segment, uint address, uint mask) {
+  __local uint* word = (__local uint*)((__local uchar*)segment.words + address);
+#if GROUP_SIZE == 1
+  *word |= mask;
+#else
+  atomic_or(word, mask);
+#endif
+}
+
+// The row from one address and the place within a row from another.
+static inline uint join_address(uint row, uint column) { return (row & ~127u) | (column & 127u); }
+#endif
+
+static inline Segment make_segment(__local uint* words, uint rows) {
+  const uint origin = origin_of(words);
+  const Segment segment = {words, origin, origin + rows * ROW_BYTES};
+  return segment;
+}
+
+// A position is a bit number with the origin folded in.
+static inline uint position_of(Segment segment, uint k) { return k + 8 * segment.origin; }
+static inline uint end_position(Segment segment) { return 8 * segment.end; }
+static inline uint address_of(uint position) { return join_address(position >> 3, position << 2); }
+static inline void mark(Segment segment, uint position) {
+  set_bits(segment, address_of(position), mask_of(position));
+}
+
+// The bits of a word that lie below k.
+static inline uint bits_below(uint word, uint k) {
+  const uint count = sub_sat(k + 31, first_bit_of(word)) / 32;
+  return count >= 32 ? ~0u : (1u << count) - 1;
+}
+
+// Marks every bit in [first, end). The whole group calls it.
+static inline void mark_all(Segment segment, uint first, uint end) {
+  if (first >= end) return;
+  const uint end_word = (end + ROW_BITS - 1) / ROW_BITS * ROW_WORDS;
+  for (uint word = first / ROW_BITS * ROW_WORDS + (uint)get_local_id(0); word < end_word;
+       word += GROUP_SIZE) {
+    set_bits(segment, segment.origin + 4 * word, bits_below(word, end) & ~bits_below(word, first));
+  }
+}

@@ -1,0 +1,82 @@
+// The segmented sieve. A group sieves one segment in local memory, and then adds up what
+// survives, stores it in the planes, or both.
+//
+// Segment s is rows [s / plane_count * rows, + rows) of plane s % plane_count. For a pattern, the
+// multiples of each member are marked in the same segment, so that a survivor starts a whole match.
+//
+// The host defines WHEEL, SEGMENT_ROWS (the most rows) and STAGED_PRIMES (the most small primes).
+#include "common/wide.cl"
+#include "sieve/medium_primes.cl"
+#include "sieve/presieve.cl"
+#include "sieve/small_primes.cl"
+
+// The bits of a segment that stand for numbers below `limit`, where bit 0 stands for `offset`.
+static inline uint bits_before(ulong limit, ulong offset, uint bits) {
+  return (uint)min((sub_sat(limit, offset) + WHEEL - 1) / WHEEL, (ulong)bits);
+}
+
+// Only base + [first_offset, end_offset) can survive. In the table, each kind of marking takes the primes
+// up to its `_end`. `planes` is written unless plane_rows is 0. `totals` is a 64-bit count followed by a
+// 128-bit sum, and `totals_wanted` says how many of the two to add to.
+__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segments(
+    ulong base, ulong first_offset, ulong end_offset, __global const uint* restrict plane_table,
+    uint first_plane, uint plane_count, __global const uint* restrict member_offsets, uint members, uint rows,
+    uint first_segment, __global const SievingPrime* restrict primes, uint group_end, uint team_end,
+    uint item_end, uint once_end, __global uint4* restrict planes, uint plane_rows, __global uint* totals,
+    uint totals_wanted, __global uint* stamp) {
+  __local uint words[SEGMENT_ROWS * ROW_WORDS] __attribute__((aligned(ROW_BYTES)));
+  __local uint staged[STAGED_PRIMES];
+  __local uint group_count;
+  __local uint group_sum[4];
+  const uint item = (uint)get_local_id(0);
+  const uint bits = rows * ROW_BITS;
+  const uint s = first_segment + (uint)get_group_id(0);
+  const uint plane = s % plane_count;
+  const uint first_row = s / plane_count * rows;
+  const uint entry = plane_table[first_plane + plane];
+  const ulong offset = (ulong)first_row * ROW_BITS * WHEEL + plane_residue(entry);
+  const uint end_bit = entry == 0 ? 0 : bits_before(end_offset, offset, bits);
+  if (item == 0) group_count = group_sum[0] = group_sum[1] = group_sum[2] = group_sum[3] = 0;
+
+  for (uint member = 0; member < members; ++member) {
+    // This wraps only in a segment that lies wholly past the range.
+    const ulong low = base + offset + member_offsets[plane_shape(entry) * members + member];
+    stage_primes(staged, primes, team_end, low);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    presieve(words, rows, staged, member != 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const Segment segment = make_segment(words, rows);
+    mark_all(segment, 0, bits_before(first_offset, offset, bits));
+    mark_all(segment, end_bit, bits);
+    if (end_bit != 0) {
+      mark_by_group(segment, staged, PRESIEVED_PRIMES, group_end);
+      mark_by_team(segment, staged, group_end, team_end);
+      mark_by_item(segment, primes, team_end, item_end, low);
+      mark_once(segment, primes, item_end, once_end, low);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+
+  uint count = 0;
+  ulong sum_of_k = 0;
+  for (uint quad = item; quad < rows * (ROW_WORDS / 4); quad += GROUP_SIZE) {
+    const uint4 matches = ~((__local const uint4*)words)[quad];
+    if (plane_rows != 0) planes[(plane * plane_rows + first_row) * (ROW_WORDS / 4) + quad] = matches;
+    count += popcount(matches.x) + popcount(matches.y) + popcount(matches.z) + popcount(matches.w);
+    if (totals_wanted == 2) {
+      sum_of_k += sum_of_bits(4 * quad, matches.x) + sum_of_bits(4 * quad + 1, matches.y) +
+                  sum_of_bits(4 * quad + 2, matches.z) + sum_of_bits(4 * quad + 3, matches.w);
+    }
+  }
+  atomic_add(&group_count, count);
+  add_to_local_total(group_sum, (Wide)(sum_of_k * WHEEL, 0));
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  if (item == 0 && totals_wanted >= 1) add_to_global_total(totals, (Wide)(group_count, 0));
+  if (item == 0 && totals_wanted == 2) {
+    const Wide sum = wide_add(read_local_total(group_sum), wide_product(base + offset, group_count));
+    add_to_global_total(totals + 2, sum);
+  }
+  sign_stamp(stamp);
+}

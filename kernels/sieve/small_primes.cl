@@ -1,0 +1,68 @@
+// Primes with so many hits in a segment that work-items share them, free of bank conflicts.
+//
+// Their first hits are found once, in parallel, and staged in local memory as p * 65536 + hit.
+// That limits them to p < 32768.
+#pragma once
+#include "sieve/segment.cl"
+#include "sieve/sieving_primes.cl"
+
+static inline uint staged_prime(uint staged) { return staged >> 16; }
+static inline uint staged_hit(uint staged) { return staged & 0xffffu; }
+
+static inline void stage_primes(__local uint* staged, __global const SievingPrime* restrict primes, uint end,
+                                ulong low) {
+  for (uint i = (uint)get_local_id(0); i < end; i += GROUP_SIZE) {
+    staged[i] = primes[i].x << 16 | first_hit(low, primes[i]);
+  }
+}
+
+// The whole group takes a prime. Every 1024th multiple has the same column and bit, p rows further down.
+static inline void mark_by_group(Segment segment, __local const uint* staged, uint first, uint end) {
+  for (uint i = first; i < end; ++i) {
+    const uint p = staged_prime(staged[i]);
+    const uint step = p * ROW_BYTES;
+    for (uint turn = 0; turn < (ROW_BITS + GROUP_SIZE - 1) / GROUP_SIZE; ++turn) {
+      const uint multiple = turn * GROUP_SIZE + (uint)get_local_id(0);
+      const uint position = position_of(segment, staged_hit(staged[i]) + multiple * p);
+      const uint mask = mask_of(position);
+      uint address = address_of(position);
+#pragma unroll 1
+      while ((int)address < (int)(segment.end - 3 * step)) {
+#pragma unroll
+        for (uint hit = 0; hit < 4; ++hit, address += step) set_bits(segment, address, mask);
+      }
+#pragma unroll
+      for (uint hit = 0; hit < 3; ++hit, address += step) {
+        if (address < segment.end) set_bits(segment, address, mask);
+      }
+    }
+  }
+}
+
+// A team takes a prime. Every 32nd multiple has the same column, and its bit moves round by p.
+static inline void mark_by_team(Segment segment, __local const uint* staged, uint first, uint end) {
+#pragma unroll 1
+  for (uint i = first + (uint)get_local_id(0) / TEAM_SIZE; i < end; i += GROUP_SIZE / TEAM_SIZE) {
+    const uint entry = staged[i];
+    const uint p = staged_prime(entry);
+    const uint step = 4 * p;
+    for (uint turn = 0; turn < ROW_WORDS / TEAM_SIZE; ++turn) {
+      const uint multiple = turn * TEAM_SIZE + (uint)get_local_id(0) % TEAM_SIZE;
+      const uint position = position_of(segment, staged_hit(entry) + multiple * p);
+      const uint column = position << 2;
+      uint row = position >> 3;
+      uint mask = mask_of(position);
+#pragma unroll 1
+      while ((int)row < (int)(segment.end - 7 * step)) {
+#pragma unroll
+        for (uint hit = 0; hit < 8; ++hit, row += step, mask = rotate(mask, p)) {
+          set_bits(segment, join_address(row, column), mask);
+        }
+      }
+#pragma unroll 1
+      for (; row < segment.end; row += step, mask = rotate(mask, p)) {
+        set_bits(segment, join_address(row, column), mask);
+      }
+    }
+  }
+}

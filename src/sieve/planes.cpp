@@ -1,0 +1,26 @@
+#include "sieve/planes.hpp"
+
+#include <numeric>
+
+namespace gpuprimes {
+
+PlaneTable::PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& selection)
+    : members(narrow(selection.members())), reach(selection.reach()) {
+  const auto on_wheel = [&](uint32_t n) { return std::gcd(n % wheel, wheel) == 1; };
+  for (uint32_t residue = 1; residue < wheel; residue += 2) {
+    if (!on_wheel(residue)) continue;
+    const Shape& shape = selection.shape_at(residue);
+    if (std::all_of(shape.begin() + 1, shape.end(),
+                    [&](uint32_t offset) { return on_wheel(residue + offset); })) {
+      entries.push_back(residue | narrow(selection.shape_index(residue) << 16U));
+    } else if (wheel == kWheel) {
+      entries.push_back(0);
+    }
+  }
+  std::vector<uint32_t> offsets;
+  for (const Shape& shape : selection.shapes) offsets.insert(offsets.end(), shape.begin(), shape.end());
+  queue.upload(on_device, entries);
+  queue.upload(member_offsets, offsets);
+}
+
+}  // namespace gpuprimes

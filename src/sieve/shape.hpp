@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "opencl/device.hpp"
+
+namespace gpuprimes {
+
+inline constexpr uint64_t kRowBits = 1024;
+inline constexpr uint64_t kRowBytes = 128;
+
+/// The sieve's tunable parameters on one device. None of them changes an answer.
+struct SieveShape {
+  uint32_t group_size = 1;
+  uint32_t segment_rows = 2;
+  uint32_t group_limit = 0;   ///< Primes up to this are marked by a whole group,
+  uint32_t team_limit = 0;    ///< up to this by a team,
+  uint32_t local_limit = 0;   ///< up to this by a work-item, and the rest in global memory.
+  uint32_t window_bytes = 0;  ///< The bitmap in global memory that those last primes are marked in.
+  uint32_t groups = 0;        ///< In one launch.
+  bool inline_ptx = false;
+
+  friend bool operator==(const SieveShape&, const SieveShape&) = default;
+
+  /// Whether the kernels' invariants hold.
+  [[nodiscard]] bool is_sound() const;
+  /// Entries in the kernel's array of small primes.
+  [[nodiscard]] uint32_t staged_primes() const;
+  [[nodiscard]] uint64_t local_bytes() const;
+};
+
+/// What the user has fixed. A zero leaves the choice open.
+struct LaunchLimits {
+  uint64_t local_size = 0;
+  uint64_t groups = 0;
+  uint64_t local_memory = 0;
+
+  /// Throws, with the allowed values, if the device cannot take these.
+  void check(const opencl::Device& device) const;
+};
+
+/// The most local memory that a group may use.
+uint64_t usable_local_bytes(const opencl::Device& device);
+
+/// Whether a shape from outside is sound, and within the device's limits.
+bool fits(const SieveShape& shape, const opencl::Device& device);
+
+/// A good shape for a group of this size with this much local memory.
+SieveShape shape_for(const opencl::Device& device, uint32_t group_size, uint64_t local_bytes);
+
+/// Shapes in the order to try them: the tuned one, the fastest known, then ever more cautious ones.
+std::vector<SieveShape> candidate_shapes(const opencl::Device& device, const LaunchLimits& limits,
+                                         const std::optional<SieveShape>& tuned);
+
+}  // namespace gpuprimes

@@ -1,0 +1,116 @@
+// Factors a batch of numbers by trial division and then Pollard's rho.
+//
+// Each number has FACTOR_SLOTS words: a count, and then that many distinct odd prime factors below 2^32.
+// Once these and the twos are divided out, what is left is 1 or a prime.
+//
+// Walks differ in length by a factor of thousands. So a launch takes a bounded number of steps for each,
+// and appends the unfinished ones to a new list, which keeps the work-items of the next launch busy.
+#include "common/primality.cl"
+#include "common/stamp.cl"
+
+#define FACTOR_SLOTS 16u
+#define STEPS_PER_GCD 128u
+
+typedef struct {
+  ulong rest;    // the composite part of the number
+  ulong target;  // the composite divisor of `rest` that is being split
+  ulong walker;
+  ulong anchor;
+  uint steps;
+  uint increment;
+  uint index;
+  uint found;  // factors so far
+} Walk;
+
+// For a number without a prime factor below `bound`.
+static inline bool is_one_or_prime(ulong n, uint bound) {
+  return n < (ulong)bound * bound || is_odd_prime(n);
+}
+
+static inline void restart(Walk* walk, ulong target) {
+  walk->target = target;
+  walk->walker = walk->anchor = 2;
+  walk->steps = 0;
+  ++walk->increment;
+}
+
+static inline void divide_out(Walk* walk, ulong prime, ulong inverse, __global uint* slots) {
+  slots[walk->index * FACTOR_SLOTS + ++walk->found] = (uint)prime;
+  do walk->rest *= inverse;
+  while (divides(prime, inverse, walk->rest));
+}
+
+// `divisors` are the odd primes below `bound`, each with its inverse modulo 2^64.
+__kernel void start_factoring(__global const ulong* restrict numbers, uint count,
+                              __global const ulong2* restrict divisors, uint divisor_count, uint bound,
+                              __global uint* restrict slots, __global Walk* restrict walks,
+                              __global uint* walk_count, __global uint* stamp) {
+  for (uint i = (uint)get_global_id(0); i < count; i += (uint)get_global_size(0)) {
+    const ulong n = max(numbers[i], 1UL);
+    Walk walk = {n >> trailing_zeros(n), 0, 0, 0, 0, 0, i, 0};
+    for (uint j = 0; j < divisor_count; ++j) {
+      const ulong2 divisor = divisors[j];
+      if (divides((uint)divisor.x, divisor.y, walk.rest)) divide_out(&walk, divisor.x, divisor.y, slots);
+    }
+    slots[i * FACTOR_SLOTS] = walk.found;
+    if (is_one_or_prime(walk.rest, bound)) continue;
+    restart(&walk, walk.rest);
+    walks[atomic_inc(walk_count)] = walk;
+  }
+  sign_stamp(stamp);
+}
+
+// The binary algorithm, for an a other than 0.
+static inline ulong gcd_with_odd(ulong a, ulong odd) {
+  for (a >>= trailing_zeros(a); a != odd;) {
+    const ulong difference = abs_diff(a, odd);
+    odd = min(a, odd);
+    a = difference >> trailing_zeros(difference);
+  }
+  return odd;
+}
+
+// Brent's search on v -> v^2 + increment. Returns a proper divisor of the target, or 1.
+static inline ulong advance(Walk* walk, uint steps) {
+  const Ring ring = make_ring(walk->target);
+  ulong product = 1;
+  bool cycled = false;
+  for (uint taken = 0; taken < steps; taken += STEPS_PER_GCD) {
+    if (popcount(walk->steps) == 1) walk->anchor = walk->walker;
+    for (uint step = 0; step < STEPS_PER_GCD; ++step) {
+      walk->walker = ring_add(ring, ring_multiply(ring, walk->walker, walk->walker), walk->increment);
+      const ulong next = ring_multiply(ring, product, abs_diff(walk->walker, walk->anchor));
+      // The product never takes in the whole target, so its gcd is proper without any backing up.
+      cycled |= next == 0;
+      product = next == 0 ? product : next;
+    }
+    walk->steps += STEPS_PER_GCD;
+  }
+  const ulong divisor = gcd_with_odd(product, walk->target);
+  if (divisor == 1 && cycled) restart(walk, walk->target);
+  return divisor;
+}
+
+// Takes walks [first, end). `steps` is a multiple of STEPS_PER_GCD.
+__kernel void continue_factoring(__global const Walk* restrict walks, uint first, uint end, uint steps,
+                                 uint bound, __global uint* restrict slots,
+                                 __global Walk* restrict unfinished, __global uint* unfinished_count,
+                                 __global uint* stamp) {
+  for (uint i = first + (uint)get_global_id(0); i < end; i += (uint)get_global_size(0)) {
+    Walk walk = walks[i];
+    const ulong divisor = advance(&walk, steps);
+    if (divisor != 1) {
+      const ulong smaller = min(divisor, walk.target * inverse_mod_word(divisor));
+      if (is_one_or_prime(smaller, bound)) {
+        divide_out(&walk, smaller, inverse_mod_word(smaller), slots);
+        slots[walk.index * FACTOR_SLOTS] = walk.found;
+        if (is_one_or_prime(walk.rest, bound)) continue;
+        restart(&walk, walk.rest);
+      } else {
+        restart(&walk, smaller);
+      }
+    }
+    unfinished[atomic_inc(unfinished_count)] = walk;
+  }
+  sign_stamp(stamp);
+}

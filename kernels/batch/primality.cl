@@ -1,0 +1,56 @@
+// Tests a batch of numbers. Each group takes BATCH_BLOCK of them through three stages, and packs the
+// survivors of each stage together, so that no work-item idles through its neighbours' longer tests.
+#include "common/primality.cl"
+#include "common/stamp.cl"
+
+#define BATCH_BLOCK 2048u
+
+// 0 if n is not prime, 1 if it is, and 2 if small divisors do not tell.
+static inline uchar try_small_divisors(ulong n) {
+  if (n < 2 || n % 2 == 0) return n == 2;
+  const uint primes[17] = {3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61};
+  bool divisible = false;
+#pragma unroll
+  for (uint i = 0; i < 17; ++i)
+    divisible |= n != primes[i] && divides(primes[i], inverse_mod_word(primes[i]), n);
+  if (divisible) return 0;
+  return n < 67 * 67 ? 1 : 2;
+}
+
+__kernel void test_primality(__global const ulong* restrict numbers, uint count,
+                             __global uchar* restrict verdicts, __global uint* stamp) {
+  __local ushort undivided[BATCH_BLOCK];
+  __local ushort probable[BATCH_BLOCK];
+  __local uint undivided_count;
+  __local uint probable_count;
+  const uint first = (uint)get_group_id(0) * BATCH_BLOCK;
+  const uint item = (uint)get_local_id(0);
+  const uint items = (uint)get_local_size(0);
+  if (item == 0) undivided_count = probable_count = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  // Each verdict is written once, by the stage that settles it.
+  for (uint i = item; i < min(count - first, BATCH_BLOCK); i += items) {
+    const uchar verdict = try_small_divisors(numbers[first + i]);
+    if (verdict == 2) {
+      undivided[atomic_inc(&undivided_count)] = (ushort)i;
+    } else {
+      verdicts[first + i] = verdict;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  for (uint i = item; i < undivided_count; i += items) {
+    if (passes_base_two(numbers[first + undivided[i]])) {
+      probable[atomic_inc(&probable_count)] = undivided[i];
+    } else {
+      verdicts[first + undivided[i]] = 0;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  for (uint i = item; i < probable_count; i += items) {
+    verdicts[first + probable[i]] = passes_further_bases(numbers[first + probable[i]]);
+  }
+  sign_stamp(stamp);
+}

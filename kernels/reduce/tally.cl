@@ -1,0 +1,111 @@
+// Counts and sums of the matches in planes of any wheel, by cell and residue class.
+//
+// `totals` has `classes` 64-bit counts and then one 128-bit sum for each cell, and is added to.
+// With a step of 0 there is one cell. Otherwise n is in cell (n - cell_origin) / step, and that
+// difference fits 32 bits. A launch covers fewer than 2^32 bits, and classes <= 2^22.
+#include "common/planes.cl"
+#include "common/stamp.cl"
+#include "common/wide.cl"
+
+#define BLOCK_ROWS 256u
+#define LOCAL_BINS 2048u
+
+typedef struct {
+  __global uint* totals;
+  __local uint* bins;  // stands in for the counts in `totals` when `is_local`
+  bool is_local;
+  uint cell_size;  // in 64-bit words
+} Bins;
+
+static inline void add_count(Bins bins, uint cell, uint residue, uint count) {
+  const uint bin = cell * bins.cell_size + residue;
+  if (bins.is_local) {
+    atomic_add(&bins.bins[bin], count);
+  } else {
+    add_to_global_total(bins.totals + 2 * bin, (Wide)(count, 0));
+  }
+}
+
+static inline __global uint* sum_of_cell(Bins bins, uint cell) {
+  return bins.totals + 2 * ((cell + 1) * bins.cell_size - 2);
+}
+
+__kernel void tally(__global const uint* restrict planes, __global const uint* restrict plane_table,
+                    uint first_plane, uint plane_count, uint rows, ulong base, uint wheel, uint classes,
+                    ulong cell_origin, uint step, uint cells, uint with_sums, __global uint* totals,
+                    __global uint* stamp) {
+  __local uint local_bins[LOCAL_BINS];
+  __local uint group_sum[4];
+  const uint item = (uint)get_local_id(0);
+  const uint items = (uint)get_local_size(0);
+  const Bins bins = {totals, local_bins, cells * (classes + 2) <= LOCAL_BINS, classes + 2};
+  const uint bins_used = bins.is_local ? cells * bins.cell_size : 0;
+  for (uint bin = item; bin < bins_used; bin += items) local_bins[bin] = 0;
+  for (uint word = item; word < 4; word += items) group_sum[word] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  // The numbers in one column differ by multiples of 32 * wheel, so often they share a bin.
+  const uint column_step = ROW_WORDS * wheel;
+  const uint residue_step = column_step % classes;
+  const bool column_is_one_bin = step == 0 && residue_step == 0;
+  const uint team = min(items, ROW_WORDS);
+  const uint plane_blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+  Wide sum = (Wide)(0);
+  uint sum_cell = 0;
+
+  for (uint block = (uint)get_group_id(0); block < plane_count * plane_blocks;
+       block += (uint)get_num_groups(0)) {
+    const uint plane = block / plane_blocks;
+    const uint first_row = block % plane_blocks * BLOCK_ROWS;
+    const uint end_word = min(rows - first_row, BLOCK_ROWS) * ROW_WORDS;
+    __global const uint* words = planes + (plane * rows + first_row) * ROW_WORDS;
+    const ulong low =
+        base + plane_residue(plane_table[first_plane + plane]) + (ulong)first_row * ROW_BITS * wheel;
+
+    for (uint column = item % team; column < ROW_WORDS; column += team) {
+      const uint first_word = item / team * ROW_WORDS + column;
+      const uint word_step = items / team * ROW_WORDS;
+      if (column_is_one_bin) {
+        uint count = 0;
+        uint sum_of_k = 0;
+#pragma unroll 8
+        for (uint word = first_word; word < end_word; word += word_step) {
+          count += popcount(words[word]);
+          if (with_sums) sum_of_k += sum_of_bits(word, words[word]);
+        }
+        add_count(bins, 0, classes == 1 ? 0 : (uint)((low + column * wheel) % classes), count);
+        if (with_sums) sum = wide_add(wide_add(sum, wide_product(low, count)), wide_product(sum_of_k, wheel));
+        continue;
+      }
+      for (uint word = first_word; word < end_word; word += word_step) {
+        const ulong word_start = low + (ulong)first_bit_of(word) * wheel;
+        const uint word_residue = (uint)(word_start % classes);
+        for (uint bits = words[word]; bits != 0;) {
+          const uint bit = take_bit(&bits);
+          const ulong n = word_start + bit * column_step;
+          const uint cell = step == 0 ? 0 : (uint)(n - cell_origin) / step;
+          add_count(bins, cell, (word_residue + bit * residue_step) % classes, 1);
+          if (!with_sums) continue;
+          if (cell != sum_cell) {
+            add_to_global_total(sum_of_cell(bins, sum_cell), sum);
+            sum = (Wide)(0);
+            sum_cell = cell;
+          }
+          sum = wide_add(sum, (Wide)(n, 0));
+        }
+      }
+    }
+  }
+
+  if (sum_cell == 0) {
+    add_to_local_total(group_sum, sum);
+  } else {
+    add_to_global_total(sum_of_cell(bins, sum_cell), sum);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint bin = item; bin < bins_used; bin += items) {
+    add_to_global_total(totals + 2 * bin, (Wide)(local_bins[bin], 0));
+  }
+  if (item == 0) add_to_global_total(sum_of_cell(bins, 0), read_local_total(group_sum));
+  sign_stamp(stamp);
+}

@@ -1,0 +1,67 @@
+// Brings 16 rows of the eight wheel-30 planes into ascending order, in local memory.
+//
+// In a tile, bit b of word w stands for wheel_candidate(32 * w + b), counted from the tile's first number.
+// The tile is cut into runs of 32 words, one to a work-item. A spare word after each run keeps the
+// work-items on different banks.
+#pragma once
+#include "common/planes.cl"
+#include "common/wheel.cl"
+
+#define TILE_ROWS 16u
+#define RUNS_PER_ROW 8u
+#define TILE_RUNS (TILE_ROWS * RUNS_PER_ROW)
+#define RUN_WORDS 32u
+#define TILE_STORAGE (TILE_RUNS * (RUN_WORDS + 1))
+#define ROW_SPAN (ROW_BITS * 30u)
+#define WORD_SPAN 120u
+
+static inline uint tile_slot(uint word) { return word + word / RUN_WORDS; }
+
+// Clears the lowest set bit and returns its distance from the word's first number.
+static inline uint take_lowest(uint* bits) {
+  const uint rest = *bits & (*bits - 1);
+  const uint place = 31 - clz(*bits ^ rest);
+  *bits = rest;
+  return wheel_candidate(place);
+}
+
+// Transposes a 32 x 32 matrix of bits by exchanging ever smaller blocks across its diagonal.
+static inline void transpose(uint* matrix) {
+#pragma unroll
+  for (uint level = 0; level < 5; ++level) {
+    const uint size = 16u >> level;
+    const uint left_half = UINT_MAX / ((1u << size) + 1);
+#pragma unroll
+    for (uint pair = 0; pair < 16; ++pair) {
+      const uint upper = pair / size * 2 * size + pair % size;
+      const uint a = matrix[upper];
+      const uint b = matrix[upper + size];
+      matrix[upper] = bitselect(b << size, a, left_half);
+      matrix[upper + size] = bitselect(b, a >> size, left_half);
+    }
+  }
+}
+
+// Four columns of all eight planes are 32 words; their transpose is 32 words of the tile.
+// Rows from `rows` on read as empty. A barrier must follow.
+static inline void load_tile(__local uint* tile, __global const uint4* restrict planes, uint rows,
+                             uint first_row) {
+  for (uint job = (uint)get_local_id(0); job < TILE_RUNS; job += (uint)get_local_size(0)) {
+    const uint row = job / 8;
+    const uint quad = job % 8;
+    uint matrix[32];
+#pragma unroll
+    for (uint plane = 0; plane < 8; ++plane) {
+      const uint4 words =
+          first_row + row < rows ? planes[(plane * rows + first_row + row) * 8 + quad] : (uint4)(0);
+      matrix[plane] = words.x;
+      matrix[8 + plane] = words.y;
+      matrix[16 + plane] = words.z;
+      matrix[24 + plane] = words.w;
+    }
+    transpose(matrix);
+    __local uint* target = tile + tile_slot(row * RUNS_PER_ROW * RUN_WORDS) + quad;
+#pragma unroll
+    for (uint bit = 0; bit < 32; ++bit) target[tile_slot(8 * bit)] = matrix[bit];
+  }
+}

@@ -1,0 +1,230 @@
+#include "gpuprimes/engine.hpp"
+
+#include <fmt/format.h>
+
+#include "api/prime_counting.hpp"
+#include "api/questions.hpp"
+#include "format/decimal.hpp"
+#include "query/batch.hpp"
+#include "query/gap_consumers.hpp"
+
+namespace gpuprimes {
+namespace {
+
+constexpr uint64_t kMostClasses = uint64_t{1} << 22U;
+
+void require_that(bool holds, const std::string& message) {
+  if (!holds) throw Error(ErrorKind::invalid_argument, message);
+}
+
+void refuse_gourdon(const Session& session) {
+  require_that(
+      session.options().algorithm != Algorithm::gourdon,
+      "Gourdon's algorithm only counts primes, so it answers a plain count and nth; use another algorithm");
+}
+
+// Checkpoints store this text, so its wording never changes.
+std::string job(std::string_view question, Range range, const Selection& selection = {}) {
+  require_that(range.first <= range.last,
+               fmt::format("the range starts at {}, above its end {}; give the smaller number first",
+                           range.first, range.last));
+  std::string text = fmt::format("{} {}..{}", question, range.first, range.last);
+  if (selection.members() > 1) {
+    for (const Shape& shape : selection.shapes) text += fmt::format(" pattern {}", fmt::join(shape, ","));
+  }
+  if (selection.modulus != 1) text += fmt::format(" residue {} mod {}", selection.residue, selection.modulus);
+  return text;
+}
+
+void run_listing(Session& session, Product product, Range range, const Selection& selection, uint64_t limit,
+                 const std::function<void(const Payload&)>& receive) {
+  refuse_gourdon(session);
+  Run run(session,
+          job("list", range, selection) + (limit == kNoLimit ? "" : fmt::format(" limit {}", limit)));
+  if (limit == 0) run.note(Algorithm::sieve, session.place(0));
+  run.finish(limit == 0 ? 0 : ask_list(run, product, range, selection, limit, receive).found);
+}
+
+void run_batch(Session& session, std::span<const uint64_t> numbers, const Task& task,
+               double host_seconds_each, const std::function<void(const Part&)>& receive) {
+  const Algorithm algorithm = session.options().algorithm;
+  require_that(algorithm == Algorithm::automatic || algorithm == Algorithm::test,
+               "given numbers are always answered by the primality test; leave the algorithm as auto");
+  Run run(session, "");
+  const Stage stage{session.place(host_seconds_each * static_cast<double>(numbers.size())), Algorithm::test};
+  uint64_t found = 0;
+  BatchConsumer consumer([&](const Part& part) {
+    found += part.found;
+    receive(part);
+  });
+  run.note(stage.algorithm, stage.placement);
+  if (!numbers.empty()) run.execute(task, consumer, stage);
+  run.finish(found);
+}
+
+// No gap below 2^64 is as wide as kGapLimit, so one window that wide holds the neighbour if there is one.
+std::vector<uint64_t> primes_beside(Session& session, Range window, uint64_t limit) {
+  refuse_gourdon(session);
+  Run run(session, "");
+  std::vector<uint64_t> primes;
+  ask_list(run, Product::numbers, window, {}, limit, [&](const Payload& payload) {
+    primes.insert(primes.end(), payload.as<uint64_t>().begin(), payload.as<uint64_t>().end());
+  });
+  run.finish(primes.empty() ? 0 : 1);
+  return primes;
+}
+
+}  // namespace
+
+Engine::Engine(Options options) : session_(std::make_unique<Session>(std::move(options))) {}
+Engine::~Engine() = default;
+Engine::Engine(Engine&& other) noexcept = default;
+Engine& Engine::operator=(Engine&& other) noexcept = default;
+
+const RunInfo& Engine::last_run() const { return session_->last_run; }
+
+uint64_t Engine::count(Range range, const Filter& filter) {
+  const Selection selection = Selection::of(filter);
+  if (!selection.is_every_prime()) refuse_gourdon(*session_);
+  Run run(*session_, job("count", range, selection));
+  const uint64_t found =
+      selection.is_every_prime() ? count_primes(run, range) : count_matches(run, range, selection);
+  run.finish(found);
+  return found;
+}
+
+Uint128 Engine::sum(Range range, const Filter& filter) {
+  Uint128 total;
+  tabulate(range, filter, {.sums = true}, [&](std::span<const TableRow> rows) { total = rows.back().value; });
+  return total;
+}
+
+void Engine::tabulate(Range range, const Filter& filter, const Table& table,
+                      const std::function<void(std::span<const TableRow>)>& receive) {
+  refuse_gourdon(*session_);
+  const Selection selection = Selection::of(filter);
+  require_that(!table.sums || selection.members() == 1,
+               "sums are of single primes, not of tuplets or patterns");
+  require_that(!table.sums || table.modulus == 0,
+               "sums are not split by residue class; name one class with a residue");
+  require_that(table.modulus == 0 || !filter.residue_class,
+               "ask for one residue class or for a table of all, not both");
+  require_that(
+      table.modulus <= kMostClasses,
+      fmt::format(
+          "a table of residue classes needs a modulus of at most {}; with a residue any modulus works",
+          kMostClasses));
+  Run run(*session_, job(table.sums ? "sum" : "tabulate", range, selection) +
+                         fmt::format(" every {} classes {}", table.every, table.modulus));
+  run.finish(ask_tally(run, range, selection, table, receive));
+}
+
+void Engine::list(Range range, const std::function<void(std::span<const uint64_t>)>& receive,
+                  const Filter& filter, uint64_t limit) {
+  const Selection selection = Selection::of(filter);
+  std::vector<uint64_t> members;
+  run_listing(*session_, Product::numbers, range, selection, limit, [&](const Payload& payload) {
+    if (selection.members() == 1) {
+      receive(payload.as<uint64_t>());
+      return;
+    }
+    members.clear();
+    for (const uint64_t start : payload.as<uint64_t>()) {
+      for (const uint32_t offset : selection.shape_at(start)) members.push_back(start + offset);
+    }
+    receive(members);
+  });
+}
+
+void Engine::list_text(Range range, const std::function<void(std::string_view)>& receive,
+                       const Filter& filter, uint64_t limit) {
+  const Selection selection = Selection::of(filter);
+  const bool groups = selection.members() > 1;
+  run_listing(*session_, groups ? Product::numbers : Product::text, range, selection, limit,
+              [&](const Payload& payload) {
+                const Payload text = groups ? format_lines(payload.as<uint64_t>(), selection) : payload;
+                receive({text.as<char>().data(), text.bytes.size()});
+              });
+}
+
+std::vector<uint64_t> Engine::primes(Range range, const Filter& filter, uint64_t limit) {
+  require_that(session_->options().checkpoint == nullptr,
+               "a list in memory cannot be resumed; use Engine::list with a checkpoint");
+  std::vector<uint64_t> all;
+  list(
+      range, [&](std::span<const uint64_t> block) { all.insert(all.end(), block.begin(), block.end()); },
+      filter, limit);
+  return all;
+}
+
+std::vector<Gap> Engine::record_gaps(Range range) {
+  std::vector<Gap> records = records_of(gap_histogram(range));
+  session_->last_run.found = records.size();
+  return records;
+}
+
+std::vector<GapCount> Engine::gap_histogram(Range range) {
+  refuse_gourdon(*session_);
+  Run run(*session_, job("gaps", range));
+  GapHistogramConsumer consumer(range);
+  ask(run, {.product = Product::gap_histogram, .range = range}, consumer);
+  std::vector<GapCount> rows = consumer.finish();
+  uint64_t gaps = 0;
+  for (const GapCount& row : rows) gaps += row.count;
+  run.finish(gaps);
+  return rows;
+}
+
+void Engine::gaps(Range range, uint64_t at_least, const std::function<void(std::span<const Gap>)>& receive) {
+  refuse_gourdon(*session_);
+  Run run(*session_, job("gaps", range) + fmt::format(" min {}", at_least));
+  GapListConsumer consumer(receive);
+  ask(run, {.product = Product::gap_list, .range = range, .smallest_gap = at_least}, consumer);
+  run.finish(consumer.found());
+}
+
+std::optional<uint64_t> Engine::nth(uint64_t n, uint64_t after) {
+  require_that(n != 0, "primes are numbered from 1, which gives the first");
+  Run run(*session_, fmt::format("nth {} after {}", n, after));
+  const std::optional<uint64_t> prime = find_nth_prime(run, n, after);
+  run.finish(prime ? 1 : 0);
+  return prime;
+}
+
+std::optional<uint64_t> Engine::next(uint64_t above) {
+  // 2^64 - 1 is composite and 0 is not prime, so each may stand in for its own neighbour.
+  const std::vector<uint64_t> primes =
+      primes_beside(*session_, prefix({saturating_add(above, 1), kMax64}, kGapLimit), 1);
+  return primes.empty() ? std::nullopt : std::optional(primes.front());
+}
+
+std::optional<uint64_t> Engine::prev(uint64_t below) {
+  const Range window{below - std::min(below, kGapLimit), std::max<uint64_t>(below, 1) - 1};
+  const std::vector<uint64_t> primes = primes_beside(*session_, window, kNoLimit);
+  return primes.empty() ? std::nullopt : std::optional(primes.back());
+}
+
+std::vector<uint8_t> Engine::is_prime(std::span<const uint64_t> numbers) {
+  std::vector<uint8_t> verdicts;
+  verdicts.reserve(numbers.size());
+  run_batch(*session_, numbers, PrimalityTask(numbers), 150e-9, [&](const Part& part) {
+    verdicts.insert(verdicts.end(), part.payload.as<uint8_t>().begin(), part.payload.as<uint8_t>().end());
+  });
+  return verdicts;
+}
+
+Factorizations Engine::factor(std::span<const uint64_t> numbers) {
+  Factorizations result;
+  result.starts.reserve(numbers.size() + 1);
+  result.factors.reserve(5 * numbers.size());
+  run_batch(*session_, numbers, FactorTask(numbers), 20e-6, [&](const Part& part) {
+    for (std::span<const uint64_t> words = part.payload.as<uint64_t>(); !words.empty();
+         words = words.subspan(words[0] + 1)) {
+      for (const uint64_t factor : words.subspan(1, words[0])) result.factors.push_back(factor);
+      result.starts.push_back(result.factors.size());
+    }
+  });
+  return result;
+}
+
+}  // namespace gpuprimes

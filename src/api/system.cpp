@@ -1,0 +1,38 @@
+#include "gpuprimes/options.hpp"
+
+#include "opencl/selection.hpp"
+
+namespace gpuprimes {
+
+const char* version() { return GPUPRIMES_VERSION; }
+
+SystemInfo system_info() {
+  const opencl::Inventory inventory = opencl::discover();
+  SystemInfo info{inventory.platforms, opencl::strongest_device(inventory, DeviceType::gpu),
+                  opencl::strongest_device(inventory, DeviceType::cpu), ""};
+  for (const std::string& problem : inventory.problems)
+    info.advice += "A driver is faulty: " + problem + ". ";
+  const auto usable = [](const opencl::FoundDevice& device) { return device.usable(); };
+  if (std::none_of(inventory.devices.begin(), inventory.devices.end(), usable)) {
+    info.advice += opencl::installation_advice(inventory) + ".";
+  }
+  return info;
+}
+
+std::string_view to_string(Algorithm algorithm) {
+  switch (algorithm) {
+    case Algorithm::trial:
+      return "trial";
+    case Algorithm::sieve:
+      return "sieve";
+    case Algorithm::test:
+      return "test";
+    case Algorithm::gourdon:
+      return "gourdon";
+    case Algorithm::automatic:
+      break;
+  }
+  return "auto";
+}
+
+}  // namespace gpuprimes

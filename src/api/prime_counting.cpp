@@ -1,16 +1,127 @@
 #include "api/prime_counting.hpp"
 
+#include <fmt/core.h>
+
+#include "api/planner.hpp"
 #include "api/questions.hpp"
+#include "gourdon/prime_count.hpp"
+#include "math/estimates.hpp"
 
 namespace gpuprimes {
+namespace {
 
-uint64_t count_primes(Run& run, Range range) { return count_matches(run, range); }
+// A GPU sieves this many numbers in the time that it takes to set up Gourdon's three stages.
+constexpr uint64_t kWidthForGpuGourdon = 100'000'000'000;
+// Fewer primes than this are listed faster than a count is set up.
+constexpr uint64_t kFewestToCount = 100'000;
+
+// Measured on one core.
+double gourdon_core_seconds(uint64_t x) { return 1e-3 + 2.5e-10 * std::pow(static_cast<double>(x), 2.0 / 3); }
+
+bool prefers_gourdon(Session& session, Range range) {
+  const Algorithm asked = session.options().algorithm;
+  if (range.last < gourdon::kSmallestX) return false;
+  if (asked != Algorithm::automatic) return asked == Algorithm::gourdon;
+  const double seconds = gourdon_core_seconds(range.last) + gourdon_core_seconds(range.first);
+  if (host_core_seconds({.range = range}) <= seconds) return false;
+  return width(range) >= kWidthForGpuGourdon || !session.place(seconds).has_gpu();
+}
+
+// A choice of one number, which a resumed run must repeat.
+uint64_t decide(Run& run, const std::function<uint64_t()>& choose) {
+  const std::vector<uint64_t> choice = run.decide([&] { return std::vector{choose()}; });
+  require_state(choice.size() == 1);
+  return choice.front();
+}
+
+uint64_t count_by_gourdon(Run& run, uint64_t x) {
+  Session& session = run.session();
+  const Placement placement = session.place(gourdon_core_seconds(x));
+  const std::vector<uint64_t> y_and_z = run.decide([&] {
+    uint64_t memory = kMax64;
+    for (const opencl::Device* device : placement.devices)
+      memory = std::min(memory, session.memory_budget(*device));
+    const gourdon::Parameters best = gourdon::Parameters::choose(x, placement.has_gpu(), memory);
+    return std::vector{best.y, best.z};
+  });
+  require_state(y_and_z.size() == 2);
+  const gourdon::Parameters parameters(x, y_and_z[0], y_and_z[1]);
+
+  const uint64_t count = count_with_parameters(run, parameters, placement);
+  if (decide(run, [&] { return session.options().verify ? 1 : 0; }) == 0) return count;
+  const uint64_t again = count_with_parameters(run, parameters.alternative(), placement);
+  if (again == count) return count;
+  throw WrongResult(
+      fmt::format("verification failed: two counts of the primes up to {} gave {} and {}; run "
+                  "`gpuprimes selftest` on each device",
+                  x, count, again));
+}
+
+// Usually a little below the nth prime above `after`: the estimate is off by less than the root of
+// the prime, and over a short distance by a few roots of n in primes.
+uint64_t aim_below(double estimate, uint64_t n, uint64_t after) {
+  const double margin =
+      std::min(std::sqrt(estimate) / 2, 2 * std::sqrt(static_cast<double>(n)) * std::log(estimate));
+  return std::max(saturating_cast(estimate - margin), after);
+}
+
+}  // namespace
+
+uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, const Placement& placement) {
+  const auto run_stage = [&](std::string_view term, const Task& task, Consumer& consumer) {
+    run.execute(
+        task, consumer,
+        {.placement = placement, .algorithm = Algorithm::gourdon, .name = term, .verify_chunks = false});
+  };
+  const uint64_t count = gourdon::count_primes(parameters, run.session().host_threads(), run_stage);
+  if (is_possible_prime_count({0, parameters.x}, count)) return count;
+  throw WrongResult(
+      fmt::format("there cannot be {} primes up to {}, so a device has failed; run `gpuprimes "
+                  "selftest` on it, or choose another --device",
+                  count, parameters.x));
+}
+
+uint64_t count_primes(Run& run, Range range) {
+  if (decide(run, [&] { return prefers_gourdon(run.session(), range) ? 1 : 0; }) == 0)
+    return count_matches(run, range);
+  require_state(range.last >= gourdon::kSmallestX);
+  const uint64_t through_last = count_by_gourdon(run, range.last);
+  if (range.first <= 2) return through_last;
+  const uint64_t count = through_last - count_primes(run, {0, range.first - 1});
+  if (is_possible_prime_count(range, count)) return count;
+  throw WrongResult(
+      "the counts up to the two ends of the range contradict each other; run `gpuprimes selftest`");
+}
 
 std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
   // Nothing follows 2^64 - 1, which is composite, so it may stand in for its own successor.
-  const Range rest{saturating_add(after, 1), kMax64};
-  const Listed listed = ask_list(run, Product::numbers, rest, {}, n, [](const Payload& /*primes*/) {});
-  if (listed.found < n) return std::nullopt;
+  const auto above = [](uint64_t position) { return Range{saturating_add(position, 1), kMax64}; };
+  const double estimate = estimate_nth_prime(riemann_r(static_cast<double>(after)) + static_cast<double>(n));
+  if (estimate > 0x1p64 && n >= kFewestToCount && !is_possible_prime_count(above(after), n)) {
+    run.note(Algorithm::gourdon, {.host = true});
+    return std::nullopt;
+  }
+
+  const bool counts_first = n >= kFewestToCount || run.session().options().algorithm == Algorithm::gourdon;
+  uint64_t position = decide(run, [&] { return counts_first ? aim_below(estimate, n, after) : after; });
+  uint64_t counted = position > after ? count_primes(run, {after + 1, position}) : 0;
+  while (counted >= n) {
+    const uint64_t back = decide(run, [&] {
+      const double excess = static_cast<double>(counted - n + 1);
+      return std::min(saturating_cast((excess + 4 * std::sqrt(excess)) * prime_spacing(position)),
+                      position - after);
+    });
+    const uint64_t passed = count_matches(run, {position - back + 1, position});
+    position -= back;
+    if (passed > counted || (position == after && passed != counted)) {
+      throw WrongResult("two counts of the same primes contradict each other; run `gpuprimes selftest`");
+    }
+    counted -= passed;
+  }
+
+  const Listed listed =
+      ask_list(run, Product::numbers, above(position), {}, n - counted, [](const Payload& /*primes*/) {});
+  if (listed.found < n - counted) return std::nullopt;
   return listed.last_start;
 }
 

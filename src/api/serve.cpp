@@ -3,6 +3,7 @@
 
 #include "api/session.hpp"
 #include "cluster/protocol.hpp"
+#include "gourdon/prime_count.hpp"
 #include "query/question.hpp"
 #include "schedule/chunk_board.hpp"
 #include "schedule/pipeline.hpp"
@@ -10,7 +11,10 @@
 namespace gpuprimes {
 namespace {
 
-std::unique_ptr<Task> decode_task(std::span<const uint64_t> words) { return QuestionTask::decode(words); }
+std::unique_ptr<Task> decode_task(std::span<const uint64_t> words, uint64_t threads) {
+  const bool is_term = !words.empty() && words.front() == static_cast<uint64_t>(TaskKind::gourdon_term);
+  return is_term ? gourdon::decode_task(words, threads) : QuestionTask::decode(words);
+}
 
 class Peer {
  public:
@@ -27,7 +31,7 @@ class Peer {
       session_ = std::make_unique<Session>(assignment.options);
       options_ = options;
     }
-    task_ = decode_task(assignment.task);
+    task_ = decode_task(assignment.task, session_->host_threads());
     // The coordinator asks only for tasks that are worth starting a GPU.
     lanes_ = session_->make_lanes(*task_, session_->place(std::numeric_limits<double>::infinity()), algorithm,
                                   verify);

@@ -1,0 +1,25 @@
+// The m that make leaves with one prime. src/gourdon/tables.hpp and factor_table.hpp describe the tables.
+#pragma once
+#include "common/wheel.cl"
+
+typedef struct {
+  uint begin;
+  uint end;
+  uint threshold;  // 0: indices of primes. Else of candidates, which count if their entry is larger.
+} Cofactors;
+
+typedef struct {
+  uint m;
+  int minus_mu;  // 0 if this one makes no leaf
+} Cofactor;
+
+static inline Cofactor cofactor_at(uint index, uint threshold, __global const uint* primes,
+                                   __global const ushort* factors) {
+  if (threshold == 0) {
+    const Cofactor prime = {primes[index], 1};
+    return prime;
+  }
+  const uint entry = factors[index];
+  const Cofactor candidate = {wheel_candidate(index), entry > threshold ? 2 * (int)(entry & 1) - 1 : 0};
+  return candidate;
+}

@@ -1,0 +1,56 @@
+// The candidates are the numbers coprime to 30, in order: 1, 7, 11, ... Tables have a bit or an entry
+// for each.
+#pragma once
+
+#include <bit>
+
+#include "math/wheel.hpp"
+
+namespace gpuprimes::gourdon {
+
+inline constexpr std::array<uint64_t, 8> kFirstPrimes = {2, 3, 5, 7, 11, 13, 17, 19};
+
+/// The numbers that the 32 candidates of one word lie among.
+inline constexpr uint64_t kWordSpan = 4 * kWheel;
+
+inline uint64_t candidate(uint64_t index) { return index / 8 * kWheel + kWheelResidues[index % 8]; }
+
+/// Also the index of the first candidate above n.
+inline uint64_t candidates_through(uint64_t n) {
+  static constexpr std::array<uint8_t, kWheel> kThrough = [] {
+    std::array<uint8_t, kWheel> counts{};
+    for (size_t i = 1; i < kWheel; ++i)
+      counts[i] = static_cast<uint8_t>(counts[i - 1] + (kWheelBit[i] != 0 ? 1 : 0));
+    return counts;
+  }();
+  return n / kWheel * 8 + kThrough[n % kWheel];
+}
+
+/// Also the index of the first candidate from n on.
+inline uint64_t candidates_below(uint64_t n) { return n == 0 ? 0 : candidates_through(n - 1); }
+
+/// Without a processor-specific build, std::popcount is a library call and takes twice as long.
+inline uint32_t count_bits(uint32_t bits) {
+  bits -= bits >> 1U & 0x55555555U;
+  bits = (bits & 0x33333333U) + (bits >> 2U & 0x33333333U);
+  return ((bits + (bits >> 4U)) & 0x0f0f0f0fU) * 0x01010101U >> 24U;
+}
+
+/// The bits of its word that come before the candidate with this index.
+inline uint32_t bits_before(uint64_t index) { return (1U << index % 32) - 1; }
+
+/// Visits the candidates that `factor`, itself one, divides, among `count` from the index `first` on.
+/// `first` is a multiple of 8, and `visit` is given indices counted from it.
+template <typename Visit>
+void for_each_multiple(uint64_t factor, uint64_t first, uint64_t count, const Visit& visit) {
+  const uint64_t period = 8 * factor;
+  const uint64_t phase = first % period;
+  for (const uint64_t residue : kWheelResidues) {
+    const uint64_t in_period = candidates_below(factor * residue);
+    for (uint64_t index = in_period + (in_period < phase ? period : 0) - phase; index < count;
+         index += period)
+      visit(index);
+  }
+}
+
+}  // namespace gpuprimes::gourdon

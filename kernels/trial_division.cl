@@ -7,7 +7,7 @@
 #include "common/wheel.cl"
 
 // `divisors` ascend; each is a prime above 5 and its inverse modulo 2^64.
-static inline bool has_divisor(ulong n, __global const ulong2* restrict divisors, uint count) {
+static inline bool has_divisor(ulong n, __global const ulong2* divisors, uint count) {
   for (uint i = 0; i < count; ++i) {
     const ulong2 divisor = divisors[i];
     // Comparing squares is exact, where a floating-point root of n is not.

@@ -11,14 +11,14 @@ static inline Wide read_local_total(__local const uint* words) {
 }
 
 // OpenCL C 1.2 has no generic address space, so one body makes a function for each.
-#define DEFINE_ADD_TO_TOTAL(name, space)                                \
-  static inline void name(space uint* words, Wide value) {              \
-    for (; (value.x | value.y) != 0; ++words) {                         \
-      const uint limb = (uint)value.x;                                  \
-      const ulong carry = limb != 0 && atomic_add(words, limb) > ~limb; \
-      value = (Wide)(value.x >> 32 | value.y << 32, value.y >> 32);     \
-      value = wide_add(value, (Wide)(carry, 0));                        \
-    }                                                                   \
+#define DEFINE_ADD_TO_TOTAL(name, space)                                             \
+  static inline void name(space uint* words, Wide value) {                           \
+    for (; (value.x | value.y) != 0; ++words) {                                      \
+      const uint limb = (uint)value.x;                                               \
+      const ulong carry = limb != 0 && atomic_add(words, limb) > ~limb;              \
+      value = (Wide)(upsample((uint)value.y, (uint)(value.x >> 32)), value.y >> 32); \
+      value = wide_add(value, (Wide)(carry, 0));                                     \
+    }                                                                                \
   }
 DEFINE_ADD_TO_TOTAL(add_to_local_total, __local)
 DEFINE_ADD_TO_TOTAL(add_to_global_total, __global)

@@ -1,8 +1,7 @@
 // Turns offsets from `base` into what crosses the bus, and checks on the way that they ascend.
 #include "common/stamp.cl"
 
-static inline ulong checked_number(ulong base, __global const uint* restrict offsets, uint i,
-                                   __global uint* stamp) {
+static inline ulong checked_number(ulong base, __global const uint* offsets, uint i, __global uint* stamp) {
   if (i != 0 && offsets[i - 1] >= offsets[i]) report_fault(stamp);
   return base + offsets[i];
 }

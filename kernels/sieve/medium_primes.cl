@@ -3,8 +3,8 @@
 #include "sieve/segment.cl"
 #include "sieve/sieving_primes.cl"
 
-static inline void mark_by_item(Segment segment, __global const SievingPrime* restrict primes, uint first,
-                                uint end, ulong low) {
+static inline void mark_by_item(Segment segment, __global const SievingPrime* primes, uint first, uint end,
+                                ulong low) {
 #pragma unroll 1
   for (uint i = first + (uint)get_local_id(0); i < end; i += GROUP_SIZE) {
     const SievingPrime entry = primes[i];
@@ -20,8 +20,8 @@ static inline void mark_by_item(Segment segment, __global const SievingPrime* re
 }
 
 // For primes above the segment's length, which hit once at most. Four at a time hide the table's latency.
-static inline void mark_once(Segment segment, __global const SievingPrime* restrict primes, uint first,
-                             uint end, ulong low) {
+static inline void mark_once(Segment segment, __global const SievingPrime* primes, uint first, uint end,
+                             ulong low) {
   for (uint i = first + (uint)get_local_id(0); i < end; i += 4 * GROUP_SIZE) {
     uint positions[4];
 #pragma unroll

@@ -68,19 +68,3 @@ static inline uint address_of(uint position) { return join_address(position >> 3
 static inline void mark(Segment segment, uint position) {
   set_bits(segment, address_of(position), mask_of(position));
 }
-
-// The bits of a word that lie below k.
-static inline uint bits_below(uint word, uint k) {
-  const uint count = sub_sat(k + 31, first_bit_of(word)) / 32;
-  return count >= 32 ? ~0u : (1u << count) - 1;
-}
-
-// Marks every bit in [first, end). The whole group calls it.
-static inline void mark_all(Segment segment, uint first, uint end) {
-  if (first >= end) return;
-  const uint end_word = (end + ROW_BITS - 1) / ROW_BITS * ROW_WORDS;
-  for (uint word = first / ROW_BITS * ROW_WORDS + (uint)get_local_id(0); word < end_word;
-       word += GROUP_SIZE) {
-    set_bits(segment, segment.origin + 4 * word, bits_below(word, end) & ~bits_below(word, first));
-  }
-}

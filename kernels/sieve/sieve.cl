@@ -12,7 +12,14 @@
 
 // The bits of a segment that stand for numbers below `limit`, where bit 0 stands for `offset`.
 static inline uint bits_before(ulong limit, ulong offset, uint bits) {
-  return (uint)min((sub_sat(limit, offset) + WHEEL - 1) / WHEEL, (ulong)bits);
+  return (uint)min((max(limit, offset) - offset + WHEEL - 1) / WHEEL, (ulong)bits);
+}
+
+// The bits of four neighbouring words that lie below k.
+static inline uint4 bits_below(uint quad, uint k) {
+  const int4 distances = (int4)((int)k - (int)first_bit_of(4 * quad)) - (int4)(0, 1, 2, 3);
+  const uint4 counts = as_uint4(clamp(distances + 31, 0, 1024)) / 32;
+  return select(((uint4)(1) << counts) - 1, (uint4)(UINT_MAX), counts == 32);
 }
 
 // Only base + [first_offset, end_offset) can survive. In the table, each kind of marking takes the primes
@@ -35,6 +42,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segm
   const uint first_row = s / plane_count * rows;
   const uint entry = plane_table[first_plane + plane];
   const ulong offset = (ulong)first_row * ROW_BITS * WHEEL + plane_residue(entry);
+  const uint first_bit = bits_before(first_offset, offset, bits);
   const uint end_bit = entry == 0 ? 0 : bits_before(end_offset, offset, bits);
   if (item == 0) group_count = group_sum[0] = group_sum[1] = group_sum[2] = group_sum[3] = 0;
 
@@ -47,8 +55,6 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segm
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const Segment segment = make_segment(words, rows);
-    mark_all(segment, 0, bits_before(first_offset, offset, bits));
-    mark_all(segment, end_bit, bits);
     if (end_bit != 0) {
       mark_by_group(segment, staged, PRESIEVED_PRIMES, group_end);
       mark_by_team(segment, staged, group_end, team_end);
@@ -61,7 +67,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segm
   uint count = 0;
   ulong sum_of_k = 0;
   for (uint quad = item; quad < rows * (ROW_WORDS / 4); quad += GROUP_SIZE) {
-    const uint4 matches = ~((__local const uint4*)words)[quad];
+    uint4 matches = ~((__local const uint4*)words)[quad];
+    if (first_bit != 0 || end_bit != bits)
+      matches &= bits_below(quad, end_bit) & ~bits_below(quad, first_bit);
     if (plane_rows != 0) planes[(plane * plane_rows + first_row) * (ROW_WORDS / 4) + quad] = matches;
     count += popcount(matches.x) + popcount(matches.y) + popcount(matches.z) + popcount(matches.w);
     if (totals_wanted == 2) {

@@ -9,7 +9,7 @@
 static inline uint staged_prime(uint staged) { return staged >> 16; }
 static inline uint staged_hit(uint staged) { return staged & 0xffffu; }
 
-static inline void stage_primes(__local uint* staged, __global const SievingPrime* restrict primes, uint end,
+static inline void stage_primes(__local uint* staged, __global const SievingPrime* primes, uint end,
                                 ulong low) {
   for (uint i = (uint)get_local_id(0); i < end; i += GROUP_SIZE) {
     staged[i] = primes[i].x << 16 | first_hit(low, primes[i]);

@@ -17,8 +17,8 @@ void check_program(opencl::Device& device, const SieveProgram& program, uint64_t
 
   const uint64_t bits = program.shape.segment_rows * kRowBits;
   const uint64_t base = (root * root / program.wheel - bits) * program.wheel;
-  Planes planes{
-      {base, base + bits * program.wheel - 1}, base, program.wheel, 1, 1, program.shape.segment_rows, 1, {}};
+  const Range range{base + 777, base + bits * program.wheel * 63 / 64};
+  Planes planes{range, base, program.wheel, 1, 1, program.shape.segment_rows, 1, {}};
   opencl::Buffer totals;
   queue.reserve(planes.words, planes.bytes());
   queue.zero(totals, 3 * sizeof(uint64_t));
@@ -29,7 +29,7 @@ void check_program(opencl::Device& device, const SieveProgram& program, uint64_t
   Uint128 sum;
   for (uint64_t k = 0; k < bits; ++k) {
     const uint64_t n = base + table.entries[planes.first_plane] + k * program.wheel;
-    if (!is_prime(n)) continue;
+    if (n < range.first || n > range.last || !is_prime(n)) continue;
     words[k / kRowBits * 32 + k % 32] |= 1U << (k / 32 % 32);
     ++count;
     sum += {n, 0};

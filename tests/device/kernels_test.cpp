@@ -1,0 +1,44 @@
+// Every kernel once, on inputs small enough for Oclgrind to check each access.
+#include "fixtures.hpp"
+
+namespace gpuprimes::test {
+namespace {
+
+Engine small_engine(Algorithm algorithm) {
+  Options options = cramped_options(algorithm);
+  options.local_memory = 1024;
+  return Engine(options);
+}
+
+TEST(Kernels, TrialDivision) {
+  EXPECT_EQ(small_engine(Algorithm::trial).primes({0, 5000}), oracle_primes({0, 5000}));
+}
+
+TEST(Kernels, SieveAndReducers) {
+  Engine device = small_engine(Algorithm::sieve);
+  Engine host({.device = "host"});
+  const Range range{5, 20'000};
+  EXPECT_EQ(device.sum(range), host.sum(range));
+  EXPECT_EQ(device.primes(range, {.tuplets = 3}), host.primes(range, {.tuplets = 3}));
+  EXPECT_EQ(text_of(device, {1000, 9000}), text_of(host, {1000, 9000}));
+  for (const Table table : {Table{.modulus = 4}, Table{.sums = true, .every = 999}, Table{.modulus = 2500}}) {
+    EXPECT_TRUE(rows_of(device, range, {}, table) == rows_of(host, range, {}, table));
+  }
+  EXPECT_TRUE(device.gap_histogram(range) == host.gap_histogram(range));
+  EXPECT_TRUE(gaps_of(device, range, 20) == gaps_of(host, range, 20));
+  const Range with_large_primes{20'000'000'000, 20'000'020'000};
+  const Filter one_class{.residue_class = {{7, 3}}};
+  EXPECT_EQ(device.sum(with_large_primes, one_class), host.sum(with_large_primes, one_class));
+}
+
+TEST(Kernels, PrimalityAndFactoring) {
+  Engine device = small_engine(Algorithm::test);
+  const Numbers numbers = {
+      0, 1, 2, 91, 4099, uint64_t{4099} * 4111 * 4127, 3215031751, 18446744073709551557U, kTop};
+  EXPECT_EQ(device.is_prime(numbers), (std::vector<uint8_t>{0, 0, 1, 0, 1, 0, 0, 1, 0}));
+  EXPECT_EQ(device.factor(numbers).factors, Engine({.device = "host"}).factor(numbers).factors);
+  EXPECT_EQ(device.count({kTop - 100, kTop}), 3U);
+}
+
+}  // namespace
+}  // namespace gpuprimes::test

@@ -1,0 +1,194 @@
+// Patterns, tables and gaps, against brute force over an oracle's list of primes.
+#include <numeric>
+
+#include "fixtures.hpp"
+
+namespace gpuprimes::test {
+namespace {
+
+Filter random_filter(std::mt19937_64& random) {
+  const std::vector<Numbers> patterns = {{0, 4},   {0, 6, 12}, {0, 2, 4},        {0, 1},
+                                         {0, 210}, {0, 30030}, {0, 2, 8, 14, 26}};
+  Filter filter;
+  if (random() % 3 == 0) {
+    filter.tuplets = 2 + static_cast<unsigned>(random() % 5);
+  } else if (random() % 2 == 0) {
+    filter.pattern = patterns[random() % patterns.size()];
+  }
+  if (random() % 3 == 0) {
+    const uint64_t modulus = 1 + random() % (random() % 2 == 0 ? 12 : 3000);
+    filter.residue_class = {modulus, random() % modulus};
+  }
+  return filter;
+}
+
+std::vector<TableRow> oracle_rows(Range range, const Numbers& members, size_t size, const Table& table) {
+  Numbers stops;
+  for (uint64_t x = range.last - (table.every != 0 ? range.last % table.every : range.last);
+       x != 0 && x >= range.first; x -= table.every) {
+    stops.push_back(x);
+  }
+  std::reverse(stops.begin(), stops.end());
+  if (stops.empty() || stops.back() != range.last) stops.push_back(range.last);
+
+  std::vector<__uint128_t> totals(std::max<uint64_t>(table.modulus, 1));
+  std::vector<TableRow> rows;
+  size_t next = 0;
+  for (const uint64_t x : stops) {
+    for (; next < members.size() && members[next + size - 1] <= x; next += size) {
+      totals[members[next] % totals.size()] += table.sums ? members[next] : 1;
+    }
+    for (uint64_t residue = 0; residue < totals.size(); ++residue) {
+      if (totals[residue] == 0 && std::gcd(residue, totals.size()) != 1) continue;
+      rows.push_back(
+          {x,
+           residue,
+           {static_cast<uint64_t>(totals[residue]), static_cast<uint64_t>(totals[residue] >> 64U)}});
+    }
+  }
+  return rows;
+}
+
+void expect_right_gaps(Engine& engine, Range range, const Numbers& primes, uint64_t at_least) {
+  std::vector<Gap> records;
+  std::vector<Gap> large;
+  std::map<uint64_t, GapCount> sizes;
+  for (size_t i = 1; i < primes.size(); ++i) {
+    const uint64_t size = primes[i] - primes[i - 1];
+    if (sizes.empty() || size > sizes.rbegin()->first) records.push_back({primes[i - 1], primes[i]});
+    if (size >= at_least) large.push_back({primes[i - 1], primes[i]});
+    ++sizes.try_emplace(size, GapCount{size, 0, primes[i - 1]}).first->second.count;
+  }
+  std::vector<GapCount> histogram;
+  histogram.reserve(sizes.size());
+  for (const auto& [size, row] : sizes) histogram.push_back(row);
+  EXPECT_TRUE(engine.record_gaps(range) == records);
+  EXPECT_TRUE(engine.gap_histogram(range) == histogram);
+  EXPECT_TRUE(gaps_of(engine, range, at_least) == large) << at_least;
+}
+
+void expect_right_answers(Engine& engine, Range range, std::mt19937_64& random) {
+  const Numbers primes = oracle_primes(range);
+  const Filter filter = random_filter(random);
+  const Numbers members = oracle_matches(primes, filter);
+  EXPECT_TRUE(engine.primes(range, filter) == members);
+  EXPECT_TRUE(text_of(engine, range, filter) == lines_of(members, filter.members()));
+  EXPECT_EQ(engine.count(range, filter), members.size() / filter.members());
+
+  Table table;
+  table.sums = filter.members() == 1 && random() % 2 == 0;
+  if (!table.sums && !filter.residue_class) table.modulus = Numbers{0, 4, 7, 30, 64, 2500}[random() % 6];
+  if (random() % 3 != 0)
+    table.every = 1 + (range.last - range.first) / (1 + random() % (table.modulus > 100 ? 100 : 3000));
+  EXPECT_TRUE(rows_of(engine, range, filter, table) == oracle_rows(range, members, filter.members(), table))
+      << "every " << table.every << " mod " << table.modulus << " sums " << table.sums;
+  expect_right_gaps(engine, range, primes, random() % 60);
+}
+
+TEST(Questions, RandomOnesMatchBruteForce) {
+  std::mt19937_64 random(3);
+  for (unsigned round = 0; round < 200 && !HasFailure(); ++round) {
+    const Algorithm algorithm = round % 5 == 0   ? Algorithm::test
+                                : round % 7 == 0 ? Algorithm::trial
+                                                 : Algorithm::sieve;
+    const unsigned most_bits = algorithm == Algorithm::test ? 64 : algorithm == Algorithm::trial ? 24 : 46;
+    const Range range = random_range(random, 1 + static_cast<unsigned>(random() % most_bits),
+                                     algorithm == Algorithm::sieve ? 2'000'000 : 100'000);
+    SCOPED_TRACE(testing::Message() << "round " << round << ", " << range);
+    expect_right_answers(engine(algorithm, round % 2 == 0), range, random);
+  }
+}
+
+TEST(Questions, AtBothEndsOfThe64BitRange) {
+  std::mt19937_64 random(4);
+  for (uint64_t round = 0; round < 40 && !HasFailure(); ++round) {
+    SCOPED_TRACE(round);
+    expect_right_answers(engine(), {round % 8, 8 + 3 * round}, random);
+    expect_right_answers(engine(Algorithm::test), {kTop - 97 * round, kTop - round % 2}, random);
+  }
+}
+
+TEST(Questions, AcrossManyChunksAndWindows) {
+  std::mt19937_64 random(5);
+  const Range range{3, 140'000'000};
+  expect_right_answers(engine(Algorithm::sieve, true), range, random);
+  const Table table{.every = 50'000'017, .modulus = 1'000'003};
+  EXPECT_TRUE(rows_of(engine(), range, {}, table) == oracle_rows(range, oracle_primes(range), 1, table));
+}
+
+TEST(Questions, KnownValues) {
+  for (Engine* each : {&engine(), &engine(Algorithm::sieve, true)}) {
+    const Range billion{0, 1'000'000'000};
+    for (const auto& [size, count] :
+         std::map<unsigned, uint64_t>{{2, 3424506}, {3, 759256}, {4, 28388}, {5, 7221}, {6, 317}}) {
+      EXPECT_EQ(each->count(billion, {.tuplets = size}), count);
+    }
+    EXPECT_EQ(to_string(each->sum(billion)), "24739512092254535");
+    const std::vector<TableRow> classes = rows_of(*each, billion, {}, {.every = 1U << 29U, .modulus = 4});
+    ASSERT_EQ(classes.size(), 6U);
+    EXPECT_EQ(classes[3].value.low, 25423491U);
+    EXPECT_EQ(classes[5].value.low, 25424042U);
+    EXPECT_EQ(each->count(billion, {.residue_class = {{4, 3}}}), 25424042U);
+  }
+  EXPECT_EQ(engine().count({0, 30}, {.tuplets = 2}), 4U);
+  EXPECT_EQ(engine().count({5, 6}, {.tuplets = 2}), 0U);
+  EXPECT_EQ(engine().record_gaps({0, 1'000'000'000}).back(), (Gap{436273009, 436273009 + 282}));
+  EXPECT_EQ(engine().record_gaps({1693182317746371, 1693182319746371}).back(),
+            (Gap{1693182318746371, 1693182318746371 + 1132}));
+  EXPECT_EQ(gaps_of(engine(Algorithm::test), {18361375334786046697U, 18361375334788046697U}, 1000),
+            (std::vector<Gap>{{18361375334787046697U, 18361375334787046697U + 1550}}));
+}
+
+TEST(Questions, SelectionsThatCanHardlyMatchEndAtOnce) {
+  EXPECT_EQ(engine().primes({0, kTop}, {.pattern = {0, 2, 4}}), (Numbers{3, 5, 7}));
+  EXPECT_EQ(engine().primes({0, kTop}, {.residue_class = {{2018, 1009}}}), Numbers{1009});
+  Engine automatic({.device = "auto"});
+  const uint64_t modulus = 1'000'000'000'000'000'000;
+  Numbers expected;
+  for (uint64_t turn = 0; turn <= 18; ++turn) {
+    if (oracle_is_prime(turn * modulus + 3)) expected.push_back(turn * modulus + 3);
+  }
+  EXPECT_EQ(automatic.primes({0, kTop}, {.residue_class = {{modulus, 3}}}), expected);
+}
+
+TEST(Questions, LongPattern) {
+  const Numbers members = oracle_primes({1'000'003, 1'001'200});
+  Filter filter;
+  for (const uint64_t member : members) filter.pattern.push_back(member - members.front());
+  ASSERT_GE(members.size(), 32U);
+  EXPECT_EQ(engine().primes({0, 2'000'000}, filter), members);
+}
+
+TEST(Questions, VerifyingChangesNoAnswer) {
+  std::mt19937_64 random(6);
+  for (const Algorithm algorithm : {Algorithm::sieve, Algorithm::test, Algorithm::trial}) {
+    Options options = options_for(algorithm);
+    options.verify = true;
+    Engine verifying(options);
+    for (const unsigned bits : {3U, 22U, algorithm == Algorithm::trial ? 26U : 50U}) {
+      expect_right_answers(verifying,
+                           random_range(random, bits, algorithm == Algorithm::sieve ? 30'000'000 : 300'000),
+                           random);
+    }
+  }
+}
+
+TEST(Questions, NonsenseIsRefused) {
+  const auto refused = [](const std::string& words, Range range, const Filter& filter,
+                          const Table& table = {}) {
+    expect_error(ErrorKind::invalid_argument, words, [&] { rows_of(engine(), range, filter, table); });
+  };
+  refused("smaller number first", {100, 10}, {});
+  refused("starts at 0", {0, 9}, {.pattern = {2, 4}});
+  refused("ascending", {0, 9}, {.pattern = {0, 6, 2}});
+  refused("repeats", {0, 9}, {.pattern = {0, 2, 2}});
+  refused("none above", {0, 9}, {.pattern = {0, 1'000'002}});
+  refused("2 to 6", {0, 9}, {.tuplets = 7});
+  refused("not both", {0, 9}, {.tuplets = 2, .pattern = {0, 2}});
+  refused("below the modulus", {0, 9}, {.residue_class = {{4, 5}}});
+  refused("single primes", {0, 9}, {.tuplets = 2}, {.sums = true});
+  refused("at most", {0, 9}, {}, {.modulus = kTop});
+}
+
+}  // namespace
+}  // namespace gpuprimes::test

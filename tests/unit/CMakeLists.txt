@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(unit_tests ${sources})
+target_include_directories(unit_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(unit_tests PRIVATE gpuprimes_core GTest::gtest_main)
+add_test(NAME unit COMMAND unit_tests)
+set_tests_properties(unit PROPERTIES TIMEOUT 300)

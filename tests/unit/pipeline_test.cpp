@@ -1,0 +1,203 @@
+// The seam, with fake workers.
+#include "schedule/pipeline.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <iostream>
+#include <random>
+#include <thread>
+
+#include <gtest/gtest.h>
+
+#include "os/clock.hpp"
+#include "schedule/verified_worker.hpp"
+
+namespace gpuprimes {
+namespace {
+
+using Compute = std::function<void(Range, const PartSink&)>;
+
+class FakeWorker final : public Worker {
+ public:
+  FakeWorker(ChunkSizes sizes, Compute compute) : sizes_(sizes), compute_(std::move(compute)) {}
+  [[nodiscard]] ChunkSizes chunk_sizes(uint64_t /*position*/) const override { return sizes_; }
+  void compute(Range chunk, const PartSink& sink) override { compute_(chunk, sink); }
+
+ private:
+  ChunkSizes sizes_;
+  Compute compute_;
+};
+
+Lane fake(const std::string& device, ChunkSizes sizes, Compute compute) {
+  return {device, std::make_unique<FakeWorker>(sizes, std::move(compute))};
+}
+
+// Emits each position as a word, in parts of this many.
+Compute echo(uint64_t part_size) {
+  return [=](Range chunk, const PartSink& sink) {
+    for_each_piece(chunk, part_size, [&](Range part) {
+      std::vector<uint64_t> words(width(part));
+      for (size_t i = 0; i < words.size(); ++i) words[i] = part.first + i;
+      sink.emit({part, width(part), Payload::of(std::move(words))});
+    });
+  };
+}
+
+// Claims a mebibyte for each position, without using one.
+Part bulky_part(uint64_t position) {
+  static const std::vector<std::byte> bytes(kMiB);
+  return {{position, position}, 1, {nullptr, bytes}};
+}
+
+// Runs the lanes, and checks that the parts cover the range in order.
+void expect_whole(Range range, std::vector<Lane>& lanes, PipelineHooks hooks = {},
+                  const std::function<void(const Part&, const std::string&)>& look = {}) {
+  uint64_t next = range.first;
+  hooks.accept = [&](const Part& part, const std::string& device) {
+    EXPECT_EQ(part.range.first, next);
+    next = part.range.last + 1;
+    if (look) look(part, device);
+    return true;
+  };
+  run_pipeline(range, lanes, hooks);
+  EXPECT_EQ(next, range.last + 1);
+}
+
+TEST(Pipeline, OutputDoesNotDependOnChunksOrWorkers) {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 60; ++round) {
+    const uint64_t size = 1 + random() % 2000;
+    const uint64_t first = round % 2 == 0 ? 0 : kMax64 - (size - 1);
+    std::vector<Lane> lanes;
+    for (uint64_t lane = random() % 6; lane < 6; ++lane) {
+      lanes.push_back(
+          fake(std::to_string(lane % 3), {1 + random() % 50, 1 + random() % 500}, echo(1 + random() % 40)));
+    }
+    uint64_t expected = first;
+    expect_whole({first, first + (size - 1)}, lanes, {},
+                 [&](const Part& part, const std::string& /*device*/) {
+                   for (const uint64_t word : part.payload.as<uint64_t>()) ASSERT_EQ(word, expected++);
+                 });
+  }
+}
+
+TEST(Pipeline, ASlowConsumerStallsTheWorkers) {
+  std::atomic<uint64_t> made = 0;
+  std::vector<Lane> lanes;
+  for (int lane = 0; lane < 3; ++lane) {
+    lanes.push_back(fake("device", {5, 50}, [&](Range chunk, const PartSink& sink) {
+      for (uint64_t position = chunk.first; position <= chunk.last; ++position, ++made)
+        sink.emit(bulky_part(position));
+    }));
+  }
+  expect_whole({0, 199}, lanes, {}, [&](const Part& part, const std::string& /*device*/) {
+    std::this_thread::sleep_for(std::chrono::microseconds(300));
+    EXPECT_LE(made, part.range.last + 30);
+  });
+}
+
+TEST(Pipeline, AFailedDeviceLeavesItsChunkToOthersThatAreBlocked) {
+  std::atomic<bool> taken = false;
+  std::vector<Lane> lanes;
+  lanes.push_back(fake("good", {20, 20}, [&](Range chunk, const PartSink& sink) {
+    while (!taken) std::this_thread::yield();
+    for (uint64_t position = chunk.first; position <= chunk.last; ++position) sink.emit(bulky_part(position));
+  }));
+  lanes.push_back(fake("bad", {20, 20}, [&](Range chunk, const PartSink& sink) {
+    taken = true;
+    sink.emit(bulky_part(chunk.first));
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    throw Error(ErrorKind::device_failed, "bad broke");
+  }));
+  // Known to be fast, so that it is not simply overtaken.
+  lanes.back().positions_per_second = 1e12;
+  std::vector<std::string> warnings;
+  PipelineHooks hooks;
+  hooks.warn = [&](const std::string& message) { warnings.push_back(message); };
+  expect_whole({0, 999}, lanes, hooks);
+  EXPECT_EQ(warnings, std::vector<std::string>{"bad broke; its work goes to the others"});
+}
+
+TEST(Pipeline, TheLastFailureIsThrownAfterAChanceToSave) {
+  std::vector<Lane> lanes;
+  lanes.push_back(fake("bad", {}, [](Range /*chunk*/, const PartSink& /*sink*/) {
+    throw Error(ErrorKind::device_failed, "broke");
+  }));
+  bool saved = false;
+  PipelineHooks hooks;
+  hooks.before_failing = [&] { saved = true; };
+  EXPECT_THROW(run_pipeline({0, 9}, lanes, hooks), Error);
+  EXPECT_TRUE(saved);
+}
+
+TEST(Pipeline, AStalledDeviceIsOvertaken) {
+  std::vector<Lane> lanes;
+  lanes.push_back(fake("stalled", {10, 10}, [](Range /*chunk*/, const PartSink& sink) {
+    for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) sink.check_stop();
+  }));
+  lanes.push_back(fake("fast", {10, 10}, echo(10)));
+  expect_whole({0, 9999}, lanes, {},
+               [](const Part& /*part*/, const std::string& device) { EXPECT_EQ(device, "fast"); });
+}
+
+TEST(Pipeline, APartOutsideItsChunkIsRefused) {
+  std::vector<Lane> lanes;
+  lanes.push_back(fake("confused", {},
+                       [](Range chunk, const PartSink& sink) { sink.emit(bulky_part(chunk.first + 1)); }));
+  EXPECT_THROW(run_pipeline({0, 9}, lanes, {}), WrongResult);
+}
+
+TEST(Pipeline, VerificationPassesOnNothingThatDiffers) {
+  // A changed word, and a missing last word of a part.
+  for (const bool truncate : {false, true}) {
+    const Compute corrupt = [=](Range chunk, const PartSink& sink) {
+      const auto damage = [&](Part part) {
+        std::vector<uint64_t> words(part.payload.as<uint64_t>().begin(), part.payload.as<uint64_t>().end());
+        if (part.range.first == 50 && truncate) words.pop_back();
+        if (part.range.first == 50 && !truncate) words[3] ^= 1U;
+        sink.emit({part.range, part.found, Payload::of(words)});
+      };
+      echo(10)(chunk, {damage, sink.check_stop});
+    };
+    std::vector<Lane> lanes;
+    lanes.push_back(
+        {"left", make_verified_worker(fake("left", {100, 100}, corrupt), fake("right", {}, echo(7)),
+                                      [](uint64_t /*position*/) { return kMax64; })});
+    PipelineHooks hooks;
+    hooks.accept = [](const Part& part, const std::string& /*device*/) {
+      EXPECT_LT(part.range.last, 50U);
+      return true;
+    };
+    try {
+      run_pipeline({0, 99}, lanes, hooks);
+      ADD_FAILURE() << "the mismatch went unnoticed";
+    } catch (const WrongResult& error) {
+      EXPECT_NE(std::string(error.what()).find("0..99: left and a second route on right"), std::string::npos);
+    }
+  }
+}
+
+// Each fake sleeps as long as an H100 needs for its chunk. GPUPRIMES_FAKE_GPUS sets how many, and the
+// share of their time that they work is printed.
+TEST(Pipeline, FeedsManyGpus) {
+  constexpr double kNumbersPerSecond = 1.3e13;
+  const char* wanted = std::getenv("GPUPRIMES_FAKE_GPUS");
+  const uint64_t gpus = wanted != nullptr ? std::stoull(wanted) : 100;
+  const double ideal_seconds = wanted != nullptr ? 10 : 0.3;
+  std::vector<Lane> lanes;
+  for (uint64_t gpu = 0; gpu < gpus; ++gpu) {
+    lanes.push_back(
+        fake(std::to_string(gpu), {53'000'000'000, kMax64}, [](Range chunk, const PartSink& sink) {
+          std::this_thread::sleep_for(
+              std::chrono::duration<double>(static_cast<double>(width(chunk)) / kNumbersPerSecond));
+          sink.emit({chunk, 0, Payload::of(std::vector<uint64_t>(3))});
+        }));
+  }
+  const Stopwatch stopwatch;
+  expect_whole({0, saturating_cast(kNumbersPerSecond * ideal_seconds * static_cast<double>(gpus))}, lanes);
+  std::cout << gpus << " fake GPUs were busy " << 100 * ideal_seconds / stopwatch.seconds()
+            << "% of the time\n";
+}
+
+}  // namespace
+}  // namespace gpuprimes

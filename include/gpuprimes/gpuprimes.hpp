@@ -8,4 +8,5 @@
 #include "gpuprimes/error.hpp"
 #include "gpuprimes/maintenance.hpp"
 #include "gpuprimes/options.hpp"
+#include "gpuprimes/stream.hpp"
 #include "gpuprimes/types.hpp"

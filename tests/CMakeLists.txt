@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+find_library(PRIMESIEVE_LIBRARY primesieve REQUIRED)
+find_library(PRIMECOUNT_LIBRARY primecount REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+# Adds the current folder's test_NAME.py for each NAME, as the test FOLDER.NAME.
+function(add_python_tests)
+  get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
+  set(environment
+      "GPUPRIMES_PROGRAM=${PROJECT_BINARY_DIR}/gpuprimes" "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/reliability"
+      "CXX=${CMAKE_CXX_COMPILER}")
+  foreach(name IN LISTS ARGN)
+    add_test(NAME ${folder}.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_tests_properties(${folder}.${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT "${environment}")
+  endforeach()
+endfunction()
+
+# Each folder with a CMakeLists.txt is one suite.
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  get_filename_component(folder "${suite}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()

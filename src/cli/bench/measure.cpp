@@ -1,0 +1,74 @@
+#include "cli/bench/measure.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "gpuprimes/error.hpp"
+
+#include "cli/instant.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+constexpr double kBaselineSeconds = 3;
+
+}  // namespace
+
+Measurement measure(const Workload& workload, const Options& options, const std::string& expected,
+                    uint64_t warmups, uint64_t repeats) {
+  Engine engine(options);
+  Timings startup;
+  const auto run_once = [&] {
+    const std::string answer = workload.ask(engine);
+    const RunInfo& run = engine.last_run();
+    if (answer != expected) {
+      throw Error(ErrorKind::device_failed,
+                  fmt::format("{} on device {} gave {} instead of {}; run gpuprimes selftest on it",
+                              workload.name, options.device, answer, expected));
+    }
+    startup.discovery += run.seconds.discovery;
+    startup.build += run.seconds.build;
+    return run;
+  };
+  for (uint64_t turn = 0; turn < warmups; ++turn) run_once();
+  std::vector<RunInfo> runs;
+  while (runs.size() < repeats) runs.push_back(run_once());
+
+  std::ranges::sort(runs, {}, [](const RunInfo& run) { return run.seconds.compute; });
+  Measurement result{runs[runs.size() / 2], runs.front().seconds.compute, runs.back().seconds.compute};
+  Timings& seconds = result.median.seconds;
+  seconds.compute = (seconds.compute + runs[(runs.size() - 1) / 2].seconds.compute) / 2;
+  seconds.discovery = startup.discovery;
+  seconds.build = startup.build;
+  return result;
+}
+
+Baseline serial_baseline(const Workload& workload, Algorithm algorithm) {
+  Baseline baseline;
+  std::optional<Instant> first_report;
+  double done_at_first = 0;
+  Options options{.device = "host", .algorithm = algorithm, .threads = 1};
+  options.on_progress = [&](const Progress& progress) {
+    if (!first_report) {
+      first_report = now();
+      done_at_first = progress.done;
+    }
+    const double seconds = seconds_since(*first_report);
+    if (seconds < kBaselineSeconds) return true;
+    // One step of several says nothing about the others.
+    baseline.estimated = progress.stage.empty() && progress.done > done_at_first;
+    if (baseline.estimated) baseline.seconds = seconds * progress.total / (progress.done - done_at_first);
+    return false;
+  };
+  Engine engine(options);
+  try {
+    const std::string answer = workload.ask(engine);
+    return {engine.last_run().seconds.compute, false, answer};
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::cancelled) throw;
+    return baseline;
+  }
+}
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,159 @@
+#include "cli/bench/workloads.hpp"
+
+#include <memory>
+#include <random>
+
+#include <fmt/core.h>
+
+#include "cli/output/output.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+using Question = std::function<std::string(Engine&)>;
+
+constexpr uint64_t power_of_ten(int exponent) { return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1); }
+constexpr Range up_to(int exponent) { return {0, power_of_ten(exponent)}; }
+constexpr Range window(uint64_t first, int exponent) { return {first, first + power_of_ten(exponent)}; }
+
+Question count(Range range, unsigned tuplets = 0) {
+  return [=](Engine& engine) { return std::to_string(engine.count(range, {.tuplets = tuplets})); };
+}
+
+Question sum(Range range) {
+  return [=](Engine& engine) { return to_string(engine.sum(range)); };
+}
+
+Question nth(uint64_t n) {
+  return [=](Engine& engine) { return std::to_string(engine.nth(n).value_or(0)); };
+}
+
+// Reading every byte would cost more than the listing, so this checks the count, size and last line.
+Question list(Range range) {
+  return [=](Engine& engine) {
+    Output nowhere(os::null_device().string());
+    uint64_t bytes = 0;
+    std::string last;
+    engine.list_text(range, [&](std::string_view lines) {
+      if (lines.empty()) return;
+      nowhere.write(lines);
+      bytes += lines.size();
+      lines.remove_suffix(1);
+      last = lines.substr(lines.rfind('\n') + 1);
+    });
+    return fmt::format("{} primes in {} bytes to {}", engine.last_run().found, bytes, last);
+  };
+}
+
+Question classes_mod_4(Range range) {
+  return [=](Engine& engine) {
+    std::string counts;
+    engine.tabulate(range, {}, {.modulus = 4}, [&](std::span<const TableRow> rows) {
+      for (const TableRow& row : rows) counts += (counts.empty() ? "" : " ") + to_string(row.value);
+    });
+    return counts;
+  };
+}
+
+Question record_gaps(Range range) {
+  return [=](Engine& engine) {
+    const std::vector<Gap> records = engine.record_gaps(range);
+    const Gap last = records.empty() ? Gap{} : records.back();
+    return fmt::format("{} records to {} after {}", records.size(), last.upper - last.lower, last.lower);
+  };
+}
+
+Question gap_histogram(Range range) {
+  return [=](Engine& engine) {
+    uint64_t gaps = 0;
+    uint64_t span = 0;
+    for (const GapCount& row : engine.gap_histogram(range)) {
+      gaps += row.count;
+      span += row.count * row.size;
+    }
+    return fmt::format("{} gaps over {}", gaps, span);
+  };
+}
+
+template <typename Word>
+std::string digest(const std::vector<Word>& words) {
+  uint64_t hash = 0;
+  for (const Word word : words) hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
+  return fmt::format("digest {:016x}", hash);
+}
+
+// The numbers are the same everywhere. They are made at the first question, and kept for its repeats.
+Question random_batch(int exponent, bool factor) {
+  return [=, numbers = std::make_shared<std::vector<uint64_t>>()](Engine& engine) {
+    std::mt19937_64 random(1);
+    numbers->reserve(power_of_ten(exponent));
+    while (numbers->size() < power_of_ten(exponent)) numbers->push_back(random());
+    return factor ? digest(engine.factor(*numbers).factors) : digest(engine.is_prime(*numbers));
+  };
+}
+
+// The algorithms that find each prime, or all of them, with the usual one first.
+std::vector<Algorithm> starting_with(Algorithm usual, bool only_counts) {
+  std::vector<Algorithm> all{usual, Algorithm::automatic, Algorithm::trial, Algorithm::sieve,
+                             Algorithm::test};
+  if (only_counts) all.push_back(Algorithm::gourdon);
+  return all;
+}
+
+}  // namespace
+
+std::vector<Workload> named_workloads() {
+  const std::vector<Algorithm> counting = starting_with(Algorithm::sieve, true);
+  const std::vector<Algorithm> finding = starting_with(Algorithm::sieve, false);
+  const std::vector<Algorithm> gourdon{Algorithm::gourdon};
+  const std::vector<Algorithm> test{Algorithm::test};
+  const std::string pi_1e12 = "37607912018";
+  return {
+      {"trial-500k", "list 500000, by trial division", true, starting_with(Algorithm::trial, false),
+       list({0, 500'000}), "41538 primes in 279921 bytes to 499979"},
+      {"count-1e9", "count 1e9, by the sieve", true, counting, count(up_to(9)), "50847534"},
+      {"count-1e10", "count 1e10, by the sieve", false, counting, count(up_to(10)), "455052511"},
+      {"count-1e12", "count 1e12, by the sieve", false, counting, count(up_to(12)), pi_1e12},
+      {"count-1e12-48k", "the same within 48 KiB of local memory", false, counting, count(up_to(12)), pi_1e12,
+       48 << 10},
+      {"count-1e13", "count 1e13, by the sieve", false, counting, count(up_to(13)), "346065536839"},
+      {"window-1e13", "count 1e13 --dist 1e8", true, counting, count(window(power_of_ten(13), 8))},
+      {"window-1e15", "count 1e15 --dist 1e11", false, counting, count(window(power_of_ten(15), 11))},
+      {"window-1e18", "count 1e18 --dist 1e11", false, counting, count(window(power_of_ten(18), 11))},
+      {"window-18e18", "count 18e18 --dist 1e11", false, counting, count(window(18 * power_of_ten(18), 11))},
+      {"list-1e8", "list 1e8, to the null device", true, finding, list(up_to(8)),
+       "5761455 primes in 51099000 bytes to 99999989"},
+      {"list-1e9", "list 1e9, to the null device", false, finding, list(up_to(9)),
+       "50847534 primes in 501959790 bytes to 999999937"},
+      {"list-1e10", "list 1e10, to the null device", false, finding, list(up_to(10)),
+       "455052511 primes in 4948214537 bytes to 9999999967"},
+      {"list-top", "list 2^64-1001 2^64-1", false, starting_with(Algorithm::automatic, false),
+       list({UINT64_MAX - 1000, UINT64_MAX})},
+      {"twins-1e12", "count 1e12 --tuplets 2", false, finding, count(up_to(12), 2), "1870585220"},
+      {"sum-1e12", "sum 1e12", false, finding, sum(up_to(12)), "18435588552550705911377"},
+      {"mod4-1e12", "count 1e12 --mod 4", false, finding, classes_mod_4(up_to(12)),
+       "18803924340 1 18803987677"},
+      {"gaps-1e12", "gaps 1e12", false, finding, record_gaps(up_to(12)),
+       "49 records to 540 after 738832927927"},
+      {"histogram-1e12", "gaps 1e12 --histogram", false, finding, gap_histogram(up_to(12)),
+       "37607912017 gaps over 999999999987"},
+      {"is-prime-1e6", "test 1e6 random 64-bit numbers in memory", true, test, random_batch(6, false)},
+      {"is-prime-1e8", "test 1e8 random 64-bit numbers in memory", false, test, random_batch(8, false)},
+      {"factor-1e4", "factor 1e4 random 64-bit numbers in memory", true, test, random_batch(4, true)},
+      {"factor-1e7", "factor 1e7 random 64-bit numbers in memory", false, test, random_batch(7, true)},
+      {"pi-1e12", "count 1e12, by Gourdon's algorithm", true, gourdon, count(up_to(12)), pi_1e12},
+      {"pi-1e15", "count 1e15, by Gourdon's algorithm", false, gourdon, count(up_to(15)), "29844570422669"},
+      {"pi-1e18", "count 1e18, by Gourdon's algorithm", false, gourdon, count(up_to(18)),
+       "24739954287740860"},
+      {"pi-top", "count 2^64-1, by Gourdon's algorithm", false, gourdon, count({0, UINT64_MAX}),
+       "425656284035217743"},
+      {"nth-1e16", "nth 1e16", false, gourdon, nth(power_of_ten(16)), "394906913903735329"},
+  };
+}
+
+Workload range_workload(Range range) {
+  const std::string name = fmt::format("{}..{}", range.first, range.last);
+  return {name, "count " + name, false, starting_with(Algorithm::automatic, true), count(range)};
+}
+
+}  // namespace gpuprimes::cli

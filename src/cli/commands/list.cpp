@@ -1,0 +1,64 @@
+#include "cli/commands/commands.hpp"
+#include "cli/refusal.hpp"
+#include "cli/run.hpp"
+#include "cli/syntax/settings.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+Range list_range(const Arguments& arguments) {
+  const bool open_ended = arguments.has("--limit") && arguments.operands.empty() && !arguments.has("--dist");
+  if (!arguments.has("--n") && !open_ended) {
+    if (arguments.has("--from")) {
+      refuse("--from goes with --n or --limit, and no range; a range is [FIRST] LAST, or FIRST --dist D");
+    }
+    return read_range(arguments, arguments.operands);
+  }
+  arguments.refuse_together("--n", "--dist");
+  arguments.refuse_operands_after(0);
+  const Range range{arguments.number("--from").value_or(0), arguments.number("--n").value_or(UINT64_MAX)};
+  if (range.first > range.last) refuse("--from {} is above --n {}; swap them", range.first, range.last);
+  return range;
+}
+
+std::vector<std::string> columns_of(const Filter& filter) {
+  if (filter.members() == 1) return {"prime"};
+  std::vector<std::string> columns;
+  for (size_t member = 1; member <= filter.members(); ++member) columns.push_back(fmt::format("p{}", member));
+  return columns;
+}
+
+}  // namespace
+
+int list_command(const Arguments& arguments) {
+  Range range = list_range(arguments);
+  arguments.refuse_without("--mod", "--residue");
+  const Filter filter = read_filter(arguments);
+  const uint64_t limit = arguments.number("--limit").value_or(kNoLimit);
+  const bool single = filter.members() == 1;
+  const Format format = read_format(arguments);
+  if (format == Format::bfile && !single) {
+    refuse("--format bfile has one prime a line, so it cannot hold groups; use text or csv");
+  }
+
+  Run run(arguments, Run::Delivery::streamed);
+  Results& results = run.results();
+  run.describe(range);
+  results.begin_rows(columns_of(filter), single);
+  if (format == Format::text || (format == Format::csv && single)) {
+    const auto write = [&](std::string_view lines) { results.add_formatted(lines); };
+    run.engine().list_text(range, write, filter, limit);
+  } else {
+    const auto write = [&](std::span<const uint64_t> primes) {
+      results.add_numbers(primes);
+      results.flush();
+    };
+    run.engine().list(range, write, filter, limit);
+  }
+  // People think of --n as searching 1..N.
+  if (arguments.has("--n") && !arguments.has("--from") && range.last > 0) range.first = 1;
+  run.finish(subject_text(filter, range));
+  return kExitSuccess;
+}
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,24 @@
+// next and prev.
+#include "cli/commands/commands.hpp"
+#include "cli/refusal.hpp"
+#include "cli/run.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+int neighbour_command(const Arguments& arguments, bool above) {
+  const uint64_t x = arguments.only_number();
+  Run run(arguments, Run::Delivery::at_the_end);
+  run.results().describe("x", std::to_string(x));
+  if (above)
+    return run.finish_search(run.engine().next(x), fmt::format("there is no prime between {} and 2^64", x));
+  return run.finish_search(run.engine().prev(x), fmt::format("there is no prime below {}", x));
+}
+
+}  // namespace
+
+int next_command(const Arguments& arguments) { return neighbour_command(arguments, true); }
+
+int prev_command(const Arguments& arguments) { return neighbour_command(arguments, false); }
+
+}  // namespace gpuprimes::cli

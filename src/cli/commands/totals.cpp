@@ -1,0 +1,54 @@
+// count and sum, which differ only in what they add up.
+#include "cli/commands/commands.hpp"
+#include "cli/refusal.hpp"
+#include "cli/run.hpp"
+#include "cli/syntax/settings.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+void write_table(Run& run, Range range, const Filter& filter, const Table& table) {
+  std::vector<std::string> columns;
+  if (table.every != 0) columns.emplace_back("x");
+  if (table.modulus != 0) columns.emplace_back("residue");
+  const size_t keys = columns.size();
+  columns.emplace_back(table.every != 0 ? "value" : "count");
+  Results& results = run.results();
+  results.begin_rows(columns);
+  run.engine().tabulate(range, filter, table, [&](std::span<const TableRow> rows) {
+    for (const TableRow& row : rows) {
+      const uint64_t cells[] = {row.x, row.residue};
+      results.add_numbers(std::span(cells).subspan(table.every != 0 ? 0 : 1, keys), to_string(row.value));
+    }
+    results.flush();
+  });
+}
+
+int total_command(const Arguments& arguments, bool sums) {
+  const Range range = read_range(arguments, arguments.operands);
+  const Filter filter = read_filter(arguments);
+  const Table table{sums, arguments.positive("--every"),
+                    filter.residue_class ? 0 : arguments.positive("--mod")};
+
+  Run run(arguments, table.every != 0 ? Run::Delivery::streamed : Run::Delivery::at_the_end);
+  run.describe(range);
+  if (table.every != 0 || table.modulus != 0) {
+    write_table(run, range, filter, table);
+  } else {
+    run.results().answer(sums ? to_string(run.engine().sum(range, filter))
+                              : std::to_string(run.engine().count(range, filter)));
+  }
+  run.finish(subject_text(filter, range));
+  return kExitSuccess;
+}
+
+}  // namespace
+
+int count_command(const Arguments& arguments) { return total_command(arguments, false); }
+
+int sum_command(const Arguments& arguments) {
+  arguments.refuse_without("--mod", "--residue");
+  return total_command(arguments, true);
+}
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,20 @@
+// How the process ends early: by a signal, or because its reader left.
+#pragma once
+
+#include <filesystem>
+
+namespace gpuprimes::cli {
+
+/// From now on Ctrl-C and a request to terminate end the process, whatever its threads are doing.
+void watch_interrupts();
+/// Makes a signal wait most of a second, in which the run can see `interrupted` and save its progress.
+void allow_time_to_save();
+[[nodiscard]] bool interrupted();
+void die_if_interrupted();
+[[noreturn]] void die_of_closed_pipe();
+
+/// An unfinished file, to be removed if the process ends early.
+void remove_on_early_end(const std::filesystem::path& file);
+void keep_on_early_end(const std::filesystem::path& file);
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,56 @@
+#include "cli/output/console.hpp"
+
+#include <atomic>
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include "cli/os/process.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+std::atomic<size_t> status_width = 0;
+
+void write_error(std::string_view text) {
+  try {
+    os::File(os::File::standard_error).write(text);
+  } catch (const std::system_error&) {
+    status_width = 0;  // There is nowhere left to report it, and nothing to clear.
+  }
+}
+
+}  // namespace
+
+void print_note(std::string_view text) {
+  clear_status();
+  write_error(fmt::format("{}\n", text));
+}
+
+void print_problem(std::string_view text) { print_note(fmt::format("gpuprimes: {}", text)); }
+
+// With no colour and no escape codes, it suits every terminal and NO_COLOR.
+void show_status(std::string_view text) {
+  const os::File terminal(os::File::standard_error);
+  if (!terminal.is_terminal()) return;
+  text = text.substr(0, terminal.terminal_columns() - 1);
+  write_error(fmt::format("\r{:{}}", text, status_width.exchange(text.size())));
+}
+
+void clear_status() {
+  const size_t width = status_width.exchange(0);
+  if (width != 0) write_error(fmt::format("\r{:{}}\r", "", width));
+}
+
+std::string duration_text(double seconds) {
+  if (seconds < 0.001) return fmt::format("{:.2f} ms", seconds * 1000);
+  if (seconds < 0.1) return fmt::format("{:.1f} ms", seconds * 1000);
+  if (seconds < 1) return fmt::format("{:.0f} ms", seconds * 1000);
+  if (seconds < 120) return fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 1);
+  if (seconds >= 2 * 86400) return fmt::format("{:.1f} days", seconds / 86400);
+  const int whole = static_cast<int>(seconds);
+  if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
+  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+}  // namespace gpuprimes::cli

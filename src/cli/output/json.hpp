@@ -1,0 +1,22 @@
+// Each function gives one JSON object, on one line. Text that is not UTF-8 is mended.
+#pragma once
+
+#include <string>
+
+#include "gpuprimes/devices.hpp"
+#include "gpuprimes/options.hpp"
+
+#include "cli/output/record.hpp"
+
+namespace gpuprimes::cli {
+
+inline constexpr uint64_t kJsonSchema = 1;
+
+[[nodiscard]] std::string to_json(const Record& record);
+/// The record, followed by where and how fast the run went.
+[[nodiscard]] std::string to_json(const Record& record, const RunInfo& run, double total_seconds);
+[[nodiscard]] std::string to_json(const SystemInfo& system);
+
+[[nodiscard]] const char* type_name(DeviceType type);
+
+}  // namespace gpuprimes::cli

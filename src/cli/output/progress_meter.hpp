@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "gpuprimes/options.hpp"
+
+#include "cli/instant.hpp"
+
+namespace gpuprimes::cli {
+
+/// Shows progress, rate and time left, once the work has lasted a second.
+class ProgressMeter {
+ public:
+  /// A total of 0 means that it is unknown.
+  void update(const Progress& progress);
+
+ private:
+  Instant started_ = now();
+  // The rate is measured from a stage's first report, which leaves out start-up and what a resumed run
+  // had done before.
+  std::string stage_;
+  Instant stage_started_{};
+  double stage_done_ = -1;
+};
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpuprimes/checkpoint.hpp"
+
+#include "cli/output/output.hpp"
+#include "cli/output/record.hpp"
+#include "cli/syntax/arguments.hpp"
+
+namespace gpuprimes::cli {
+
+enum class Format { text, csv, json, u64, npy, bfile };
+
+/// Refuses a format that the command or the destination cannot take.
+[[nodiscard]] Format read_format(const Arguments& arguments);
+
+inline void append_decimal(std::string& text, uint64_t number) {
+  char digits[20];
+  text.append(digits, std::to_chars(digits, digits + sizeof digits, number).ptr);
+}
+
+/// A command's answer or rows in the chosen format, and its report.
+class Results {
+ public:
+  /// Opens the files, so that a bad name fails before any work.
+  explicit Results(const Arguments& arguments);
+
+  [[nodiscard]] Format format() const { return format_; }
+  [[nodiscard]] Output& output() { return output_; }
+  /// Adds to what JSON says was asked. Call it before `begin_rows`.
+  void describe(std::string name, Value value) { question_.push_back({std::move(name), std::move(value)}); }
+
+  /// The one answer, or that there is none.
+  void answer(const std::optional<std::string>& value);
+
+  /// With `flat`, JSON has an array of the one column's values instead of objects.
+  void begin_rows(const std::vector<std::string>& columns, bool flat = false);
+  /// Numbers, a row's worth after another. A `wide` value, in decimal, ends a single row.
+  void add_numbers(std::span<const uint64_t> numbers, std::string_view wide = "");
+  /// A row of any values, for csv and json. The first one names the columns.
+  void add_record(const Record& record);
+  /// Rows that are already in the format. In JSON each starts with a comma.
+  void add_formatted(std::string_view rows);
+  /// Writes the rows that were added.
+  void flush();
+
+  /// How a checkpoint saves and restores the rows written.
+  [[nodiscard]] Checkpoint::Output checkpoint_hooks();
+
+  /// Completes the output and the report. `ending` is a JSON object with what is known only now.
+  void finish(const std::string& ending, bool durable = false);
+  /// The same for a command whose JSON object is a whole of its own.
+  void finish_report(const std::string& object, bool durable = false);
+
+ private:
+  [[nodiscard]] std::string npy_header() const;
+
+  Format format_;
+  std::string label_;
+  Output output_;
+  std::optional<Output> report_;
+  Record question_;
+  std::vector<std::string> before_cells_;  ///< One a column. Empty unless there are rows.
+  std::string after_row_;
+  std::string pending_;
+  uint64_t rows_ = 0;  ///< Exact only where the format numbers them. Elsewhere it tells none from some.
+};
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,68 @@
+#include "cli/program.hpp"
+
+#include <new>
+
+#include "gpuprimes/devices.hpp"
+
+#include "cli/interrupts.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/output.hpp"
+#include "cli/refusal.hpp"
+#include "cli/syntax/arguments.hpp"
+#include "cli/syntax/help.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+int print(std::string_view text) {
+  Output output;
+  output.write(text);
+  output.commit();
+  return kExitSuccess;
+}
+
+int dispatch(int argc, char** argv, Cluster* cluster) {
+  if (argc < 2) {
+    print_note(short_help());
+    return kExitBadInput;
+  }
+  Arguments arguments = parse_arguments(argc, argv);
+  if (arguments.has("--help")) return print(full_help(arguments.command));
+  if (arguments.has("--version")) return print(fmt::format("gpuprimes {}\n", version()));
+  if (arguments.has("--generate")) return print(generate(arguments.choice("--generate")));
+  arguments.cluster = cluster;
+  return arguments.command->run(arguments);
+}
+
+int explain_failures(int argc, char** argv, Cluster* cluster) {
+  try {
+    return dispatch(argc, argv, cluster);
+  } catch (const Error& error) {
+    // Only a signal cancels, and the process then ends by that signal.
+    if (error.kind() != ErrorKind::cancelled) {
+      print_problem(error.what());
+    } else {
+      print_problem("stopped; repeat the command to resume from the checkpoint");
+    }
+    return static_cast<int>(error.kind());
+  } catch (const std::bad_alloc&) {
+    print_problem("out of memory; try fewer --threads, or a lower --max-memory");
+  } catch (const std::exception& error) {
+    print_problem(error.what());
+  }
+  return kExitFailed;
+}
+
+}  // namespace
+
+void prepare_signals() { watch_interrupts(); }
+
+int run_program(int argc, char** argv, Cluster* cluster) {
+  prepare_signals();
+  os::prepare_standard_streams();
+  const int code = explain_failures(argc, argv, cluster);
+  die_if_interrupted();
+  return code;
+}
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,177 @@
+#include "cli/run.hpp"
+
+#include <algorithm>
+
+#include "cli/interrupts.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/json.hpp"
+#include "cli/refusal.hpp"
+#include "cli/syntax/settings.hpp"
+#include "cli/syntax/words.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+constexpr double kSecondsBetweenSaves = 3;
+
+Algorithm applicable_algorithm(const Arguments& arguments) {
+  const Algorithm algorithm = read_algorithm(arguments.choice("--algorithm"));
+  const std::string_view command = arguments.command->name;
+  if (algorithm == Algorithm::gourdon) {
+    if (command != "count" && command != "nth") {
+      refuse(
+          "--algorithm gourdon does not apply to {}; it counts primes without finding them, for count and "
+          "nth",
+          command);
+    }
+    for (const std::string_view option : {"--tuplets", "--pattern", "--mod", "--every"}) {
+      if (arguments.has(option))
+        refuse("--algorithm gourdon does not apply with {}; use sieve or auto", option);
+    }
+  }
+  return algorithm;
+}
+
+Options question_options(const Arguments& arguments) {
+  arguments.refuse_without("--checkpoint-every", "--checkpoint");
+  Options options = read_options(arguments);
+  options.algorithm = applicable_algorithm(arguments);
+  return options;
+}
+
+std::string_view wording(Algorithm algorithm) {
+  if (algorithm == Algorithm::trial) return "trial division";
+  if (algorithm == Algorithm::gourdon) return "Gourdon";
+  return algorithm == Algorithm::test ? "primality test" : to_string(algorithm);
+}
+
+// The summary's subject starts with a plural noun.
+std::string counted(uint64_t count, std::string subject) {
+  if (count == 1) subject.erase(subject.find("s "), 1);
+  return fmt::format("{} {}", count, subject);
+}
+
+}  // namespace
+
+Run::Run(const Arguments& arguments, Delivery delivery)
+    : arguments_(arguments), delivery_(delivery), options_(question_options(arguments)), results_(arguments) {
+  if (arguments.has("--checkpoint")) open_checkpoint();
+  options_.on_progress = [this](const Progress& progress) {
+    if (delivery_ != Delivery::batches) {
+      results_.output().die_if_reader_left();
+      show_progress(progress);
+    }
+    return !(checkpoint_ && interrupted());
+  };
+  asked_ = now();
+  engine_.emplace(options_);
+}
+
+void Run::open_checkpoint() {
+  double seconds = kSecondsBetweenSaves;
+  if (arguments_.has("--checkpoint-every")) {
+    const std::string text = arguments_.text("--checkpoint-every");
+    seconds = static_cast<double>(read_number("--checkpoint-every", text, parse_millionths)) / 1e6;
+  }
+  options_.checkpoint = &checkpoint_.emplace(
+      arguments_.text("--checkpoint"), seconds,
+      delivery_ == Delivery::streamed ? results_.checkpoint_hooks() : Checkpoint::Output{});
+  allow_time_to_save();
+}
+
+void Run::describe(Range range) {
+  results_.describe("first", std::to_string(range.first));
+  results_.describe("last", std::to_string(range.last));
+  for (const std::string_view option : {"--limit", "--tuplets", "--mod", "--residue", "--every", "--min"}) {
+    if (const std::optional<uint64_t> value = arguments_.number(option)) {
+      results_.describe(std::string(option.substr(2)), std::to_string(*value));
+    }
+  }
+  std::string offsets;
+  for (const uint64_t offset : read_filter(arguments_).pattern) offsets += fmt::format(",{}", offset);
+  if (!offsets.empty()) results_.describe("pattern", offsets.substr(1));
+}
+
+void Run::show_progress(const Progress& progress) {
+  if (!arguments_.has("--quiet")) meter_.update(progress);
+}
+
+void Run::account() {
+  const RunInfo& latest = engine_->last_run();
+  totals_.algorithm = latest.algorithm;
+  totals_.found += latest.found;
+  totals_.device_memory_bytes = std::max(totals_.device_memory_bytes, latest.device_memory_bytes);
+  for (const std::string& device : latest.devices) {
+    // Like devices have one name, and each is listed.
+    if (std::ranges::count(totals_.devices, device) < std::ranges::count(latest.devices, device)) {
+      totals_.devices.push_back(device);
+    }
+  }
+  for (double Timings::*part : {&Timings::discovery, &Timings::build, &Timings::kernel, &Timings::transfer,
+                                &Timings::sort, &Timings::output}) {
+    totals_.seconds.*part += latest.seconds.*part;
+  }
+}
+
+std::string Run::place() const {
+  std::vector<std::string> names;
+  std::vector<std::string> seen;
+  for (const std::string& device : totals_.devices) {
+    if (std::ranges::count(seen, device) != 0) continue;
+    seen.push_back(device);
+    const ptrdiff_t copies = std::ranges::count(totals_.devices, device);
+    names.push_back(copies == 1 ? device : fmt::format("{} x {}", copies, device));
+  }
+  if (names.empty()) names.emplace_back("host");
+  return fmt::format("{} ({})", join(std::vector<std::string_view>(names.begin(), names.end()), ", "),
+                     wording(totals_.algorithm));
+}
+
+void Run::print_times(double total_seconds) const {
+  const Timings& seconds = totals_.seconds;
+  const std::pair<std::string_view, double> lines[] = {
+      {"start-up", seconds.startup()}, {"  discovery", seconds.discovery}, {"  kernel build", seconds.build},
+      {"compute", seconds.compute},    {"  kernel", seconds.kernel},       {"  transfer", seconds.transfer},
+      {"  sort", seconds.sort},        {"  output", seconds.output},       {"total", total_seconds}};
+  std::string text = fmt::format("Time on {}:\n", place());
+  for (const std::pair<std::string_view, double>& line : lines) {
+    text += fmt::format("  {:16}{:>10}\n", line.first, duration_text(line.second));
+  }
+  print_note(fmt::format("{}  {:16}{:>7.1f} MiB", text, "device memory",
+                         static_cast<double>(totals_.device_memory_bytes) / (1 << 20)));
+}
+
+void Run::finish(const std::string& subject) {
+  if (delivery_ != Delivery::batches) account();
+  results_.flush();
+  clear_status();
+  totals_.seconds.compute = std::max(0.0, seconds_since(asked_) - totals_.seconds.startup());
+  const double total_seconds = seconds_since(arguments_.started);
+  Record ending;
+  if (!subject.empty()) ending.push_back({"found", std::to_string(totals_.found)});
+  results_.finish(to_json(ending, totals_, total_seconds), checkpoint_.has_value());
+  if (checkpoint_) checkpoint_->remove();
+  if (!subject.empty() && !arguments_.has("--quiet")) {
+    print_note(fmt::format("Found {} on {}: {} compute, {} start-up", counted(totals_.found, subject),
+                           place(), duration_text(totals_.seconds.compute),
+                           duration_text(totals_.seconds.startup())));
+  }
+  if (arguments_.has("--time")) print_times(total_seconds);
+}
+
+int Run::finish_search(std::optional<uint64_t> prime, const std::string& why_none) {
+  results_.answer(prime ? std::optional(std::to_string(*prime)) : std::nullopt);
+  finish();
+  if (!prime) print_problem(why_none);
+  return prime ? kExitSuccess : kExitNo;
+}
+
+std::string subject_text(const Filter& filter, Range range) {
+  constexpr std::string_view kTuplets[] = {"twin pairs", "triplets", "quadruplets", "quintuplets",
+                                           "sextuplets"};
+  std::string_view noun = filter.members() == 1 ? "primes" : "groups";
+  if (filter.tuplets != 0) noun = kTuplets[filter.tuplets - 2];
+  return fmt::format("{} in {}..{}", noun, range.first, range.last);
+}
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,65 @@
+#include "cli/syntax/arguments.hpp"
+
+#include "cli/refusal.hpp"
+#include "cli/syntax/words.hpp"
+
+namespace gpuprimes::cli {
+
+std::string Arguments::text(std::string_view option) const {
+  const auto found = values.find(&option_named(option));
+  return found == values.end() ? "" : found->second;
+}
+
+std::optional<uint64_t> Arguments::number(std::string_view option) const {
+  if (!has(option)) return std::nullopt;
+  return read_number(option, text(option));
+}
+
+uint64_t Arguments::positive(std::string_view option, ParsedNumber (*parse)(std::string_view)) const {
+  if (!has(option)) return 0;
+  const uint64_t value = read_number(option, text(option), parse);
+  if (value == 0) refuse("{} cannot be 0; give a larger value, or leave the option out", option);
+  return value;
+}
+
+std::string_view Arguments::choice(std::string_view option) const {
+  return has(option) ? read_choice(option, text(option)) : split(option_named(option).choices, ' ').front();
+}
+
+void Arguments::refuse_together(std::string_view option, std::string_view other) const {
+  if (has(option) && has(other)) refuse("{} cannot be combined with {}; leave one out", option, other);
+}
+
+void Arguments::refuse_without(std::string_view option, std::string_view needed) const {
+  if (has(option) && !has(needed)) {
+    refuse("{} {} needs {} {}", command->name, option, needed, option_named(needed).value);
+  }
+}
+
+void Arguments::refuse_operands_after(size_t most) const {
+  if (operands.size() <= most) return;
+  refuse("{} is a spare argument; see gpuprimes {} --help", shown(operands[most]), command->name);
+}
+
+uint64_t Arguments::only_number() const {
+  if (operands.empty()) refuse("{0} needs a number, as in: gpuprimes {0} 1000", command->name);
+  refuse_operands_after(1);
+  return read_number(command->operands, operands.front());
+}
+
+uint64_t read_number(std::string_view role, std::string_view text, ParsedNumber (*parse)(std::string_view)) {
+  const ParsedNumber number = parse(text);
+  if (!number.problem.empty()) refuse("{} {} {}", role, shown(text), number.problem);
+  return number.value;
+}
+
+std::string_view read_choice(std::string_view option, std::string_view text) {
+  const std::vector<std::string_view> choices = split(option_named(option).choices, ' ');
+  for (const std::string_view choice : choices) {
+    if (choice == lower_case(text)) return choice;
+  }
+  refuse("{} {} is not one of {}{}", option, shown(text), join(choices, ", "),
+         did_you_mean(text, choices, ""));
+}
+
+}  // namespace gpuprimes::cli

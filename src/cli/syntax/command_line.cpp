@@ -1,0 +1,119 @@
+// Sorts the words of a command line into its command, operands and options.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "cli/refusal.hpp"
+#include "cli/syntax/arguments.hpp"
+#include "cli/syntax/words.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+// Every value stays text: CLI11 would read 010 as eight, and wrap -1 around.
+void declare(CLI::App& app, const OptionSpec& option) {
+  std::string names(option.name);
+  if (!option.short_name.empty()) names.append(",").append(option.short_name);
+  CLI::Option* declared = option.value.empty() ? app.add_flag(names) : app.add_option(names);
+  declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+[[noreturn]] void refuse_missing_value(const OptionSpec& option) {
+  refuse("{0} needs a value: {0} {1} ({2})", option.name, option.value, option.purpose);
+}
+
+void collect(const OptionSpec& option, const std::vector<std::string>& given, Arguments& arguments) {
+  if (given.empty()) return;
+  const std::string& value = given.back();
+  if (option.value.empty()) {
+    if (value != "true" && value != "1") refuse("{} takes no value", option.name);
+  } else if (value.starts_with("--")) {
+    refuse_missing_value(option);
+  } else if (value.empty()) {
+    refuse("{0} is empty; write {0} {1} ({2})", option.name, option.value, option.purpose);
+  } else if (given.size() > 1) {
+    refuse("{} is given more than once; keep one", option.name);
+  }
+  arguments.values[&option] = value;
+}
+
+// Returns the words that are not options or their values.
+std::vector<std::string> read_options(int argc, char** argv, Arguments& arguments) {
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  app.allow_windows_style_options(false);
+  for (const OptionSpec& option : options()) declare(app, option);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    const std::string_view last = argv[argc - 1];
+    for (const OptionSpec& option : options()) {
+      if (last == option.name || (!last.empty() && last == option.short_name)) refuse_missing_value(option);
+    }
+    refuse("{}; see gpuprimes --help", error.what());
+  }
+  for (const OptionSpec& option : options()) {
+    collect(option, app.get_option(std::string(option.name))->results(), arguments);
+  }
+  return app.remaining();
+}
+
+void refuse_if_option(std::string_view word) {
+  // A negative number is left to the number parser, which says what is wrong with it.
+  if (word.size() < 2 || word[0] != '-' || is_digit(word[1]) || word[1] == '(') return;
+  std::vector<std::string_view> names;
+  for (const OptionSpec& option : options()) names.push_back(option.name);
+  for (const std::string_view name : command_names()) names.push_back(name);
+  refuse("there is no option {}{}", shown(word),
+         did_you_mean(word.substr(0, word.find('=')), names, "; see gpuprimes --help"));
+}
+
+void take_command(Arguments& arguments) {
+  const std::string word = arguments.operands.front();
+  arguments.command = find_command(word);
+  if (arguments.command != nullptr) {
+    arguments.operands.erase(arguments.operands.begin());
+  } else if (!parse_number(word).problem.empty()) {
+    refuse("there is no command {}{}", shown(word),
+           did_you_mean(word, command_names(), "; see gpuprimes --help"));
+  } else if (!arguments.has("--n")) {
+    refuse("a command must come before {0}, as in: gpuprimes list {0}, or gpuprimes count {0}", word);
+  }
+}
+
+}  // namespace
+
+Arguments parse_arguments(int argc, char** argv) {
+  Arguments arguments;
+  for (const std::string& word : read_options(argc, argv, arguments)) {
+    if (word == "--") continue;
+    if (word == "help" && arguments.operands.empty()) {
+      arguments.values.emplace(&option_named("--help"), "");
+      continue;
+    }
+    if (find_command(word) == nullptr) refuse_if_option(word);
+    arguments.operands.push_back(word);
+  }
+  if (!arguments.operands.empty()) take_command(arguments);
+  if (arguments.has("--help") || arguments.has("--version")) return arguments;
+  if (arguments.has("--generate")) {
+    if (arguments.command != nullptr || arguments.values.size() > 1)
+      refuse("--generate takes no other arguments");
+    return arguments;
+  }
+  if (arguments.command == nullptr) {
+    if (!arguments.has("--n"))
+      refuse("give a command or --n N, as in: gpuprimes --n 100; see gpuprimes --help");
+    arguments.command = find_command("list");
+  }
+  for (const OptionSpec& option : options()) {
+    if (arguments.has(option.name) && !option.applies_to(*arguments.command)) {
+      refuse("{} does not apply to {}; it is for {}", option.name, arguments.command->name,
+             join(command_names(&option), ", "));
+    }
+  }
+  return arguments;
+}
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,32 @@
+// The one exact parser for every number that the program reads.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace gpuprimes::cli {
+
+inline constexpr size_t kLongestNumberText = 4096;
+
+struct ParsedNumber {
+  uint64_t value = 0;
+  std::string problem{};  ///< Empty on success. It completes a sentence that starts with the text.
+};
+
+/// Evaluates digits or an expression, such as 1,000,000 or 2^64-1e9.
+[[nodiscard]] ParsedNumber parse_number(std::string_view text);
+/// The same with an optional binary unit, as in 512M or 1.5GiB.
+[[nodiscard]] ParsedNumber parse_size(std::string_view text);
+/// The same with a fraction allowed, in millionths.
+[[nodiscard]] ParsedNumber parse_millionths(std::string_view text);
+
+/// Whether the text is digits in groups of three, as in 12,345,678.
+[[nodiscard]] bool is_grouped(std::string_view text, char separator);
+/// If the separators could be grouping as well as divide a list, a problem that names both readings.
+[[nodiscard]] std::string two_readings(std::string_view text, char separator);
+
+[[nodiscard]] inline bool is_digit(char character) { return character >= '0' && character <= '9'; }
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,8 @@
+# Quick by default. GPUPRIMES_FULL_SIZE=1 runs them at full size, and GPUPRIMES_SEED picks other samples.
+add_library(fault_layer MODULE fault_layer.cpp)
+set_target_properties(fault_layer PROPERTIES CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY
+                                                                           "${PROJECT_BINARY_DIR}")
+target_compile_definitions(fault_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_include_directories(fault_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+
+add_python_tests(checkpoints faults surroundings scale)

@@ -1,0 +1,237 @@
+// An OpenCL layer that makes a sound driver misbehave. The loader reads it from OPENCL_LAYERS.
+//
+// FAULT says what happens: "error" (any call fails), "allocation" (clCreateBuffer fails), "drop" (a launch
+// is skipped), "flip" (bit FAULT_BIT of a read's result changes) or "lose" (launches fail on the first
+// device that was given one). Of the calls that it could strike, it spares FAULT_AT and then strikes
+// FAULT_TIMES. Each such call is a line in the file FAULT_LOG: "spared NAME" or "struck NAME".
+//
+// "empty-platform" lists a platform without devices first. "gpu-platform" moves the last device to a
+// platform listed last, and calls it a GPU.
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <mutex>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#include <CL/cl_layer.h>
+
+namespace {
+
+std::string setting(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : otherwise;
+}
+
+struct Plan {
+  std::string fault = setting("FAULT", "");
+  std::string log = setting("FAULT_LOG", "");
+  size_t spared = std::stoull(setting("FAULT_AT", "0"));
+  size_t times = std::stoull(setting("FAULT_TIMES", "1"));
+  size_t bit = std::stoull(setting("FAULT_BIT", "0"));
+  std::mutex mutex;
+  size_t seen = 0;
+};
+
+// Never destroyed, because calls still come while the process ends.
+Plan& plan = *new Plan;
+
+cl_icd_dispatch driver;
+cl_icd_dispatch layer;
+
+bool strikes(const char* fault, const char* call) {
+  if (plan.fault != fault) return false;
+  const std::lock_guard lock(plan.mutex);
+  const size_t index = plan.seen++;
+  const bool struck = index >= plan.spared && index - plan.spared < plan.times;
+  std::ofstream(plan.log, std::ios::app) << (struck ? "struck " : "spared ") << call << '\n';
+  return struck;
+}
+
+/// Replaces one entry of the table with a function that can fail in that call's own way.
+template <auto Entry, typename Result, typename... Arguments>
+void make_fallible(const char* call, Result (* /*original*/)(Arguments...)) {
+  static const char* name = call;
+  layer.*Entry = [](Arguments... arguments) -> Result {
+    if (!strikes("error", name)) return (driver.*Entry)(arguments...);
+    if constexpr (std::is_pointer_v<Result>) {
+      cl_int* const error = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
+      if (error != nullptr) *error = CL_OUT_OF_RESOURCES;
+      return nullptr;
+    } else {
+      return CL_OUT_OF_RESOURCES;
+    }
+  };
+}
+
+void make_all_fallible() {
+#define FALLIBLE(call) make_fallible<&cl_icd_dispatch::call>(#call, driver.call)
+  FALLIBLE(clGetPlatformIDs);
+  FALLIBLE(clGetPlatformInfo);
+  FALLIBLE(clGetDeviceIDs);
+  FALLIBLE(clGetDeviceInfo);
+  FALLIBLE(clRetainDevice);
+  FALLIBLE(clReleaseDevice);
+  FALLIBLE(clCreateContext);
+  FALLIBLE(clRetainContext);
+  FALLIBLE(clReleaseContext);
+  FALLIBLE(clGetContextInfo);
+  FALLIBLE(clCreateCommandQueue);
+  FALLIBLE(clRetainCommandQueue);
+  FALLIBLE(clReleaseCommandQueue);
+  FALLIBLE(clCreateBuffer);
+  FALLIBLE(clRetainMemObject);
+  FALLIBLE(clReleaseMemObject);
+  FALLIBLE(clCreateProgramWithSource);
+  FALLIBLE(clCreateProgramWithBinary);
+  FALLIBLE(clRetainProgram);
+  FALLIBLE(clReleaseProgram);
+  FALLIBLE(clBuildProgram);
+  FALLIBLE(clGetProgramInfo);
+  FALLIBLE(clGetProgramBuildInfo);
+  FALLIBLE(clCreateKernel);
+  FALLIBLE(clRetainKernel);
+  FALLIBLE(clReleaseKernel);
+  FALLIBLE(clSetKernelArg);
+  FALLIBLE(clWaitForEvents);
+  FALLIBLE(clGetEventInfo);
+  FALLIBLE(clRetainEvent);
+  FALLIBLE(clReleaseEvent);
+  FALLIBLE(clGetEventProfilingInfo);
+  FALLIBLE(clFlush);
+  FALLIBLE(clFinish);
+  FALLIBLE(clEnqueueReadBuffer);
+  FALLIBLE(clEnqueueWriteBuffer);
+  FALLIBLE(clEnqueueFillBuffer);
+  FALLIBLE(clEnqueueMapBuffer);
+  FALLIBLE(clEnqueueUnmapMemObject);
+  FALLIBLE(clEnqueueNDRangeKernel);
+#undef FALLIBLE
+}
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* source, cl_int* error) {
+  if (!strikes("allocation", "clCreateBuffer"))
+    return driver.clCreateBuffer(context, flags, size, source, error);
+  if (error != nullptr) *error = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  return nullptr;
+}
+
+bool is_on_first_device(cl_command_queue queue) {
+  cl_device_id device = nullptr;
+  driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+  static cl_device_id first = device;
+  return device == first;
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+              const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
+              cl_event* event) {
+  constexpr const char* kCall = "clEnqueueNDRangeKernel";
+  if (strikes("drop", kCall)) return driver.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+  if (is_on_first_device(queue) && strikes("lose", kCall)) return CL_OUT_OF_RESOURCES;
+  return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list,
+                                       event);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool /*blocking*/, size_t offset, size_t size,
+                   void* target, cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  const cl_int status =
+      driver.clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, target, waits, wait_list, event);
+  // Damage to a completion stamp is always noticed, and would hide whether damage to results is.
+  constexpr size_t kStampBytes = 8;
+  if (status == CL_SUCCESS && size > kStampBytes && strikes("flip", "clEnqueueReadBuffer")) {
+    static_cast<unsigned char*>(target)[plan.bit / 8 % size] ^=
+        static_cast<unsigned char>(1U << plan.bit % 8);
+  }
+  return status;
+}
+
+// The added platform's handle. No call with it reaches the loader.
+cl_platform_id added_platform() { return reinterpret_cast<cl_platform_id>(&layer); }
+
+cl_platform_id real_platform() {
+  cl_platform_id platform = nullptr;
+  driver.clGetPlatformIDs(1, &platform, nullptr);
+  return platform;
+}
+
+std::vector<cl_device_id> real_devices() {
+  cl_uint count = 0;
+  driver.clGetDeviceIDs(real_platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  std::vector<cl_device_id> devices(count);
+  driver.clGetDeviceIDs(real_platform(), CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr);
+  return devices;
+}
+
+template <typename Handle>
+cl_int give(const std::vector<Handle>& handles, cl_uint capacity, Handle* target, cl_uint* count) {
+  if (count != nullptr) *count = static_cast<cl_uint>(handles.size());
+  if (target != nullptr) std::copy_n(handles.begin(), std::min<size_t>(capacity, handles.size()), target);
+  return handles.empty() ? CL_DEVICE_NOT_FOUND : CL_SUCCESS;
+}
+
+cl_int platform_ids(cl_uint capacity, cl_platform_id* target, cl_uint* count) {
+  std::vector<cl_platform_id> platforms = {real_platform(), added_platform()};
+  if (plan.fault == "empty-platform") std::swap(platforms[0], platforms[1]);
+  return give(platforms, capacity, target, count);
+}
+
+cl_int platform_info(cl_platform_id /*platform*/, cl_platform_info name, size_t size, void* value,
+                     size_t* used) {
+  return driver.clGetPlatformInfo(real_platform(), name, size, value, used);
+}
+
+cl_int device_ids(cl_platform_id platform, cl_device_type /*type*/, cl_uint capacity, cl_device_id* target,
+                  cl_uint* count) {
+  std::vector<cl_device_id> kept = real_devices();
+  std::vector<cl_device_id> moved;
+  if (plan.fault == "gpu-platform") {
+    moved.push_back(kept.back());
+    kept.pop_back();
+  }
+  return give(platform == added_platform() ? moved : kept, capacity, target, count);
+}
+
+cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* used) {
+  const cl_int status = driver.clGetDeviceInfo(device, name, size, value, used);
+  if (plan.fault == "gpu-platform" && name == CL_DEVICE_TYPE && value != nullptr &&
+      device == real_devices().back()) {
+    *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+  }
+  return status;
+}
+
+}  // namespace
+
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t /*param_value_size*/, void* param_value,
+                      size_t* param_value_size_ret) {
+  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  if (param_value != nullptr) *static_cast<cl_layer_api_version*>(param_value) = CL_LAYER_API_VERSION_100;
+  if (param_value_size_ret != nullptr) *param_value_size_ret = sizeof(cl_layer_api_version);
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
+                   const cl_icd_dispatch** layer_dispatch_ret) {
+  const size_t bytes = std::min(num_entries * sizeof(void*), sizeof driver);
+  std::memcpy(&driver, target_dispatch, bytes);
+  layer = driver;
+  if (plan.fault == "error") {
+    make_all_fallible();
+  } else if (plan.fault.ends_with("-platform")) {
+    layer.clGetPlatformIDs = platform_ids;
+    layer.clGetPlatformInfo = platform_info;
+    layer.clGetDeviceIDs = device_ids;
+    layer.clGetDeviceInfo = device_info;
+  } else {
+    layer.clCreateBuffer = create_buffer;
+    layer.clEnqueueNDRangeKernel = launch;
+    layer.clEnqueueReadBuffer = read_buffer;
+  }
+  *layer_dispatch_ret = &layer;
+  *num_entries_ret = static_cast<cl_uint>(bytes / sizeof(void*));
+  return CL_SUCCESS;
+}

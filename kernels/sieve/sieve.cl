@@ -18,7 +18,7 @@ static inline uint bits_before(ulong limit, ulong offset, uint bits) {
 // The bits of four neighbouring words that lie below k.
 static inline uint4 bits_below(uint quad, uint k) {
   const int4 distances = (int4)((int)k - (int)first_bit_of(4 * quad)) - (int4)(0, 1, 2, 3);
-  const uint4 counts = as_uint4(clamp(distances + 31, 0, 1024)) / 32;
+  const uint4 counts = as_uint4(clamp(distances + 31, (int4)(0), (int4)(1024))) / 32;
   return select(((uint4)(1) << counts) - 1, (uint4)(UINT_MAX), counts == 32);
 }
 

@@ -11,12 +11,12 @@ namespace gpuprimes {
 namespace {
 
 // A GPU sieves this many numbers in the time that it takes to set up Gourdon's three stages.
-constexpr uint64_t kWidthForGpuGourdon = 100'000'000'000;
+constexpr uint64_t kWidthForGpuGourdon = 50'000'000'000;
 // Fewer primes than this are listed faster than a count is set up.
 constexpr uint64_t kFewestToCount = 100'000;
 
 // Measured on one core.
-double gourdon_core_seconds(uint64_t x) { return 1e-3 + 2.5e-10 * std::pow(static_cast<double>(x), 2.0 / 3); }
+double gourdon_core_seconds(uint64_t x) { return 1e-3 + 3e-10 * std::pow(static_cast<double>(x), 2.0 / 3); }
 
 bool prefers_gourdon(Session& session, Range range) {
   const Algorithm asked = session.options().algorithm;
@@ -41,7 +41,7 @@ uint64_t count_by_gourdon(Run& run, uint64_t x) {
     uint64_t memory = kMax64;
     for (const opencl::Device* device : placement.devices)
       memory = std::min(memory, session.memory_budget(*device));
-    const gourdon::Parameters best = gourdon::Parameters::choose(x, placement.has_gpu(), memory);
+    const gourdon::Parameters best = gourdon::Parameters::choose(x, memory);
     return std::vector{best.y, best.z};
   });
   require_state(y_and_z.size() == 2);
@@ -49,7 +49,7 @@ uint64_t count_by_gourdon(Run& run, uint64_t x) {
 
   const uint64_t count = count_with_parameters(run, parameters, placement);
   if (decide(run, [&] { return session.options().verify ? 1 : 0; }) == 0) return count;
-  const uint64_t again = count_with_parameters(run, parameters.alternative(), placement);
+  const uint64_t again = count_with_parameters(run, parameters.alternative(), placement, ", verifying");
   if (again == count) return count;
   throw WrongResult(
       fmt::format("verification failed: two counts of the primes up to {} gave {} and {}; run "
@@ -57,21 +57,15 @@ uint64_t count_by_gourdon(Run& run, uint64_t x) {
                   x, count, again));
 }
 
-// Usually a little below the nth prime above `after`: the estimate is off by less than the root of
-// the prime, and over a short distance by a few roots of n in primes.
-uint64_t aim_below(double estimate, uint64_t n, uint64_t after) {
-  const double margin =
-      std::min(std::sqrt(estimate) / 2, 2 * std::sqrt(static_cast<double>(n)) * std::log(estimate));
-  return std::max(saturating_cast(estimate - margin), after);
-}
-
 }  // namespace
 
-uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, const Placement& placement) {
+uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, const Placement& placement,
+                               const std::string& suffix) {
   const auto run_stage = [&](std::string_view term, const Task& task, Consumer& consumer) {
+    const std::string name = std::string(term) + suffix;
     run.execute(
         task, consumer,
-        {.placement = placement, .algorithm = Algorithm::gourdon, .name = term, .verify_chunks = false});
+        {.placement = placement, .algorithm = Algorithm::gourdon, .name = name, .verify_chunks = false});
   };
   const uint64_t count = gourdon::count_primes(parameters, run.session().host_threads(), run_stage);
   if (is_possible_prime_count({0, parameters.x}, count)) return count;
@@ -102,8 +96,10 @@ std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
     return std::nullopt;
   }
 
+  // Count up to the estimate, step back to before the prime if that passed it, and list the rest.
   const bool counts_first = n >= kFewestToCount || run.session().options().algorithm == Algorithm::gourdon;
-  uint64_t position = decide(run, [&] { return counts_first ? aim_below(estimate, n, after) : after; });
+  uint64_t position =
+      decide(run, [&] { return counts_first ? std::max(saturating_cast(estimate), after) : after; });
   uint64_t counted = position > after ? count_primes(run, {after + 1, position}) : 0;
   while (counted >= n) {
     const uint64_t back = decide(run, [&] {

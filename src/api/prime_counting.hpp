@@ -10,7 +10,9 @@ namespace gpuprimes {
 uint64_t count_primes(Run& run, Range range);
 
 /// One count by Gourdon's algorithm, held against the bound around li(x).
-uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, const Placement& placement);
+/// Progress names each stage by its term and the suffix.
+uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, const Placement& placement,
+                               const std::string& suffix = "");
 
 /// For n from 1. Empty if there is no such prime below 2^64.
 std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after);

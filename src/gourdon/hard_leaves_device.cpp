@@ -21,7 +21,7 @@ class Layout {
     const uint64_t local_bytes =
         limits.local_memory != 0 ? std::min(limits.local_memory, reported) : reported;
     segment_words_ = std::min<uint64_t>(std::bit_floor(local_bytes / 6), 4096);
-    const uint64_t usual_group = cpu_ ? 1 : std::min(128U, device.largest_group());
+    const uint64_t usual_group = cpu_ ? 1 : std::min(64U, device.largest_group());
     group_size_ = limits.local_size != 0 ? limits.local_size : usual_group;
     groups_ =
         limits.groups != 0 ? limits.groups : uint64_t{device.found().info.compute_units} * (cpu_ ? 8 : 64);

@@ -13,14 +13,15 @@ Parameters::Parameters(uint64_t limit, uint64_t wanted_y, uint64_t wanted_z)
       k(static_cast<uint64_t>(std::ranges::upper_bound(kFirstPrimes, integer_root(x, 4)) -
                               kFirstPrimes.begin())) {}
 
-Parameters Parameters::choose(uint64_t limit, bool for_gpu, uint64_t memory_budget) {
-  // Larger values trade sieving for leaves. The best ratio to x^(1/3) grows like the cube of ln x.
+Parameters Parameters::choose(uint64_t limit, uint64_t memory_budget) {
+  // Larger values trade sieving for leaves. The best ratio to x^(1/3) grows like the cube of ln x, and
+  // is about the same on a GPU and on the host.
   const double real = static_cast<double>(limit);
-  const double best_y = std::cbrt(real) * std::pow(std::log(real), 3) / (for_gpu ? 2400 : 4000);
+  const double best_y = std::cbrt(real) * std::pow(std::log(real), 3) / 4500;
   // The tables take less than a byte for each number up to z.
   const uint64_t largest_z = memory_budget / 4;
   return {limit, std::min(saturating_cast(best_y), largest_z),
-          std::min(saturating_cast(1.5 * best_y), largest_z)};
+          std::min(saturating_cast(2 * best_y), largest_z)};
 }
 
 Parameters Parameters::alternative() const {

@@ -13,7 +13,7 @@ struct Parameters {
   Parameters(uint64_t limit, uint64_t wanted_y, uint64_t wanted_z);
 
   /// The fastest known, with tables that leave most of a device's memory budget free.
-  static Parameters choose(uint64_t limit, bool for_gpu, uint64_t memory_budget);
+  static Parameters choose(uint64_t limit, uint64_t memory_budget);
 
   /// Another y and another z, which give every term another value.
   [[nodiscard]] Parameters alternative() const;

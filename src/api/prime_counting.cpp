@@ -92,7 +92,7 @@ std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
   const auto above = [](uint64_t position) { return Range{saturating_add(position, 1), kMax64}; };
   const double estimate = estimate_nth_prime(riemann_r(static_cast<double>(after)) + static_cast<double>(n));
   if (estimate > 0x1p64 && n >= kFewestToCount && !is_possible_prime_count(above(after), n)) {
-    run.note(Algorithm::gourdon, {.host = true});
+    run.note(Algorithm::gourdon, run.session().place(0));
     return std::nullopt;
   }
 

@@ -49,7 +49,7 @@ Question classes_mod_4(Range range) {
   return [=](Engine& engine) {
     std::string counts;
     engine.tabulate(range, {}, {.modulus = 4}, [&](std::span<const TableRow> rows) {
-      for (const TableRow& row : rows) counts += (counts.empty() ? "" : " ") + to_string(row.value);
+      for (const TableRow& row : rows) counts.append(counts.empty() ? "" : " ").append(to_string(row.value));
     });
     return counts;
   };
@@ -110,7 +110,7 @@ std::vector<Workload> named_workloads() {
   const std::string pi_1e12 = "37607912018";
   return {
       {"trial-500k", "list 500000, by trial division", true, starting_with(Algorithm::trial, false),
-       list({0, 500'000}), "41538 primes in 279921 bytes to 499979"},
+       list({0, 500'000}), "41538 primes in 279748 bytes to 499979"},
       {"count-1e9", "count 1e9, by the sieve", true, counting, count(up_to(9)), "50847534"},
       {"count-1e10", "count 1e10, by the sieve", false, counting, count(up_to(10)), "455052511"},
       {"count-1e12", "count 1e12, by the sieve", false, counting, count(up_to(12)), pi_1e12},

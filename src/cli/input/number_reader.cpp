@@ -68,11 +68,11 @@ size_t NumberReader::take_text(Batch& batch, bool block_is_full) {
 // For a line longer than a block.
 size_t NumberReader::take_part_of_line(Batch& batch) {
   const std::string_view text(buffer_.get(), filled_);
-  const size_t comment = text.find('#');
+  const size_t comment = comment_start(text);
   if (comment != kNowhere) {
     parse(text.substr(0, comment), batch);
-    const size_t used = filled_ - 2;
-    buffer_[used] = '#';  // What follows is still comment, up to the line's end.
+    const size_t used = filled_ - 2;  // The last byte stays, since it may end the line.
+    buffer_[used] = '#';              // What follows is still comment.
     return used;
   }
   // What is left is long enough not to be mistaken for one number in groups.

@@ -1,6 +1,7 @@
 #include "cli/input/text_parser.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstring>
 
@@ -10,7 +11,6 @@
 namespace gpuprimes::cli {
 namespace {
 
-constexpr uint64_t kLargestExactDouble = uint64_t{1} << 53;
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kBlanks = " \t\v\f";
 constexpr std::string_view kSeparators = " \t\v\f;\"'";
@@ -45,6 +45,13 @@ void for_each_piece(std::string_view text, std::string_view separators, const Ta
   }
 }
 
+// Whether the value is a double's, up where doubles skip whole numbers.
+bool may_be_rounded_double(uint64_t value) {
+  constexpr int kDoubleBits = 53;
+  const int lost_bits = 64 - std::countl_zero(value) - kDoubleBits;
+  return lost_bits > 0 && std::countr_zero(value) >= lost_bits;
+}
+
 // Whether scientific notation was written by a program that had dropped digits. A person types 2.5e9.
 bool looks_rounded(std::string_view token, uint64_t value) {
   const size_t mark = token.find_first_of("eE");
@@ -57,7 +64,7 @@ bool looks_rounded(std::string_view token, uint64_t value) {
   if (mark == 1) return token[mark] == 'E' && has_plus && exponent >= 11;
   const size_t decimals = mark - 2;
   return all_digits(token.substr(2, decimals)) && (has_plus || decimals >= 5) &&
-         (exponent > decimals || value > kLargestExactDouble);
+         (exponent > decimals || may_be_rounded_double(value));
 }
 
 ParsedNumber rounded_value() {
@@ -75,7 +82,7 @@ ParsedNumber parse_token(std::string_view token) {
   // A column of floating-point numbers shows 7 as 7.0.
   const std::string_view rest(plain.ptr, end);
   if (plain.ec == std::errc() && (rest == ".0" || rest == ".00")) {
-    return number.value < kLargestExactDouble ? number : rounded_value();
+    return may_be_rounded_double(number.value) ? rounded_value() : number;
   }
   if (plain.ec == std::errc() && rest.find_first_not_of("0123456789-/") == kNowhere && !rest.empty()) {
     return {0, "could be a date, a range or a calculation; write the number itself"};
@@ -89,7 +96,7 @@ class LineParser {
   explicit LineParser(ParsedText& parsed) : parsed_(parsed) {}
 
   void parse(std::string_view line) {
-    line = without_padding(line.substr(0, line.find('#')));
+    line = without_padding(line.substr(0, comment_start(line)));
     // 2 101 103 is a list, but 1 000 003 is hardly one.
     const std::string_view unquoted =
         line.size() > 2 && line.front() == '"' ? line.substr(1, line.size() - 2) : line;
@@ -178,6 +185,16 @@ const char* parse_plain_line(const char* start, const char* end, uint64_t& value
 }
 
 }  // namespace
+
+size_t comment_start(std::string_view line) {
+  // A spreadsheet's error is a bad value. As a comment it would hide the rest of its row.
+  constexpr std::string_view kCellErrors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                              "#NUM!", "#NAME?",  "#NULL!"};
+  for (size_t mark = line.find('#');; mark = line.find('#', mark + 1)) {
+    const auto starts_here = [&](std::string_view error) { return line.substr(mark).starts_with(error); };
+    if (mark == kNowhere || std::ranges::none_of(kCellErrors, starts_here)) return mark;
+  }
+}
 
 void parse_text(std::string_view text, ParsedText& parsed) {
   parsed.numbers.clear();

@@ -23,6 +23,9 @@ struct ParsedText {
   uint64_t line_ends = 0;
 };
 
+/// Where the line's comment starts, or npos.
+[[nodiscard]] size_t comment_start(std::string_view line);
+
 /// Replaces what `parsed` held, keeping its memory. The text does not start or end inside a token.
 void parse_text(std::string_view text, ParsedText& parsed);
 

@@ -26,7 +26,7 @@ struct CsvCell {
   std::string operator()(double measurement) const { return fmt::format("{:.6f}", measurement); }
   std::string operator()(const std::string& text) const {
     if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-    return '"' + join(split(text, '"'), "\"\"") + '"';
+    return fmt::format(R"("{}")", join(split(text, '"'), R"("")"));
   }
 };
 
@@ -79,13 +79,12 @@ Results::Results(const Arguments& arguments)
 void Results::answer(const std::optional<std::string>& value) {
   describe("result", value ? Value(*value) : Value());
   if (value && format_ != Format::json)
-    output_.write((format_ == Format::csv ? "result\n" : "") + *value + "\n");
+    output_.write(fmt::format("{}{}\n", format_ == Format::csv ? "result\n" : "", *value));
 }
 
 void Results::begin_rows(const std::vector<std::string>& columns, bool flat) {
   before_cells_.assign(columns.size(), format_ == Format::csv ? "," : " ");
-  before_cells_.front() = format_ == Format::bfile ? " " : "";
-  after_row_ = "\n";
+  if (format_ != Format::bfile) before_cells_.front().clear();
   if (format_ == Format::csv) {
     output_.set_header(join(std::vector<std::string_view>(columns.begin(), columns.end()), ",") + "\n");
   } else if (format_ == Format::npy) {
@@ -139,7 +138,7 @@ void Results::add_record(const Record& record) {
     columns.push_back(field.name);
   }
   if (before_cells_.empty()) begin_rows(columns);
-  add_formatted(format_ == Format::json ? ",\n" + to_json(record) : line + "\n");
+  add_formatted(format_ == Format::json ? fmt::format(",\n{}", to_json(record)) : line + "\n");
 }
 
 void Results::add_formatted(std::string_view rows) {

@@ -68,7 +68,7 @@ class Results {
   std::optional<Output> report_;
   Record question_;
   std::vector<std::string> before_cells_;  ///< One a column. Empty unless there are rows.
-  std::string after_row_;
+  std::string_view after_row_ = "\n";
   std::string pending_;
   uint64_t rows_ = 0;  ///< Exact only where the format numbers them. Elsewhere it tells none from some.
 };

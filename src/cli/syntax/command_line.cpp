@@ -47,7 +47,7 @@ std::vector<std::string> read_options(int argc, char** argv, Arguments& argument
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    const std::string_view last = argv[argc - 1];
+    const std::string_view last = split(argv[argc - 1], '=').front();
     for (const OptionSpec& option : options()) {
       if (last == option.name || (!last.empty() && last == option.short_name)) refuse_missing_value(option);
     }

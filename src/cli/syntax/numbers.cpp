@@ -155,7 +155,7 @@ ParsedNumber parse_scaled(std::string_view text, uint64_t scale) {
   const size_t point = text.find('.');
   const bool is_fraction = point != std::string_view::npos && text.size() > 1 &&
                            text.find_first_not_of("0123456789.") == std::string_view::npos;
-  ParsedNumber number = parse_number(is_fraction ? "0" + std::string(text.substr(0, point)) : text);
+  ParsedNumber number = parse_number(is_fraction ? (point == 0 ? "0" : text.substr(0, point)) : text);
   if (!number.problem.empty()) return number;
   uint64_t part = 0;
   for (size_t index = text.size() - 1; is_fraction && index > point; --index) {

@@ -1,0 +1,157 @@
+#include <gtest/gtest.h>
+
+#include "cli/input/text_parser.hpp"
+#include "cli/syntax/numbers.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+struct Accepted {
+  std::string text;
+  uint64_t value;
+};
+
+struct Refused {
+  std::string text;
+  std::string cause;
+};
+
+void expect_values(ParsedNumber (*parse)(std::string_view), const std::vector<Accepted>& cases) {
+  for (const Accepted& accepted : cases) {
+    EXPECT_EQ(parse(accepted.text).problem, "") << accepted.text;
+    EXPECT_EQ(parse(accepted.text).value, accepted.value) << accepted.text;
+  }
+}
+
+void expect_problems(ParsedNumber (*parse)(std::string_view), const std::vector<Refused>& cases) {
+  for (const Refused& refused : cases) {
+    const std::string problem = parse(refused.text).problem;
+    EXPECT_NE(problem.find(refused.cause), std::string::npos) << refused.text << ": " << problem;
+  }
+}
+
+TEST(Numbers, AreExact) {
+  expect_values(parse_number, {{"0", 0},
+                               {"010", 10},
+                               {"+7", 7},
+                               {"1e9", 1'000'000'000},
+                               {"1E+9", 1'000'000'000},
+                               {"2.5e9", 2'500'000'000},
+                               {"1_000_000", 1'000'000},
+                               {"1,000,000", 1'000'000},
+                               {"0xff", 255},
+                               {"0x1e+1", 31},
+                               {"10^12", 1'000'000'000'000},
+                               {"2**32", 4'294'967'296},
+                               {"2^3^2", 512},
+                               {"(2^3)^2", 64},
+                               {"2+3*4", 14},
+                               {"10-4-3", 3},
+                               {"64/4/2", 8},
+                               {"5-10+20", 15},
+                               {"-2^2+5", 1},
+                               {" 2 * 3 ", 6},
+                               {"1000e-3", 1},
+                               {"2^64-1", UINT64_MAX},
+                               {"2^64-1e9", UINT64_MAX - 999'999'999},
+                               {"(2^128-1)/(2^64+1)", UINT64_MAX},
+                               {"9007199254740993", 9'007'199'254'740'993},
+                               {"1.8446744073709551615e19", UINT64_MAX},
+                               {"1^(10^100)", 1}});
+}
+
+TEST(Numbers, AreRefusedWithTheCause) {
+  expect_problems(parse_number, {{"", "empty"},
+                                 {"-5", "negative"},
+                                 {"3-4", "negative"},
+                                 {"1.5", "whole"},
+                                 {"7/2", "whole"},
+                                 {"7/2*2", "whole"},
+                                 {"2^-1", "whole"},
+                                 {"1.25e1", "whole"},
+                                 {"1/0", "zero"},
+                                 {"2^64", "above"},
+                                 {"18446744073709551616", "above"},
+                                 {"1e20", "above"},
+                                 {"1,00", "grouping"},
+                                 {"1000,000", "grouping"},
+                                 {"0,210", "grouping"},
+                                 {"1__0", "grouping"},
+                                 {"1_", "grouping"},
+                                 {"500.000", "exponent"},
+                                 {"9^9^9^9", "too large"},
+                                 {"1e99999999999999999999", "too large"},
+                                 {"(1", "parenthesis"},
+                                 {"1 000", "not a number"},
+                                 {"0x", "not a number"},
+                                 {"1e", "not a number"},
+                                 {"5k", "not a number"},
+                                 {std::string(2000, '(') + "1", "nested"},
+                                 {std::string(5000, '0'), "4 KiB"}});
+}
+
+TEST(Numbers, TakeUnitsAndFractions) {
+  expect_values(parse_size, {{"4096", 4096},
+                             {"48K", 48 << 10},
+                             {"512m", 512 << 20},
+                             {"512MB", 512 << 20},
+                             {"1.5GiB", 1536 << 20},
+                             {"2^9M", 512 << 20},
+                             {"0x1b", 27}});
+  expect_problems(parse_size,
+                  {{"12X", "not a size"}, {"M", "not a size"}, {"-1G", "negative"}, {"2^24T", "above"}});
+  expect_values(parse_millionths, {{"0", 0}, {"3", 3'000'000}, {"0.01", 10'000}, {".5", 500'000}});
+  expect_problems(parse_millionths, {{"1.2.3", "not a number"}, {"-1", "negative"}, {".", "not a number"}});
+}
+
+TEST(Text, GivesItsNumbers) {
+  const std::vector<std::pair<std::string, std::vector<uint64_t>>> cases = {
+      {"2,3,5,7", {2, 3, 5, 7}},
+      {"101, 103;107\t109", {101, 103, 107, 109}},
+      {"2,3,101,103", {2, 3, 101, 103}},
+      {"2 101 103", {2, 101, 103}},
+      {R"("101","103")", {101, 103}},
+      {"7,,11,\n", {7, 11}},
+      {"1e9 2.5e9 1.000000007E+09 7.0 007", {1'000'000'000, 2'500'000'000, 1'000'000'007, 7, 7}},
+      {"1.8446744073709551557E+19", {18'446'744'073'709'551'557U}},
+      {"18446744073709551615\n000000000000000000000012\n", {UINT64_MAX, 12}},
+      {"5 # 6 is left out\n#7\n8", {5, 8}}};
+  for (const std::pair<std::string, std::vector<uint64_t>>& known : cases) {
+    ParsedText parsed;
+    parse_text(known.first, parsed);
+    EXPECT_EQ(parsed.numbers, known.second) << known.first;
+    EXPECT_EQ(parsed.problem_count, 0U) << known.first;
+  }
+}
+
+TEST(Text, IsNeverGuessedAt) {
+  const std::vector<Refused> cases = {{"1,000", "number 1000 or the list 1 000"},
+                                      {"\"1,000,003\"", "1000003"},
+                                      {"1,234.00", "1234"},
+                                      {"1 000 003", "1000003"},
+                                      {"1'000'003", "1000003"},
+                                      {"1.84467E+19", "rounded"},
+                                      {"1,84467E+19", "rounded"},
+                                      {"1E+11", "rounded"},
+                                      {"1.23457e11", "rounded"},
+                                      {"9007199254740992.0", "rounded"},
+                                      {"2024-01-15", "date"},
+                                      {"Primes below 100", "title"},
+                                      {"n,value", "header"},
+                                      {"#N/A", "not a number"},
+                                      {"18446744073709551616", "above"},
+                                      {"99999999999999999999", "above"},
+                                      {std::string(5000, '0'), "4 KiB"}};
+  for (const Refused& refused : cases) {
+    ParsedText parsed;
+    parse_text("2\r\n" + refused.text + "\r\n3", parsed);
+    EXPECT_EQ(parsed.numbers, (std::vector<uint64_t>{2, 3})) << refused.text;
+    ASSERT_EQ(parsed.problems.size(), 1U) << refused.text;
+    EXPECT_EQ(parsed.problems[0].line, 1U);
+    EXPECT_NE(parsed.problems[0].message.find(refused.cause), std::string::npos)
+        << parsed.problems[0].message;
+  }
+}
+
+}  // namespace
+}  // namespace gpuprimes::cli

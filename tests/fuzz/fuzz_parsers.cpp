@@ -1,0 +1,201 @@
+// Seeded fuzzing of the number parser and the input reader. Usage: fuzz_parsers [SEED [ROUNDS]]
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+#include <random>
+
+#include <gmpxx.h>
+#include <unistd.h>
+
+#include "cli/input/number_reader.hpp"
+#include "cli/refusal.hpp"
+#include "cli/syntax/numbers.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Term {
+  std::string text;
+  std::optional<mpz_class> value;  ///< Empty if a step is fractional or too large.
+};
+
+struct Reading {
+  std::vector<uint64_t> numbers;
+  std::vector<std::string> problems;
+};
+
+class Fuzzer {
+ public:
+  explicit Fuzzer(uint64_t seed) : random_(seed) {}
+  ~Fuzzer() { std::filesystem::remove(file_); }
+
+  void expressions_match_gmp() {
+    const Term term = expression(4);
+    const ParsedNumber parsed = parse_number(term.text);
+    const bool fits = term.value && term.value->fits_ulong_p();
+    require(fits ? parsed.problem.empty() && parsed.value == term.value->get_ui() : !parsed.problem.empty(),
+            "differs from GMP", term.text);
+  }
+
+  void noise_is_a_number_or_a_problem() {
+    const std::string text = noise(1 + below(8));
+    for (ParsedNumber (*parse)(std::string_view) : {parse_number, parse_size, parse_millionths}) {
+      const ParsedNumber parsed = parse(text);
+      require(!parsed.problem.empty() || text.find_first_of("0123456789") != std::string::npos,
+              "has no digit, yet was accepted", text);
+    }
+  }
+
+  void untidy_input_keeps_its_numbers() {
+    constexpr std::string_view kSeparators[] = {", ",   ";",  "\t",   " ;",       "\n",
+                                                "\r\n", "\r", "\n\n", " # 7, x\n"};
+    // With only the first four, it is all one line, longer than a block.
+    const size_t kinds = below(3) == 0 ? 4 : std::size(kSeparators);
+    std::vector<uint64_t> numbers(below(6000));
+    std::string text;
+    for (uint64_t& number : numbers) {
+      number = magnitude();
+      text += fmt::format("{0}{1}{0}{2}", below(9) == 0 ? "\"" : "", number, kSeparators[below(kinds)]);
+      if (below(3000) == 0) text.append("#").append(below(70'000), '5').append("\r\n");
+    }
+    const bool ends_badly = below(2) == 0;
+    if (ends_badly) text += "\n?";
+    const Reading reading = read(below(2) == 0 ? text : as_utf16(text));
+    require(reading.numbers == numbers && reading.problems.size() == (ends_badly ? 1 : 0), "was misread",
+            text);
+    const std::string place = fmt::format("line {}:", lines_in(text));
+    require(!ends_badly || reading.problems.front().find(place) != std::string::npos,
+            "has the wrong line number", text);
+  }
+
+  void blocks_and_threads_change_nothing() {
+    const std::string text = "1\n" + noise(below(20'000));
+    ParsedText whole;
+    parse_text(text, whole);
+    const Reading reading = read(text);
+    require(reading.numbers == whole.numbers && reading.problems.empty() == whole.problems.empty(),
+            "depends on its blocks", text);
+    // Any bytes, taken as UTF-16, must at least be read safely.
+    read("\xff\xfe" + text);
+  }
+
+ private:
+  static void require(bool holds, std::string_view complaint, std::string_view text) {
+    if (!holds) throw std::runtime_error(fmt::format("{} {}", shown(text), complaint));
+  }
+
+  static std::string as_utf16(std::string_view text) {
+    std::string wide = "\xff\xfe";
+    for (const char character : text) wide.append({character, '\0'});
+    return wide;
+  }
+
+  static size_t lines_in(std::string_view text) {
+    size_t lines = 1;
+    for (size_t index = 0; index < text.size(); ++index) {
+      if (text[index] == '\n' || (text[index] == '\r' && !text.substr(index).starts_with("\r\n"))) ++lines;
+    }
+    return lines;
+  }
+
+  uint64_t below(uint64_t limit) { return random_() % limit; }
+  uint64_t magnitude() {
+    const uint64_t shift = below(64);
+    return random_() >> shift;
+  }
+
+  Term literal(uint64_t number) {
+    const uint64_t style = below(4);
+    if (style == 0) return {fmt::format("{:#x}", number), mpz_class(number)};
+    if (style == 1) return {fmt::format("{}.5e2", number), mpz_class(number) * 100 + 50};
+    return {std::to_string(number), mpz_class(number)};
+  }
+
+  Term expression(int depth) {
+    if (depth == 0 || below(4) == 0) return literal(below(2) == 0 ? magnitude() : below(9));
+    const char operation = "+-*/^"[below(5)];
+    const Term left = expression(depth - 1);
+    const Term right = operation == '^' ? literal(below(6)) : expression(depth - 1);
+    Term term{fmt::format("({}){}({})", left.text, operation, right.text), std::nullopt};
+    if (!left.value || !right.value) return term;
+    const mpz_class& first = *left.value;
+    const mpz_class& second = *right.value;
+    mpz_class value = operation == '+' ? mpz_class(first + second) : mpz_class(first - second);
+    if (operation == '*') value = first * second;
+    if (operation == '^') mpz_pow_ui(value.get_mpz_t(), first.get_mpz_t(), second.get_ui());
+    if (operation == '/') {
+      if (second == 0) return term;
+      // Few random divisions are exact, so most are made so.
+      if (below(4) != 0 && mpz_sizeinbase(mpz_class(first * second).get_mpz_t(), 2) <= 1024) {
+        return {fmt::format("({0})*({1})/({1})", left.text, right.text), first};
+      }
+      if (first % second != 0) return term;
+      value = first / second;
+    }
+    if (mpz_sizeinbase(value.get_mpz_t(), 2) <= 1024) term.value = value;
+    return term;
+  }
+
+  std::string noise(size_t pieces) {
+    constexpr std::string_view kPieces[] = {"0",        "1",    "9",
+                                            "000",      "123",  "18446744073709551615",
+                                            ",",        ",",    ".",
+                                            "e",        "E+",   "+",
+                                            "-",        "*",    "/",
+                                            "^",        "(",    ")",
+                                            "0x",       "_",    "M",
+                                            " ",        "\"",   "'",
+                                            ";",        "#",    "#N/A",
+                                            "\n",       "\n",   "\r",
+                                            "\r\n",     "\0"sv, "\xef\xbb\xbf",
+                                            "\xc2\xa0", "Title"};
+    std::string text;
+    while (pieces-- > 0) {
+      if (below(50) == 0) text += static_cast<char>(random_());
+      text += kPieces[below(std::size(kPieces))];
+    }
+    return text;
+  }
+
+  Reading read(const std::string& content) {
+    std::ofstream(file_, std::ios::binary) << content;
+    ByteSource source(file_.string(), true);
+    const size_t block = 17'000 + below(1000);
+    NumberReader reader(source, true, 1 + below(4), {block, 2 * block, 1000, 1 + below(4000)});
+    Reading reading;
+    for (Batch batch; reader.read(batch);) {
+      reading.numbers.insert(reading.numbers.end(), batch.numbers.begin(), batch.numbers.end());
+      reading.problems.insert(reading.problems.end(), batch.problems.begin(), batch.problems.end());
+    }
+    return reading;
+  }
+
+  std::mt19937_64 random_;
+  std::filesystem::path file_ =
+      std::filesystem::temp_directory_path() / fmt::format("gpuprimes-fuzz-{}", getpid());
+};
+
+}  // namespace
+}  // namespace gpuprimes::cli
+
+int main(int argc, char** argv) {
+  const uint64_t seed = argc > 1 ? std::stoull(argv[1]) : 1;
+  const uint64_t rounds = argc > 2 ? std::stoull(argv[2]) : 30;
+  gpuprimes::cli::Fuzzer fuzzer(seed);
+  try {
+    for (uint64_t round = 0; round < rounds; ++round) {
+      for (int turn = 0; turn < 100; ++turn) fuzzer.expressions_match_gmp();
+      for (int turn = 0; turn < 300; ++turn) fuzzer.noise_is_a_number_or_a_problem();
+      fuzzer.untidy_input_keeps_its_numbers();
+      fuzzer.blocks_and_threads_change_nothing();
+    }
+  } catch (const std::exception& failure) {
+    fmt::print(stderr, "seed {}: {}\n", seed, failure.what());
+    return EXIT_FAILURE;
+  }
+  fmt::print("seed {}: {} rounds passed\n", seed, rounds);
+  return EXIT_SUCCESS;
+}

@@ -61,6 +61,9 @@ class GPUPRIMES_API Engine {
   /// 1 for each prime and 0 for each other number.
   [[nodiscard]] std::vector<std::uint8_t> is_prime(std::span<const std::uint64_t> numbers);
   [[nodiscard]] Factorizations factor(std::span<const std::uint64_t> numbers);
+  /// The same, replacing what the second argument held. Using its memory again saves much of the time.
+  void is_prime(std::span<const std::uint64_t> numbers, std::vector<std::uint8_t>& verdicts);
+  void factor(std::span<const std::uint64_t> numbers, Factorizations& result);
 
   /// Where and how fast the latest question was answered.
   [[nodiscard]] const RunInfo& last_run() const;

@@ -9,7 +9,11 @@ typedef struct {
 // Two single-precision guesses come within a step or so; the loop makes the result exact whatever their
 // precision. Doubles would take one guess, but most GPUs run them slowly or lack them.
 static inline Division divide(ulong dividend, uint divisor) {
+#ifdef __NV_CL_C_VERSION
+  const float reciprocal = native_recip((float)divisor);  // elsewhere this may have too few bits
+#else
   const float reciprocal = 1.0f / (float)divisor;
+#endif
   ulong quotient = (ulong)((float)dividend * reciprocal);
   long rest = (long)(dividend - quotient * divisor);
   const int correction = convert_int_rtn((float)rest * reciprocal);

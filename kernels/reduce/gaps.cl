@@ -1,8 +1,8 @@
 // Gaps between the primes in a window of wheel-30 planes. Positions are offsets from the window's base.
 //
 // A gap belongs to its lower prime, which must lie below `end_offset`. The window reaches at least
-// GAP_LIMIT further, or to the end of the whole range. Tiles overlap by a row for the same reason.
-// No gap below 2^64 comes near GAP_LIMIT, so one that does is reported as a fault.
+// GAP_LIMIT further, or to the end of the whole range. A group takes a tile, and tiles overlap by a row for
+// the same reason. No gap below 2^64 comes near GAP_LIMIT, so one that does is a fault.
 #include "common/stamp.cl"
 #include "reduce/tile.cl"
 
@@ -11,52 +11,56 @@
 #define OWNED_ROWS (TILE_ROWS - 1)
 #define OWNED_RUNS (OWNED_ROWS * RUNS_PER_ROW)
 
-// Walks over the gaps whose lower prime lies in one run of a tile.
+// Walks over the gaps whose lower prime lies in one run of a tile. Their number is found first, so that
+// the walk itself needs no bounds and neighbouring work-items stay in step.
 typedef struct {
-  __local const uint* next_word;
-  uint words_to_pad;  // until the spare word after a run
-  uint word_start;
+  __local const uint* words;
+  uint half_start;  // of the run
+  uint word;
   uint bits;
-  uint lower_end;
-  uint search_end;
-  uint lower;
-  uint upper;
+  uint gaps_left;
+  uint half_lower;  // half a position, rounded down, which makes a difference a bin
+  uint half_upper;
 } GapWalk;
 
-static inline bool find_upper(GapWalk* walk) {
-  while (walk->bits == 0) {
-    walk->word_start += WORD_SPAN;
-    if (walk->word_start >= walk->search_end) return false;
-    walk->bits = *walk->next_word++;
-    if (--walk->words_to_pad == 0) ++walk->next_word;
-  }
-  walk->upper = walk->word_start + take_lowest(&walk->bits);
-  return true;
-}
-
-static inline GapWalk start_walk(__local const uint* tile, uint first_row, uint run, uint end_offset) {
-  const uint start = first_row * ROW_SPAN + run * RUN_WORDS * WORD_SPAN;
-  const uint lower_end = min(start + RUN_WORDS * WORD_SPAN, end_offset);
-  __local const uint* words = tile + tile_slot(run * RUN_WORDS);
-  GapWalk walk = {words + 1, RUN_WORDS - 1, start, words[0], lower_end, lower_end + GAP_LIMIT, 0, 0};
-  if (!find_upper(&walk)) walk.upper = UINT_MAX;
-  return walk;
+// Another prime must follow.
+static inline void step_walk(GapWalk* walk) {
+  while (walk->bits == 0) walk->bits = walk->words[tile_slot(++walk->word)];
+  walk->half_lower = walk->half_upper;
+  walk->half_upper =
+      walk->half_start + walk->word * (WORD_SPAN / 2) + wheel_half_candidate(take_lowest_place(&walk->bits));
 }
 
 // `last_offset` is the window's last number. Only near it may a prime lack a successor.
-static inline bool next_gap(GapWalk* walk, uint last_offset, __global uint* stamp) {
-  walk->lower = walk->upper;
-  if (walk->lower >= walk->lower_end) return false;
-  const bool found = find_upper(walk);
-  if ((found ? walk->upper : last_offset) - walk->lower < GAP_LIMIT) return found;
-  report_fault(stamp);
-  return false;
+static inline GapWalk start_walk(__local const uint* tile, uint first_row, uint run, uint end_offset,
+                                 uint last_offset, __global uint* stamp) {
+  __local const uint* words = tile + tile_slot(run * RUN_WORDS);
+  const uint start = first_row * ROW_SPAN + run * RUN_WORDS * WORD_SPAN;
+  const uint span = min(sub_sat(end_offset, start), RUN_WORDS * WORD_SPAN);
+  uint lowers = 0;
+  uint word = 0;
+  for (; word < span / WORD_SPAN; ++word) lowers += popcount(words[word]);
+
+  bool has_successor = false;
+  for (; !has_successor && word * WORD_SPAN < span + GAP_LIMIT; ++word) {
+    for (uint bits = words[tile_slot(word)]; bits != 0 && !has_successor;) {
+      has_successor = word * WORD_SPAN + take_lowest(&bits) >= span;
+      lowers += !has_successor;
+    }
+  }
+  if (lowers != 0 && !has_successor && last_offset >= start + span + GAP_LIMIT) report_fault(stamp);
+
+  GapWalk walk = {words, start / 2, 0, words[0], has_successor ? lowers : sub_sat(lowers, 1u), 0, 0};
+  if (lowers != 0) step_walk(&walk);
+  return walk;
 }
 
 // A window's summary is GAP_BINS counts, by half the gap; as many first positions, complemented so that
 // 0 means none; and the sum of all lower primes' positions modulo 2^32. It starts as zeros.
+// First positions are right only from `first_new_bin` on: the host has those of the commoner gaps.
 __kernel void count_gaps(__global const uint4* restrict planes, uint rows, uint end_offset, uint last_offset,
-                         __global uint* summaries, uint summary_index, __global uint* stamp) {
+                         __global uint* summaries, uint summary_index, uint first_new_bin,
+                         __global uint* stamp) {
   __local uint tile[TILE_STORAGE];
   __local uint counts[GAP_BINS];
   __local uint firsts[GAP_BINS];
@@ -67,21 +71,27 @@ __kernel void count_gaps(__global const uint4* restrict planes, uint rows, uint 
   if (item == 0) group_sum = 0;
 
   uint sum = 0;
-  for (uint row = (uint)get_group_id(0) * OWNED_ROWS; row < rows;
-       row += (uint)get_num_groups(0) * OWNED_ROWS) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    load_tile(tile, planes, rows, row);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint run = item; run < OWNED_RUNS; run += items) {
-      for (GapWalk walk = start_walk(tile, row, run, end_offset); next_gap(&walk, last_offset, stamp);) {
-        const uint bin = (walk.upper - walk.lower) / 2;
-        atomic_inc(&counts[bin]);
-        atomic_max(&firsts[bin], ~walk.lower);
-        sum += walk.lower;
-      }
+  const uint row = (uint)get_group_id(0) * OWNED_ROWS;
+  load_tile(tile, planes, rows, row);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint run = item; run < OWNED_RUNS; run += items) {
+    const GapWalk start = start_walk(tile, row, run, end_offset, last_offset, stamp);
+    uint largest_bin = 0;
+    uint half_sum = 0;
+    for (GapWalk walk = start; walk.gaps_left != 0; --walk.gaps_left) {
+      step_walk(&walk);
+      atomic_inc(&counts[(walk.half_upper - walk.half_lower) % GAP_BINS]);
+      largest_bin = max(largest_bin, walk.half_upper - walk.half_lower);
+      half_sum += walk.half_lower;
+    }
+    sum += 2 * half_sum + start.gaps_left;
+    if (largest_bin >= GAP_BINS) report_fault(stamp);
+    // New sizes are rare, so walking again for them is cheaper than looking out for them.
+    for (GapWalk walk = start; largest_bin >= first_new_bin && walk.gaps_left != 0; --walk.gaps_left) {
+      step_walk(&walk);
+      atomic_max(&firsts[(walk.half_upper - walk.half_lower) % GAP_BINS], ~(2 * walk.half_lower + 1));
     }
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
   atomic_add(&group_sum, sum);
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -101,17 +111,17 @@ __kernel void find_gaps(__global const uint4* restrict planes, uint rows, uint f
                         uint last_offset, uint smallest, __global uint2* restrict gaps, uint capacity,
                         __global uint* found, __global uint* stamp) {
   __local uint tile[TILE_STORAGE];
-  for (uint row = first_offset / ROW_SPAN + (uint)get_group_id(0) * OWNED_ROWS; row * ROW_SPAN < end_offset;
-       row += (uint)get_num_groups(0) * OWNED_ROWS) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    load_tile(tile, planes, rows, row);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint run = (uint)get_local_id(0); run < OWNED_RUNS; run += (uint)get_local_size(0)) {
-      for (GapWalk walk = start_walk(tile, row, run, end_offset); next_gap(&walk, last_offset, stamp);) {
-        if (walk.upper - walk.lower < smallest || walk.lower < first_offset) continue;
-        const uint slot = atomic_inc(found);
-        if (slot < capacity) gaps[slot] = (uint2)(walk.lower, walk.upper);
-      }
+  const uint row = first_offset / ROW_SPAN + (uint)get_group_id(0) * OWNED_ROWS;
+  load_tile(tile, planes, rows, row);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint run = (uint)get_local_id(0); run < OWNED_RUNS; run += (uint)get_local_size(0)) {
+    for (GapWalk walk = start_walk(tile, row, run, end_offset, last_offset, stamp); walk.gaps_left != 0;
+         --walk.gaps_left) {
+      step_walk(&walk);
+      const uint2 gap = 2 * (uint2)(walk.half_lower, walk.half_upper) + 1;
+      if (gap.y - gap.x < smallest || gap.x < first_offset) continue;
+      const uint slot = atomic_inc(found);
+      if (slot < capacity) gaps[slot] = gap;
     }
   }
   sign_stamp(stamp);

@@ -17,13 +17,16 @@
 
 static inline uint tile_slot(uint word) { return word + word / RUN_WORDS; }
 
-// Clears the lowest set bit and returns its distance from the word's first number.
-static inline uint take_lowest(uint* bits) {
+// Clears the lowest set bit and returns its place.
+static inline uint take_lowest_place(uint* bits) {
   const uint rest = *bits & (*bits - 1);
   const uint place = 31 - clz(*bits ^ rest);
   *bits = rest;
-  return wheel_candidate(place);
+  return place;
 }
+
+// The same, but returns its distance from the word's first number.
+static inline uint take_lowest(uint* bits) { return wheel_candidate(take_lowest_place(bits)); }
 
 // Transposes a 32 x 32 matrix of bits by exchanging ever smaller blocks across its diagonal.
 static inline void transpose(uint* matrix) {

@@ -206,15 +206,27 @@ std::optional<uint64_t> Engine::prev(uint64_t below) {
 
 std::vector<uint8_t> Engine::is_prime(std::span<const uint64_t> numbers) {
   std::vector<uint8_t> verdicts;
+  is_prime(numbers, verdicts);
+  return verdicts;
+}
+
+void Engine::is_prime(std::span<const uint64_t> numbers, std::vector<uint8_t>& verdicts) {
+  verdicts.clear();
   verdicts.reserve(numbers.size());
   run_batch(*session_, numbers, PrimalityTask(numbers), 150e-9, [&](const Part& part) {
     verdicts.insert(verdicts.end(), part.payload.as<uint8_t>().begin(), part.payload.as<uint8_t>().end());
   });
-  return verdicts;
 }
 
 Factorizations Engine::factor(std::span<const uint64_t> numbers) {
   Factorizations result;
+  factor(numbers, result);
+  return result;
+}
+
+void Engine::factor(std::span<const uint64_t> numbers, Factorizations& result) {
+  result.factors.clear();
+  result.starts.assign(1, 0);
   result.starts.reserve(numbers.size() + 1);
   result.factors.reserve(5 * numbers.size());
   run_batch(*session_, numbers, FactorTask(numbers), 20e-6, [&](const Part& part) {
@@ -224,7 +236,6 @@ Factorizations Engine::factor(std::span<const uint64_t> numbers) {
       result.starts.push_back(result.factors.size());
     }
   });
-  return result;
 }
 
 }  // namespace gpuprimes

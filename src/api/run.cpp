@@ -82,7 +82,7 @@ void Run::run_lanes(Range range, std::vector<Lane>& lanes, Consumer& consumer, c
       info_.seconds.output += accepting.seconds();
       return wants_more;
     } catch (const WrongResult& error) {
-      throw WrongResult(device + " cannot be trusted: " + error.what() + "; run `gpuprimes selftest` on it");
+      throw WrongResult::from(device, error.what());
     }
   };
   hooks.tick = [&] {

@@ -1,5 +1,7 @@
 #include "host/host_sieve.hpp"
 
+#include <future>
+
 namespace gpuprimes {
 namespace {
 
@@ -151,12 +153,37 @@ void for_each_prime_block(Range range, const std::function<bool(std::span<const 
   });
 }
 
+std::vector<uint64_t> with_inverses(std::span<const uint32_t> primes) {
+  std::vector<uint64_t> words(2 * primes.size());
+  for (size_t i = 0; i < primes.size(); ++i) {
+    words[2 * i] = primes[i];
+    words[2 * i + 1] = inverse_mod_word(primes[i]);
+  }
+  return words;
+}
+
 std::vector<uint32_t> small_primes(Range range) {
-  std::vector<uint32_t> primes;
-  for_each_prime_block(range, [&](std::span<const uint32_t> block) {
-    primes.insert(primes.end(), block.begin(), block.end());
-    return true;
+  // A GPU may be waiting for these, so a long list is shared among a few threads.
+  constexpr uint64_t kThreads = 8;
+  constexpr uint64_t kLeastShare = 1'100'000;
+  if (range.first > range.last) return {};
+  const auto collect = [](Range share) {
+    std::vector<uint32_t> primes;
+    for_each_prime_block(share, [&](std::span<const uint32_t> block) {
+      primes.insert(primes.end(), block.begin(), block.end());
+      return true;
+    });
+    return primes;
+  };
+  std::vector<std::future<std::vector<uint32_t>>> shares;
+  for_each_piece(range, std::max(divide_up(width(range), kThreads), kLeastShare), [&](Range share) {
+    shares.push_back(std::async(shares.empty() ? std::launch::deferred : std::launch::async, collect, share));
   });
+  std::vector<uint32_t> primes;
+  for (std::future<std::vector<uint32_t>>& share : shares) {
+    const std::vector<uint32_t> more = share.get();
+    primes.insert(primes.end(), more.begin(), more.end());
+  }
   return primes;
 }
 

@@ -6,6 +6,7 @@
 
 #include "opencl/driver.hpp"
 #include "opencl/kernel_source.hpp"
+#include "opencl/pinned_pool.hpp"
 #include "os/clock.hpp"
 #include "storage/sealed_file.hpp"
 
@@ -26,7 +27,8 @@ void store_binary(const std::string& cache_name, const cl::Program& program) {
 
 }  // namespace
 
-Device::Device(FoundDevice found, std::string label) : found_(std::move(found)), label_(std::move(label)) {
+Device::Device(FoundDevice found, std::string label)
+    : found_(std::move(found)), label_(std::move(label)), pinned_pool_(std::make_shared<PinnedPool>()) {
   context_ = translate_errors(label_, [&] { return std::make_shared<cl::Context>(*found_.handle); });
 }
 

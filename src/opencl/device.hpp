@@ -27,6 +27,8 @@ class GroupTooLarge : public Error {
   explicit GroupTooLarge(const std::string& message) : Error(ErrorKind::device_failed, message) {}
 };
 
+class PinnedPool;
+
 using Program = std::shared_ptr<cl::Program>;
 
 /// An open device and its programs. Thread-safe.
@@ -38,6 +40,7 @@ class Device {
   [[nodiscard]] const FoundDevice& found() const { return found_; }
   [[nodiscard]] const std::string& label() const { return label_; }
   [[nodiscard]] const cl::Context& context() const { return *context_; }
+  [[nodiscard]] PinnedPool& pinned_pool() const { return *pinned_pool_; }
   /// The largest power of two that a one-dimensional group may have.
   [[nodiscard]] uint32_t largest_group() const;
 
@@ -55,6 +58,7 @@ class Device {
   FoundDevice found_;
   std::string label_;
   std::shared_ptr<cl::Context> context_;
+  std::shared_ptr<PinnedPool> pinned_pool_;
   std::recursive_mutex mutex_;  // a check may need other programs
   std::map<std::string, Program> programs_;
   double build_seconds_ = 0;

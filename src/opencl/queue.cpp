@@ -14,24 +14,34 @@ namespace {
 
 // Enough to keep a GPU busy while the host sleeps, and few enough to stop promptly.
 constexpr size_t kPendingLaunches = 6;
+// A nap lasts longer than the shortest kernels, and than most transfers.
+constexpr double kKernelSpinSeconds = 150e-6;
+constexpr double kTransferSpinSeconds = 2e-3;
 
 // A blocking wait spins a core on some GPU drivers. Napping for a small share of the time waited so far
 // leaves the host idle, and costs about that share.
-void await(const cl::Event& event, const Device& device) {
+void await(const cl::Event& event, const Device& device, double spin_seconds) {
   if (device.found().is_cpu()) {
     event.wait();
     return;
   }
-  constexpr double kSpinSeconds = 150e-6;
   const Stopwatch waited;
   for (;;) {
     const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-    if (status < 0) throw_driver_error(device.label(), "a kernel", status);
+    if (status < 0) throw_driver_error(device.label(), "a queued command", status);
     if (status == CL_COMPLETE) return;
     const double seconds = waited.seconds();
-    if (seconds > kSpinSeconds) std::this_thread::sleep_for(std::chrono::duration<double>(seconds / 32));
+    if (seconds > spin_seconds) std::this_thread::sleep_for(std::chrono::duration<double>(seconds / 32));
   }
 }
+
+// Keeps a transfer from outliving the memory that it writes to.
+struct Finisher {
+  const cl::CommandQueue& queue;
+  ~Finisher() {
+    if (std::uncaught_exceptions() != 0) clFinish(queue());
+  }
+};
 
 }  // namespace
 
@@ -41,7 +51,6 @@ struct Queue::State {
   Buffer stamp;
   uint32_t groups_launched = 0;
   std::shared_ptr<uint64_t> bytes_held = std::make_shared<uint64_t>(0);
-  std::shared_ptr<PinnedPool> pinned;
 };
 
 std::shared_ptr<cl::Kernel> make_kernel(const Device& device, const Program& program, const char* name) {
@@ -52,7 +61,6 @@ Queue::Queue(Device& device, uint64_t memory_budget)
     : device_(device), memory_budget_(memory_budget), state_(std::make_unique<State>()) {
   translate_errors(device.label(), [&] {
     state_->queue = cl::CommandQueue(device.context(), *device.found().handle, CL_QUEUE_PROFILING_ENABLE);
-    state_->pinned = std::make_shared<PinnedPool>(device.context(), state_->queue);
   });
   upload(state_->stamp, std::array<uint32_t, 2>{});
 }
@@ -73,7 +81,7 @@ void Queue::reserve(Buffer& buffer, uint64_t bytes) {
                     "choose another --device",
                     device_.label()));
   }
-  const cl::Buffer memory = translate_errors(
+  cl::Buffer memory = translate_errors(
       device_.label(), [&] { return cl::Buffer(device_.context(), CL_MEM_READ_WRITE, bytes); });
   *held += bytes;
   usage_.peak_device_bytes = std::max(usage_.peak_device_bytes, *held);
@@ -81,7 +89,7 @@ void Queue::reserve(Buffer& buffer, uint64_t bytes) {
     *held -= bytes;
     delete handle;
   };
-  buffer = {{new cl::Buffer(memory), release}, bytes};
+  buffer = {{new cl::Buffer(std::move(memory)), release}, bytes};
 }
 
 void Queue::zero(Buffer& buffer, uint64_t bytes) {
@@ -102,13 +110,32 @@ void Queue::write(Buffer& buffer, std::span<const std::byte> source) {
 }
 
 void Queue::read(const Buffer& buffer, std::span<std::byte> target) {
+  std::array<uint32_t, 2> stamp{};
+  read_with_stamp(buffer, target, stamp.data());
+}
+
+Payload Queue::read_pinned(const Buffer& buffer, uint64_t bytes, uint64_t capacity) {
+  // The stamp goes to pinned memory too, or the driver would stall all lanes until it arrives.
+  const std::shared_ptr<std::byte> memory = pinned_memory(capacity);
+  const std::span<std::byte> target(memory.get() + PinnedPool::kSpareBytes, bytes);
+  read_with_stamp(buffer, target, reinterpret_cast<uint32_t*>(memory.get()));
+  return {memory, target};
+}
+
+void Queue::read_with_stamp(const Buffer& buffer, std::span<std::byte> target, uint32_t* stamp) {
   wait_until_pending(0);
   const Stopwatch stopwatch;
-  std::array<uint32_t, 2> stamp{};
   translate_errors(device_.label(), [&] {
-    if (!target.empty())
-      state_->queue.enqueueReadBuffer(*buffer.handle, CL_TRUE, 0, target.size(), target.data());
-    state_->queue.enqueueReadBuffer(*state_->stamp.handle, CL_TRUE, 0, sizeof stamp, stamp.data());
+    // A blocking read would keep the device's other lanes out of the driver meanwhile.
+    const Finisher finisher{state_->queue};
+    cl::Event done;
+    if (!target.empty()) {
+      state_->queue.enqueueReadBuffer(*buffer.handle, CL_FALSE, 0, target.size(), target.data());
+    }
+    state_->queue.enqueueReadBuffer(*state_->stamp.handle, CL_FALSE, 0, 2 * sizeof *stamp, stamp, nullptr,
+                                    &done);
+    state_->queue.flush();
+    await(done, device_, kTransferSpinSeconds);
   });
   usage_.transfer_seconds += stopwatch.seconds();
   if (stamp[0] == state_->groups_launched && stamp[1] == 0) return;
@@ -119,8 +146,10 @@ void Queue::read(const Buffer& buffer, std::span<std::byte> target) {
 
 std::shared_ptr<std::byte> Queue::pinned_memory(uint64_t bytes) {
   // A CPU device works in ordinary memory anyway.
-  if (device_.found().is_cpu()) return {new std::byte[bytes], std::default_delete<std::byte[]>()};
-  return translate_errors(device_.label(), [&] { return state_->pinned->borrow(bytes); });
+  if (device_.found().is_cpu())
+    return {new std::byte[bytes + PinnedPool::kSpareBytes], std::default_delete<std::byte[]>()};
+  return translate_errors(
+      device_.label(), [&] { return device_.pinned_pool().borrow(device_.context(), state_->queue, bytes); });
 }
 
 Grid Queue::grid_for(uint64_t items, uint64_t largest_group) const {
@@ -159,9 +188,11 @@ void Queue::wait_until_pending(size_t launches) {
     translate_errors(device_.label(), [&] {
       const cl::Event& event = state_->pending.front();
       const Stopwatch waited;
-      await(event, device_);
-      const cl_ulong nanoseconds = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                   event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+      await(event, device_, kKernelSpinSeconds);
+      // Drivers have been seen to report an end before the start.
+      const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+      const cl_ulong nanoseconds =
+          std::max(event.getProfilingInfo<CL_PROFILING_COMMAND_END>(), start) - start;
       usage_.kernel_seconds += device_.found().quirks.wrong_event_times
                                    ? waited.seconds()
                                    : 1e-9 * static_cast<double>(nanoseconds);

@@ -61,6 +61,10 @@ class Queue {
   }
 
   void read(const Buffer& buffer, std::span<std::byte> target);
+  /// Checks the stamp alone. A kernel could loop for ever on a table that a lost launch left unwritten.
+  void confirm_launches() { read({}, {}); }
+  /// Reads into pinned memory of a `capacity` that should seldom change.
+  Payload read_pinned(const Buffer& buffer, uint64_t bytes, uint64_t capacity);
   template <typename T>
   std::vector<T> download(const Buffer& buffer, size_t count) {
     std::vector<T> values(count);
@@ -98,6 +102,7 @@ class Queue {
 
   void enqueue(cl::Kernel& kernel, Grid grid, std::span<const Argument> arguments);
   void write(Buffer& buffer, std::span<const std::byte> source);
+  void read_with_stamp(const Buffer& buffer, std::span<std::byte> target, uint32_t* stamp);
   void wait_until_pending(size_t launches);
 
   Device& device_;

@@ -15,7 +15,7 @@ class PrimalityTask final : public Task {
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                       const WorkerSettings& settings) const override;
   /// The limit is how fast one thread copies numbers to where the device can fetch them.
-  [[nodiscard]] uint64_t lanes_per_gpu() const override { return numbers_.size() > 4'000'000 ? 4 : 1; }
+  [[nodiscard]] uint64_t lanes_per_gpu() const override { return numbers_.size() > 4'000'000 ? 6 : 1; }
 
  private:
   std::span<const uint64_t> numbers_;
@@ -32,7 +32,7 @@ class FactorTask final : public Task {
                                                       const WorkerSettings& settings) const override;
   /// A chunk's last few walks leave the device nearly idle, so other chunks fill it meanwhile.
   [[nodiscard]] uint64_t lanes_per_gpu() const override {
-    return std::min<uint64_t>(numbers_.size() / 250'000 + 1, 6);
+    return std::min<uint64_t>(numbers_.size() / 131'072 + 1, 8);
   }
 
  private:

@@ -3,7 +3,6 @@
 #include "host/host_sieve.hpp"
 #include "math/primality.hpp"
 #include "query/batch.hpp"
-#include "query/checks.hpp"
 #include "query/device_worker.hpp"
 
 namespace gpuprimes {
@@ -13,7 +12,7 @@ constexpr const char* kKernelFile = "batch/factor.cl";
 constexpr uint32_t kTrialBound = 4096;
 constexpr uint64_t kSlots = 16;      // as in the kernel
 constexpr uint64_t kWalkBytes = 48;  // likewise
-constexpr uint64_t kLargestPiece = 1U << 17U;
+constexpr uint64_t kLargestPiece = 1U << 19U;
 
 // Builds a payload: `append` adds the factors of the number at an index.
 template <typename Append>
@@ -67,9 +66,7 @@ class FactorRig {
         numbers_(numbers),
         start_(queue.device(), queue.device().program(kKernelFile), "start_factoring"),
         continue_(queue.device(), queue.device().program(kKernelFile), "continue_factoring") {
-    std::vector<uint64_t> divisors;
-    for (const uint64_t prime : small_primes({3, kTrialBound}))
-      divisors.insert(divisors.end(), {prime, inverse_mod_word(prime)});
+    const std::vector<uint64_t> divisors = with_inverses(small_primes({3, kTrialBound}));
     queue.upload(divisors_, divisors);
     divisor_count_ = narrow(divisors.size() / 2);
   }
@@ -86,7 +83,8 @@ class FactorRig {
         } else if (!append_from_slots(numbers_[index],
                                       std::span(slots_on_host_).subspan((index - piece.first) * kSlots),
                                       words)) {
-          require(false, {numbers_[index], numbers_[index]}, "has a factor that does not divide it");
+          throw WrongResult::from(queue_.device().label(),
+                                  "it gave a false factor of " + std::to_string(numbers_[index]));
         }
       });
     });
@@ -98,7 +96,7 @@ class FactorRig {
   uint32_t count_walks(uint64_t at_most) {
     const uint32_t count = queue_.download<uint32_t>(walk_count_, 1).front();
     if (count > at_most)
-      throw WrongResult(queue_.device().label() + " has more numbers to factor than it was given");
+      throw WrongResult::from(queue_.device().label(), "it has more numbers to factor than it was given");
     return count;
   }
 
@@ -155,7 +153,10 @@ std::unique_ptr<Worker> FactorTask::host_worker(const WorkerSettings& /*settings
 std::unique_ptr<Worker> FactorTask::device_worker(opencl::Device& device,
                                                   const WorkerSettings& settings) const {
   device.program(kKernelFile);
-  const uint64_t chunk = device.found().is_cpu() ? 4096 : kLargestPiece;
+  const uint64_t chunk =
+      device.found().is_cpu()
+          ? 4096
+          : std::clamp<uint64_t>(divide_up(numbers_.size(), settings.lanes), 65'536, kLargestPiece);
   return std::make_unique<DeviceWorker>(
       device, settings.memory_budget,
       [chunk](uint64_t /*position*/) {

@@ -31,10 +31,10 @@ void emit_histogram(Range range, const GapHistogram& histogram, const PartSink& 
   sink.emit({range, found, Payload::of(std::vector{histogram})});
 }
 
-// One group for each tile of 15 rows, or fewer that loop.
-opencl::Grid grid_for_rows(const opencl::Queue& queue, uint64_t rows) {
-  const uint64_t group_size = queue.grid_for(1, 128).group_size;
-  return queue.grid_for(divide_up(rows, 15) * group_size, group_size);
+// One group for each tile, which owns 15 rows.
+opencl::Grid grid_for_lowers(const opencl::Queue& queue, const Planes& window, Range lowers) {
+  const uint64_t rows = (lowers.last - window.base) / kRowSpan - (lowers.first - window.base) / kRowSpan + 1;
+  return {divide_up(rows, 15), queue.grid_for(1, 128).group_size};
 }
 
 }  // namespace
@@ -81,6 +81,9 @@ void DeviceGapHistogram::compute(Range range, const PartSink& sink) {
   opencl::Queue& queue = sieve_.queue();
   GapHistogram histogram;
   std::vector<uint64_t> bases;
+  uint32_t first_new_bin = 1;
+  // The first windows teach the most about which sizes are new, so they are read sooner.
+  size_t windows_to_read = 1;
 
   const auto collect = [&] {
     const std::vector<Summary> summaries = queue.download<Summary>(summaries_, bases.size());
@@ -92,16 +95,18 @@ void DeviceGapHistogram::compute(Range range, const PartSink& sink) {
       histogram.checksum = (histogram.checksum + summaries[i].sum_of_offsets) & kMax32;
     }
     bases.clear();
+    windows_to_read = std::min(4 * windows_to_read, kWindowsPerRead);
+    while (first_new_bin < kGapBins && histogram.counts[first_new_bin] != 0) ++first_new_bin;
   };
   walk(range, [&](Range rest) {
     const uint64_t last = prefix(rest, sieve_.window_span(rest.first)).last;
     const Planes window = sieve_.window({rest.first, gap_horizon(question_, last)});
     if (bases.empty()) queue.zero(summaries_, kWindowsPerRead * sizeof(Summary));
-    queue.launch(count_gaps_, grid_for_rows(queue, window.rows()), window.words, window.rows(),
-                 narrow(last - window.base + 1), narrow(window.range.last - window.base), summaries_,
-                 narrow(bases.size()));
+    queue.launch(count_gaps_, grid_for_lowers(queue, window, {window.base, last}), window.words,
+                 window.rows(), narrow(last - window.base + 1), narrow(window.range.last - window.base),
+                 summaries_, narrow(bases.size()), first_new_bin);
     bases.push_back(window.base);
-    if (bases.size() == kWindowsPerRead || last == range.last) collect();
+    if (bases.size() == windows_to_read || last == range.last) collect();
     return last;
   });
   emit_histogram(range, histogram, sink);
@@ -131,7 +136,7 @@ uint64_t DeviceGapList::emit_some(const Planes& window, Range lowers, const Part
   uint32_t found = 0;
   for (;; lowers = prefix(lowers, width(lowers) / 2)) {
     queue.zero(found_, sizeof found);
-    queue.launch(find_gaps_, grid_for_rows(queue, width(lowers) / kRowSpan + 2), window.words, window.rows(),
+    queue.launch(find_gaps_, grid_for_lowers(queue, window, lowers), window.words, window.rows(),
                  narrow(lowers.first - window.base), narrow(lowers.last - window.base + 1),
                  narrow(window.range.last - window.base), narrow(std::min(question_.smallest_gap, kGapLimit)),
                  gaps_, kCapacity, found_);

@@ -43,7 +43,8 @@ class DeviceGapHistogram {
  private:
   const Question& question_;
   DeviceSieve& sieve_;
-  opencl::Kernel<opencl::Buffer, uint32_t, uint32_t, uint32_t, opencl::Buffer, uint32_t> count_gaps_;
+  opencl::Kernel<opencl::Buffer, uint32_t, uint32_t, uint32_t, opencl::Buffer, uint32_t, uint32_t>
+      count_gaps_;
   opencl::Buffer summaries_;
 };
 

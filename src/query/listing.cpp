@@ -47,7 +47,7 @@ DeviceListing::DeviceListing(const Question& question, DeviceSieve& sieve)
     : as_text_(question.product == Product::text),
       sieve_(sieve),
       queue_(sieve.queue()),
-      part_bytes_(std::min(4 * kMiB, queue_.memory_budget() / 16)),
+      part_bytes_(std::min(8 * kMiB, queue_.memory_budget() / 16)),
       tiles_(queue_),
       extract_(queue_.device(), queue_.device().program(kKernelFiles[0]), "extract_offsets"),
       write_numbers_(queue_.device(), queue_.device().program(kKernelFiles[1]), "write_numbers"),
@@ -95,10 +95,8 @@ Payload DeviceListing::fetch(const Planes& window, Range tiles, uint64_t bytes_e
     queue_.launch(write_numbers_, queue_.grid_for(count), window.base, offsets_, count, output_);
   }
   // A small part in a large buffer would escape the bound on waiting memory.
-  if (bytes < part_bytes_ / 4) return Payload::of(queue_.download<std::byte>(output_, bytes));
-  const std::shared_ptr<std::byte> memory = queue_.pinned_memory(capacity);
-  queue_.read(output_, {memory.get(), bytes});
-  return {memory, {memory.get(), bytes}};
+  if (bytes < part_bytes_ / 8) return Payload::of(queue_.download<std::byte>(output_, bytes));
+  return queue_.read_pinned(output_, bytes, capacity);
 }
 
 bool ListConsumer::accept(const Part& part) {

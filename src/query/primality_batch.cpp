@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* kKernelFile = "batch/primality.cl";
 constexpr uint64_t kBlock = 2048;  // numbers to a group, as in the kernel
-constexpr uint64_t kPiece = 1U << 18U;
+constexpr uint64_t kPiece = 1U << 19U;
 
 void emit_verdicts(Range indices, std::vector<uint8_t> verdicts, const PartSink& sink) {
   const std::ptrdiff_t primes = std::count(verdicts.begin(), verdicts.end(), 1);
@@ -47,9 +47,8 @@ class TesterRig {
       queue_.reserve(verdicts_, width(piece));
       queue_.launch(test_, {divide_up(width(piece), kBlock), queue_.grid_for(1, 128).group_size}, input_,
                     narrow(width(piece)), verdicts_);
-      queue_.read(verdicts_, {staging.get(), width(piece)});
-      const uint8_t* verdicts = reinterpret_cast<const uint8_t*>(staging.get());
-      emit_verdicts(piece, {verdicts, verdicts + width(piece)}, sink);
+      const Payload verdicts = queue_.read_pinned(verdicts_, width(piece), std::min(kPiece, numbers_.size()));
+      emit_verdicts(piece, {verdicts.as<uint8_t>().begin(), verdicts.as<uint8_t>().end()}, sink);
     });
   }
 

@@ -44,7 +44,8 @@ std::unique_ptr<Worker> QuestionTask::device_worker(opencl::Device& device,
 uint64_t QuestionTask::lanes_per_gpu() const {
   const bool bulky =
       chunk_for_bytes(starts_.first, 16 * kMiB) < std::min(width(question_.expected_range()), kMax32);
-  return bulky ? 2 : 1;
+  // A histogram's two kernels wait for different things, so they too gain from overlapping.
+  return bulky || question_.product == Product::gap_histogram ? 2 : 1;
 }
 
 uint64_t QuestionTask::chunk_for_bytes(uint64_t position, uint64_t bytes) const {

@@ -93,8 +93,12 @@ std::unique_ptr<Worker> make_sieve_worker(const Question& question, opencl::Devi
   const auto sizes = [&question, &device, job](uint64_t position) {
     const uint64_t window = job.window_span(device, position);
     const uint64_t by_output = chunk_for_bytes(question, position, kChunkBytes);
-    // With large primes a narrow window costs almost as much as a whole one.
-    return ChunkSizes{job.needs_large_primes(position) ? window : std::min(window, by_output), by_output};
+    // With large primes a narrow window costs almost as much as a whole one. And where output is dense, a
+    // GPU spends longer on starting a window than on sieving it, so each window feeds several parts.
+    const uint64_t parts = device.found().is_cpu() ? 1 : 4;
+    const uint64_t smallest =
+        job.needs_large_primes(position) ? window : std::min(window, saturating_multiply(by_output, parts));
+    return ChunkSizes{smallest, by_output};
   };
   const auto factory = [&question, job](opencl::Queue& queue) {
     return make_rig<SieveRig<Reducer>>(question, queue, job.within(queue.memory_budget()));

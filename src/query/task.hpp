@@ -27,7 +27,7 @@ class Task {
   [[nodiscard]] virtual std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                               const WorkerSettings& settings) const = 0;
-  /// More than one if the results are bulky, so that a GPU computes while it transfers.
+  /// More than one lets a GPU overlap work: above all computing with transferring.
   [[nodiscard]] virtual uint64_t lanes_per_gpu() const { return 1; }
   /// The widest chunk whose results take about this many bytes.
   [[nodiscard]] virtual uint64_t chunk_for_bytes(uint64_t /*position*/, uint64_t /*bytes*/) const {

@@ -85,7 +85,7 @@ void ChunkBoard::submit(size_t lane, Part part) {
   if (closed_ || !seat.owed) throw ChunkWithdrawn{};
   if (part.range.first != seat.owed->first || part.range.last < part.range.first ||
       part.range.last > seat.owed->last) {
-    throw WrongResult(lanes_[lane].device + " answered for numbers that it was not asked about");
+    throw WrongResult::from(lanes_[lane].device, "it answered for numbers that it was not asked about");
   }
   while (seat.waiting_bytes >= kWaitingBytesPerLane && part.range.first != next_position_) {
     const Stopwatch blocked;

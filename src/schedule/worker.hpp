@@ -107,6 +107,10 @@ inline void require_state(bool fits_the_job) {
 class WrongResult : public Error {
  public:
   explicit WrongResult(const std::string& message) : Error(ErrorKind::device_failed, message) {}
+
+  static WrongResult from(const std::string& device, const std::string& fault) {
+    return WrongResult(device + " cannot be trusted: " + fault + "; run `gpuprimes selftest` on it");
+  }
 };
 
 }  // namespace gpuprimes

@@ -31,12 +31,16 @@ uint64_t SieveJob::window_span(const opencl::Device& device, uint64_t position) 
   uint64_t bytes = cpu ? units * 2 * kMiB : 64 * kMiB;
   if (needs_large_primes(position)) bytes = shape.window_bytes;
   if (test) bytes = units * (cpu ? 8 : 64) * kWovenRowBytes;
-  uint64_t rows =
-      std::max<uint64_t>(std::min({bytes, window_budget(*this, device), 64 * kMiB}) / kWovenRowBytes, 2);
+  const uint64_t most_rows =
+      std::max<uint64_t>(std::min(window_budget(*this, device), 64 * kMiB) / kWovenRowBytes, 2);
+  uint64_t rows = std::min(bytes / kWovenRowBytes, most_rows);
 
   // Whole segments, in whole waves over the compute units.
   uint64_t slabs = rows / shape.segment_rows;
   if (8 * slabs >= units) slabs = std::max<uint64_t>(8 * slabs / units * units / 8, 1);
+  // At the very top, visiting the primes less often is worth a window that spills from the cache.
+  if (!test && position >= uint64_t{1} << 62U)
+    slabs = std::min(slabs * 11 / 8, most_rows / shape.segment_rows);
   if (slabs != 0) rows = slabs * shape.segment_rows;
   return (rows - 1) * kRowSpan;
 }

@@ -21,13 +21,12 @@ uint32_t candidates_below(uint64_t offset) {
 DeviceTrial::DeviceTrial(opencl::Queue& queue, const LaunchLimits& limits)
     : queue_(queue),
       limits_(limits),
-      trial_divide_(queue.device(), queue.device().program(kKernelFile), "trial_divide") {}
+      trial_divide_(queue.device(), queue.device().program(kKernelFile), "trial_divide"),
+      divide_together_(queue.device(), queue.device().program(kKernelFile), "trial_divide_together") {}
 
 DeviceTrial::Survivors DeviceTrial::divide(uint64_t base, Survivors survivors,
                                            std::span<const uint32_t> primes) {
-  std::vector<uint64_t> divisors;
-  for (const uint64_t prime : primes) divisors.insert(divisors.end(), {prime, inverse_mod_word(prime)});
-  queue_.upload(divisors_, divisors);
+  queue_.upload(divisors_, with_inverses(primes));
 
   const uint32_t capacity = survivors.end - survivors.first;
   opencl::Grid grid = queue_.grid_for(capacity);
@@ -35,11 +34,16 @@ DeviceTrial::Survivors DeviceTrial::divide(uint64_t base, Survivors survivors,
   if (limits_.groups != 0) grid.groups = limits_.groups;
   queue_.reserve(next_candidates_, capacity * sizeof(uint32_t));
   queue_.zero(found_, sizeof(uint32_t));
-  queue_.launch(trial_divide_, grid, base, survivors.from_wheel ? 1 : 0, candidates_, survivors.first,
-                survivors.end, divisors_, narrow(primes.size()), next_candidates_, capacity, found_);
+  if (!survivors.from_wheel && capacity < 64 * queue_.device().found().info.compute_units) {
+    queue_.launch(divide_together_, {capacity, grid.group_size}, base, candidates_, divisors_,
+                  narrow(primes.size()), next_candidates_, found_);
+  } else {
+    queue_.launch(trial_divide_, grid, base, survivors.from_wheel ? 1 : 0, candidates_, survivors.first,
+                  survivors.end, divisors_, narrow(primes.size()), next_candidates_, capacity, found_);
+  }
   const uint32_t found = queue_.download<uint32_t>(found_, 1).front();
   if (found > capacity)
-    throw WrongResult(queue_.device().label() + " found more primes than there were candidates");
+    throw WrongResult::from(queue_.device().label(), "it found more primes than there were candidates");
   std::swap(candidates_, next_candidates_);
   return {false, 0, found};
 }
@@ -70,7 +74,8 @@ void DeviceTrial::fill(PrimeBitmap& bitmap, Range range, const StopCheck& /*chec
   for (const uint32_t offset : offsets) {
     const uint64_t n = base + offset;
     if (n < range.first || n > range.last || kWheelBit[n % kWheel] == 0 || bitmap.contains(n)) {
-      throw WrongResult(queue_.device().label() + " found a number twice, or one that was no candidate");
+      throw WrongResult::from(queue_.device().label(),
+                              "it found a number twice, or one that was no candidate");
     }
     bitmap.insert(n);
   }

@@ -33,6 +33,7 @@ class DeviceTrial final : public BitmapSource {
   LaunchLimits limits_;
   opencl::Kernel<uint64_t, uint32_t, Buffer, uint32_t, uint32_t, Buffer, uint32_t, Buffer, uint32_t, Buffer>
       trial_divide_;
+  opencl::Kernel<uint64_t, Buffer, Buffer, uint32_t, Buffer, Buffer> divide_together_;
   Buffer divisors_;
   Buffer candidates_;
   Buffer next_candidates_;

@@ -23,6 +23,7 @@ void LargePrimes::make_primes(Range range) {
   queue_.reserve(words, planes.bytes());
   planes.words = words;
   sieve_.run(planes, every_prime_, kMax32);
+  queue_.confirm_launches();
   primes_ = planes;
 }
 
@@ -43,19 +44,25 @@ void LargePrimes::cross_off(const Planes& window, const PlaneTable& table, const
 
 void LargePrimes::cross_off_member(const Planes& window, uint64_t member_offset, uint32_t residues,
                                    uint64_t largest_prime) {
-  constexpr uint64_t kItemsPerRow = 64;
+  constexpr uint64_t kQuadsPerRow = 64;
   constexpr uint64_t kSkippedPrimes = uint64_t{7} * 11 * 13 * 17 * 19;
   const opencl::Device& device = queue_.device();
   const uint64_t group_size = std::min(device.found().is_cpu() ? 64U : 256U, device.largest_group());
   const uint64_t rows = (largest_prime - primes_.base) / kRowSpan + 1;
-  const uint64_t groups = divide_up(rows * kItemsPerRow, 16 * group_size) * 16;
+  // With few primes, smaller shares are needed to fill a GPU.
+  const bool one_word =
+      !device.found().is_cpu() && rows * kQuadsPerRow < device.found().info.compute_units * 4096ULL;
+  const uint64_t span = window.range.last - window.base + 1;
+  // Strands also even out the length of a CPU's launches.
+  const uint64_t strands = device.found().is_cpu() || largest_prime > 2 * span ? 16 : 1;
+  const uint64_t groups = divide_up(rows * kQuadsPerRow * (one_word ? 4 : 1), strands * group_size) * strands;
   const uint64_t groups_per_launch =
       uint64_t{device.found().info.compute_units} * (device.found().is_cpu() ? 64 : 512);
   const uint64_t low = window.base + member_offset;
   for_each_piece({0, groups - 1}, groups_per_launch, [&](Range launch) {
     queue_.launch(cross_off_, {width(launch), group_size}, primes_.words, narrow(primes_.base),
-                  primes_.rows(), narrow(largest_prime), narrow(launch.first), narrow(groups), low,
-                  narrow(window.range.last - window.base + 1), narrow(low % kSkippedPrimes), residues,
+                  primes_.rows(), one_word ? 1 : 0, narrow(largest_prime), narrow(launch.first),
+                  narrow(groups), narrow(strands), low, narrow(span), narrow(low % kSkippedPrimes), residues,
                   window.words, window.rows());
   });
 }

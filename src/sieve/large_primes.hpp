@@ -27,8 +27,8 @@ class LargePrimes {
   uint64_t slice_span_;
   PlaneTable every_prime_;
   Planes primes_;
-  opencl::Kernel<Buffer, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint64_t, uint32_t, uint32_t,
-                 uint32_t, Buffer, uint32_t>
+  opencl::Kernel<Buffer, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint64_t,
+                 uint32_t, uint32_t, uint32_t, Buffer, uint32_t>
       cross_off_;
 };
 

@@ -1,12 +1,15 @@
 #include "sieve/planes.hpp"
 
-#include <numeric>
-
 namespace gpuprimes {
 
 PlaneTable::PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& selection)
     : members(narrow(selection.members())), reach(selection.reach()) {
-  const auto on_wheel = [&](uint32_t n) { return std::gcd(n % wheel, wheel) == 1; };
+  std::vector<bool> coprime(wheel, true);
+  for (const uint32_t prime : {2U, 3U, 5U, 7U, 11U, 13U}) {
+    for (uint32_t multiple = 0; wheel % prime == 0 && multiple < wheel; multiple += prime)
+      coprime[multiple] = false;
+  }
+  const auto on_wheel = [&](uint32_t n) -> bool { return coprime[n % wheel]; };
   for (uint32_t residue = 1; residue < wheel; residue += 2) {
     if (!on_wheel(residue)) continue;
     const Shape& shape = selection.shape_at(residue);

@@ -40,6 +40,7 @@ void SegmentSieve::extend_table(uint64_t limit) {
   queue_.upload(plain_primes_, primes_);
   queue_.reserve(table_, primes_.size() * 4 * sizeof(uint32_t));
   queue_.launch(make_table_, queue_.grid_for(primes_.size()), plain_primes_, narrow(primes_.size()), table_);
+  queue_.confirm_launches();
 }
 
 uint32_t SegmentSieve::primes_up_to(uint64_t limit) const {

@@ -14,6 +14,11 @@ TEST(Kernels, TrialDivision) {
   EXPECT_EQ(small_engine(Algorithm::trial).primes({0, 5000}), oracle_primes({0, 5000}));
 }
 
+TEST(Kernels, TrialDivisionInSeveralPasses) {
+  const Range range{1'000'000'000'030, 1'000'000'000'040};
+  EXPECT_EQ(small_engine(Algorithm::trial).primes(range), oracle_primes(range));
+}
+
 TEST(Kernels, SieveAndReducers) {
   Engine device = small_engine(Algorithm::sieve);
   Engine host({.device = "host"});

@@ -1,18 +1,19 @@
 // Totals of up to 128 bits that many work-items add to, using 32-bit atomics only.
 // A total is little-endian words. Carries ripple on their own, so it is right once all adders are done.
 #pragma once
+#include "common/local_helper.cl"
 
 typedef ulong2 Wide;  // x is the low half
 
 static inline Wide wide_add(Wide a, Wide b) { return (Wide)(a.x + b.x, a.y + b.y + (a.x + b.x < a.x)); }
 static inline Wide wide_product(ulong a, ulong b) { return (Wide)(a * b, mul_hi(a, b)); }
-static inline Wide read_local_total(__local const uint* words) {
+LOCAL_HELPER Wide read_local_total(__local const uint* words) {
   return (Wide)(upsample(words[1], words[0]), upsample(words[3], words[2]));
 }
 
 // OpenCL C 1.2 has no generic address space, so one body makes a function for each.
 #define DEFINE_ADD_TO_TOTAL(name, space)                                             \
-  static inline void name(space uint* words, Wide value) {                           \
+  LOCAL_HELPER void name(space uint* words, Wide value) {                            \
     for (; (value.x | value.y) != 0; ++words) {                                      \
       const uint limb = (uint)value.x;                                               \
       const ulong carry = limb != 0 && atomic_add(words, limb) > ~limb;              \

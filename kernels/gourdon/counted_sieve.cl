@@ -3,6 +3,7 @@
 // Three levels of counters hold how many are crossed off in each 8, 64 and 512 words. Crossing off bumps
 // one counter of each level, and a count adds up to seven of each. So no step has to scan the segment.
 #pragma once
+#include "common/local_helper.cl"
 #include "common/wheel.cl"
 #include "gourdon/pi_table.cl"
 
@@ -12,12 +13,9 @@
 #define LEVEL_3 (LEVEL_2 + (SEGMENT_WORDS + 511) / 512 * 8)
 #define SIEVE_WORDS (LEVEL_3 + 8)
 
-// PoCL 3 crashes while compiling a function that is given a kernel's local array and is not inlined.
-#define SIEVE_FUNCTION static inline __attribute__((always_inline))
-
 // A work-item that has its segment to itself needs no atomics.
 #if GROUP_SIZE == 1
-SIEVE_FUNCTION void cross_off(__local uint* sieve, uint word, uint mask) {
+LOCAL_HELPER void cross_off(__local uint* sieve, uint word, uint mask) {
   const uint survived = (sieve[word] & mask) != 0;
   sieve[word] &= ~mask;
   sieve[LEVEL_1 + word / 8] += survived;
@@ -25,7 +23,7 @@ SIEVE_FUNCTION void cross_off(__local uint* sieve, uint word, uint mask) {
   sieve[LEVEL_3 + word / 512] += survived;
 }
 #else
-SIEVE_FUNCTION void cross_off(__local uint* sieve, uint word, uint mask) {
+LOCAL_HELPER void cross_off(__local uint* sieve, uint word, uint mask) {
   if ((atomic_and(&sieve[word], ~mask) & mask) == 0) return;
   atomic_inc(&sieve[LEVEL_1 + word / 8]);
   atomic_inc(&sieve[LEVEL_2 + word / 64]);
@@ -34,7 +32,7 @@ SIEVE_FUNCTION void cross_off(__local uint* sieve, uint word, uint mask) {
 #endif
 
 // The four words from a multiple of 4 on.
-SIEVE_FUNCTION uint4 quad(__local const uint* sieve, uint first) {
+LOCAL_HELPER uint4 quad(__local const uint* sieve, uint first) {
   return ((__local const uint4*)sieve)[first / 4];
 }
 
@@ -45,14 +43,14 @@ static inline uint sum_of_first(uint count, uint4 low, uint4 high) {
 }
 
 // These two take `count` words, at most 8, from a multiple of 8 on.
-SIEVE_FUNCTION uint sum_of_counters(__local const uint* sieve, uint first, uint count) {
+LOCAL_HELPER uint sum_of_counters(__local const uint* sieve, uint first, uint count) {
   return sum_of_first(count, quad(sieve, first), quad(sieve, first + 4));
 }
-SIEVE_FUNCTION uint survivors_in(__local const uint* sieve, uint first, uint count) {
+LOCAL_HELPER uint survivors_in(__local const uint* sieve, uint first, uint count) {
   return sum_of_first(count, popcount(quad(sieve, first)), popcount(quad(sieve, first + 4)));
 }
 
-SIEVE_FUNCTION uint survivors_before(__local const uint* sieve, uint index) {
+LOCAL_HELPER uint survivors_before(__local const uint* sieve, uint index) {
   const uint word = index / 32;
   const uint crossed_off = sum_of_counters(sieve, LEVEL_3, word / 512) +
                            sum_of_counters(sieve, LEVEL_2 + word / 512 * 8, word / 64 % 8) +
@@ -63,8 +61,8 @@ SIEVE_FUNCTION uint survivors_before(__local const uint* sieve, uint index) {
 
 // Starts from what the first k primes leave. `first_word` is counted from 0, and the `skipped` candidates
 // at its start belong to another segment. The whole group calls it.
-SIEVE_FUNCTION void start_sieve(__local uint* sieve, __global const uint* patterns, ulong first_word,
-                                uint skipped) {
+LOCAL_HELPER void start_sieve(__local uint* sieve, __global const uint* patterns, ulong first_word,
+                              uint skipped) {
   const uint item = (uint)get_local_id(0);
   const uint phase = (uint)(first_word % (FIRST_PERIOD * SECOND_PERIOD));
   for (uint word = item; word < SEGMENT_WORDS; word += GROUP_SIZE) {
@@ -89,7 +87,7 @@ SIEVE_FUNCTION void start_sieve(__local uint* sieve, __global const uint* patter
 
 // Crosses off the multiples of p, itself included, among the first `candidates`. They repeat every 8 p
 // candidates, and the segment starts `phase` into that period. Each lane keeps to one of the eight.
-SIEVE_FUNCTION void cross_off_multiples(__local uint* sieve, uint candidates, uint p, uint phase) {
+LOCAL_HELPER void cross_off_multiples(__local uint* sieve, uint candidates, uint p, uint phase) {
   const uint lanes = GROUP_SIZE < 8 ? 8 : GROUP_SIZE;
   for (uint lane = (uint)get_local_id(0); lane < lanes; lane += GROUP_SIZE) {
     const uint in_period = candidates_through(p * wheel_residue(lane % 8)) - 1;

@@ -3,6 +3,7 @@
 // A gap belongs to its lower prime, which must lie below `end_offset`. The window reaches at least
 // GAP_LIMIT further, or to the end of the whole range. A group takes a tile, and tiles overlap by a row for
 // the same reason. No gap below 2^64 comes near GAP_LIMIT, so one that does is a fault.
+#include "common/local_helper.cl"
 #include "common/stamp.cl"
 #include "reduce/tile.cl"
 
@@ -24,7 +25,7 @@ typedef struct {
 } GapWalk;
 
 // Another prime must follow.
-static inline void step_walk(GapWalk* walk) {
+LOCAL_HELPER void step_walk(GapWalk* walk) {
   while (walk->bits == 0) walk->bits = walk->words[tile_slot(++walk->word)];
   walk->half_lower = walk->half_upper;
   walk->half_upper =
@@ -32,8 +33,8 @@ static inline void step_walk(GapWalk* walk) {
 }
 
 // `last_offset` is the window's last number. Only near it may a prime lack a successor.
-static inline GapWalk start_walk(__local const uint* tile, uint first_row, uint run, uint end_offset,
-                                 uint last_offset, __global uint* stamp) {
+LOCAL_HELPER GapWalk start_walk(__local const uint* tile, uint first_row, uint run, uint end_offset,
+                                uint last_offset, __global uint* stamp) {
   __local const uint* words = tile + tile_slot(run * RUN_WORDS);
   const uint start = first_row * ROW_SPAN + run * RUN_WORDS * WORD_SPAN;
   const uint span = min(sub_sat(end_offset, start), RUN_WORDS * WORD_SPAN);

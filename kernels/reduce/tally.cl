@@ -3,6 +3,7 @@
 // `totals` has `classes` 64-bit counts and then one 128-bit sum for each cell, and is added to.
 // With a step of 0 there is one cell. Otherwise n is in cell (n - cell_origin) / step, and that
 // difference fits 32 bits. A launch covers fewer than 2^32 bits, and classes <= 2^22.
+#include "common/local_helper.cl"
 #include "common/planes.cl"
 #include "common/stamp.cl"
 #include "common/wide.cl"
@@ -17,7 +18,7 @@ typedef struct {
   uint cell_size;  // in 64-bit words
 } Bins;
 
-static inline void add_count(Bins bins, uint cell, uint residue, uint count) {
+LOCAL_HELPER void add_count(Bins bins, uint cell, uint residue, uint count) {
   const uint bin = cell * bins.cell_size + residue;
   if (bins.is_local) {
     atomic_add(&bins.bins[bin], count);
@@ -26,7 +27,7 @@ static inline void add_count(Bins bins, uint cell, uint residue, uint count) {
   }
 }
 
-static inline __global uint* sum_of_cell(Bins bins, uint cell) {
+LOCAL_HELPER __global uint* sum_of_cell(Bins bins, uint cell) {
   return bins.totals + 2 * ((cell + 1) * bins.cell_size - 2);
 }
 

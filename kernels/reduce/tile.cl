@@ -4,6 +4,7 @@
 // The tile is cut into runs of 32 words, one to a work-item. A spare word after each run keeps the
 // work-items on different banks.
 #pragma once
+#include "common/local_helper.cl"
 #include "common/planes.cl"
 #include "common/wheel.cl"
 
@@ -47,7 +48,7 @@ static inline void transpose(uint* matrix) {
 
 // Four columns of all eight planes are 32 words; their transpose is 32 words of the tile.
 // Rows from `rows` on read as empty. A barrier must follow.
-static inline void load_tile(__local uint* tile, __global const uint4* planes, uint rows, uint first_row) {
+LOCAL_HELPER void load_tile(__local uint* tile, __global const uint4* planes, uint rows, uint first_row) {
   for (uint job = (uint)get_local_id(0); job < TILE_RUNS; job += (uint)get_local_size(0)) {
     const uint row = job / 8;
     const uint quad = job % 8;

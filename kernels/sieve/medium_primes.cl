@@ -1,10 +1,11 @@
 // Primes with few hits in a segment: one work-item takes each. Neighbours have nearly equal work.
 #pragma once
+#include "common/local_helper.cl"
 #include "sieve/segment.cl"
 #include "sieve/sieving_primes.cl"
 
-static inline void mark_by_item(Segment segment, __global const SievingPrime* primes, uint first, uint end,
-                                ulong low) {
+LOCAL_HELPER void mark_by_item(Segment segment, __global const SievingPrime* primes, uint first, uint end,
+                               ulong low) {
 #pragma unroll 1
   for (uint i = first + (uint)get_local_id(0); i < end; i += GROUP_SIZE) {
     const SievingPrime entry = primes[i];
@@ -20,8 +21,8 @@ static inline void mark_by_item(Segment segment, __global const SievingPrime* pr
 }
 
 // For primes above the segment's length, which hit once at most. Four at a time hide the table's latency.
-static inline void mark_once(Segment segment, __global const SievingPrime* primes, uint first, uint end,
-                             ulong low) {
+LOCAL_HELPER void mark_once(Segment segment, __global const SievingPrime* primes, uint first, uint end,
+                            ulong low) {
   for (uint i = first + (uint)get_local_id(0); i < end; i += 4 * GROUP_SIZE) {
     uint positions[4];
 #pragma unroll

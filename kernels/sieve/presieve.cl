@@ -1,6 +1,7 @@
 // The primes below 32 hit every word, so each word's marks are put together in registers.
 // These primes mark themselves too: the host answers for numbers below 32.
 #pragma once
+#include "common/local_helper.cl"
 #include "sieve/segment.cl"
 #include "sieve/small_primes.cl"
 
@@ -15,7 +16,7 @@ static inline uint comb(uint p) {
 }
 
 // Each word has one writer. With `keep`, the marks already there stay.
-static inline void presieve(__local uint* words, uint rows, __local const uint* staged, bool keep) {
+LOCAL_HELPER void presieve(__local uint* words, uint rows, __local const uint* staged, bool keep) {
   const uint primes[8] = {7, 11, 13, 17, 19, 23, 29, 31};
   const uint inverses_of_32[8] = {2, 10, 11, 8, 3, 18, 10, 1};
   const uint row_step = GROUP_SIZE / TEAM_SIZE;

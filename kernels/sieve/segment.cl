@@ -5,6 +5,7 @@
 //
 // The host defines GROUP_SIZE, a power of two, and INLINE_PTX, which is 1 only for NVIDIA's compiler.
 #pragma once
+#include "common/local_helper.cl"
 #include "common/planes.cl"
 
 #define ROW_BYTES 128u
@@ -20,13 +21,13 @@ typedef struct {
 
 #if INLINE_PTX
 // From plain OpenCL this compiler adds the array's address again at every mark, which costs a tenth.
-static inline uint origin_of(__local uint* words) {
+LOCAL_HELPER uint origin_of(__local uint* words) {
   uint origin;
   __asm__ volatile("mov.u32 %0, %1;" : "=r"(origin) : "r"((uint)(size_t)words));
   return origin;
 }
 
-static inline void set_bits(Segment segment, uint address, uint mask) {
+LOCAL_HELPER void set_bits(Segment segment, uint address, uint mask) {
   (void)segment;
   __asm__ volatile("red.shared.or.b32 [%0], %1;" ::"r"(address), "r"(mask));
 }
@@ -37,12 +38,12 @@ static inline uint join_address(uint row, uint column) {
   return address;
 }
 #else
-static inline uint origin_of(__local uint* words) {
+LOCAL_HELPER uint origin_of(__local uint* words) {
   (void)words;
   return 0;
 }
 
-static inline void set_bits(Segment segment, uint address, uint mask) {
+LOCAL_HELPER void set_bits(Segment segment, uint address, uint mask) {
   __local uint* word = (__local uint*)((__local uchar*)segment.words + address);
 #if GROUP_SIZE == 1
   *word |= mask;
@@ -55,16 +56,16 @@ static inline void set_bits(Segment segment, uint address, uint mask) {
 static inline uint join_address(uint row, uint column) { return (row & ~127u) | (column & 127u); }
 #endif
 
-static inline Segment make_segment(__local uint* words, uint rows) {
+LOCAL_HELPER Segment make_segment(__local uint* words, uint rows) {
   const uint origin = origin_of(words);
   const Segment segment = {words, origin, origin + rows * ROW_BYTES};
   return segment;
 }
 
 // A position is a bit number with the origin folded in.
-static inline uint position_of(Segment segment, uint k) { return k + 8 * segment.origin; }
-static inline uint end_position(Segment segment) { return 8 * segment.end; }
+LOCAL_HELPER uint position_of(Segment segment, uint k) { return k + 8 * segment.origin; }
+LOCAL_HELPER uint end_position(Segment segment) { return 8 * segment.end; }
 static inline uint address_of(uint position) { return join_address(position >> 3, position << 2); }
-static inline void mark(Segment segment, uint position) {
+LOCAL_HELPER void mark(Segment segment, uint position) {
   set_bits(segment, address_of(position), mask_of(position));
 }

@@ -3,21 +3,22 @@
 // Their first hits are found once, in parallel, and staged in local memory as p * 65536 + hit.
 // That limits them to p < 32768.
 #pragma once
+#include "common/local_helper.cl"
 #include "sieve/segment.cl"
 #include "sieve/sieving_primes.cl"
 
 static inline uint staged_prime(uint staged) { return staged >> 16; }
 static inline uint staged_hit(uint staged) { return staged & 0xffffu; }
 
-static inline void stage_primes(__local uint* staged, __global const SievingPrime* primes, uint end,
-                                ulong low) {
+LOCAL_HELPER void stage_primes(__local uint* staged, __global const SievingPrime* primes, uint end,
+                               ulong low) {
   for (uint i = (uint)get_local_id(0); i < end; i += GROUP_SIZE) {
     staged[i] = primes[i].x << 16 | first_hit(low, primes[i]);
   }
 }
 
 // The whole group takes a prime. Every 1024th multiple has the same column and bit, p rows further down.
-static inline void mark_by_group(Segment segment, __local const uint* staged, uint first, uint end) {
+LOCAL_HELPER void mark_by_group(Segment segment, __local const uint* staged, uint first, uint end) {
   for (uint i = first; i < end; ++i) {
     const uint p = staged_prime(staged[i]);
     const uint step = p * ROW_BYTES;
@@ -40,7 +41,7 @@ static inline void mark_by_group(Segment segment, __local const uint* staged, ui
 }
 
 // A team takes a prime. Every 32nd multiple has the same column, and its bit moves round by p.
-static inline void mark_by_team(Segment segment, __local const uint* staged, uint first, uint end) {
+LOCAL_HELPER void mark_by_team(Segment segment, __local const uint* staged, uint first, uint end) {
 #pragma unroll 1
   for (uint i = first + (uint)get_local_id(0) / TEAM_SIZE; i < end; i += GROUP_SIZE / TEAM_SIZE) {
     const uint entry = staged[i];

@@ -5,6 +5,7 @@
 #include "api/prime_counting.hpp"
 #include "api/questions.hpp"
 #include "format/decimal.hpp"
+#include "os/system.hpp"
 #include "query/batch.hpp"
 #include "query/gap_consumers.hpp"
 
@@ -212,7 +213,7 @@ std::vector<uint8_t> Engine::is_prime(std::span<const uint64_t> numbers) {
 
 void Engine::is_prime(std::span<const uint64_t> numbers, std::vector<uint8_t>& verdicts) {
   verdicts.clear();
-  verdicts.reserve(numbers.size());
+  os::reserve_in_huge_pages(verdicts, numbers.size());
   run_batch(*session_, numbers, PrimalityTask(numbers), 150e-9, [&](const Part& part) {
     verdicts.insert(verdicts.end(), part.payload.as<uint8_t>().begin(), part.payload.as<uint8_t>().end());
   });
@@ -227,14 +228,13 @@ Factorizations Engine::factor(std::span<const uint64_t> numbers) {
 void Engine::factor(std::span<const uint64_t> numbers, Factorizations& result) {
   result.factors.clear();
   result.starts.assign(1, 0);
-  result.starts.reserve(numbers.size() + 1);
-  result.factors.reserve(5 * numbers.size());
+  os::reserve_in_huge_pages(result.starts, numbers.size() + 1);
+  os::reserve_in_huge_pages(result.factors, 5 * numbers.size());
   run_batch(*session_, numbers, FactorTask(numbers), 20e-6, [&](const Part& part) {
-    for (std::span<const uint64_t> words = part.payload.as<uint64_t>(); !words.empty();
-         words = words.subspan(words[0] + 1)) {
-      for (const uint64_t factor : words.subspan(1, words[0])) result.factors.push_back(factor);
-      result.starts.push_back(result.factors.size());
-    }
+    const std::span<const uint64_t> words = part.payload.as<uint64_t>();
+    const std::span<const uint64_t> factors = words.subspan(part.found);
+    for (const uint64_t end : words.first(part.found)) result.starts.push_back(result.factors.size() + end);
+    result.factors.insert(result.factors.end(), factors.begin(), factors.end());
   });
 }
 

@@ -161,7 +161,7 @@ Grid Queue::grid_for(uint64_t items, uint64_t largest_group) const {
 }
 
 void Queue::enqueue(cl::Kernel& kernel, Grid grid, std::span<const Argument> arguments) {
-  wait_until_pending(device_.found().is_cpu() ? 1 : kPendingLaunches - 1);
+  wait_until_pending(device_.found().is_cpu() ? 0 : kPendingLaunches - 1);
   translate_errors(device_.label(), [&] {
     cl_uint index = 0;
     for (const Argument& argument : arguments) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpuprimes::os {
 
@@ -14,6 +15,15 @@ unsigned usable_cores();
 
 /// Where the user's caches belong, if the environment says.
 std::optional<std::filesystem::path> user_cache_folder();
+
+/// A hint for memory that is about to be filled: faulting it in page by page can cost more than the work.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+template <typename T>
+void reserve_in_huge_pages(std::vector<T>& values, std::size_t count) {
+  values.reserve(count);
+  prefer_huge_pages(values.data(), values.capacity() * sizeof(T));
+}
 
 /// Readers see the old content or the new, even after a power cut if `durable`. Throws std::system_error.
 void replace_file(const std::filesystem::path& file, std::string_view content, bool durable);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <memory>
 #include <random>
 #include <system_error>
 #include <thread>
@@ -8,6 +9,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,6 +65,14 @@ std::optional<std::filesystem::path> user_cache_folder() {
   return *home / "Library" / "Caches";
 #else
   return *home / ".cache";
+#endif
+}
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  if (std::align(kHugePage, kHugePage, memory, bytes) == nullptr) return;
+  madvise(memory, bytes - bytes % kHugePage, MADV_HUGEPAGE);
 #endif
 }
 

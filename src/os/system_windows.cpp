@@ -25,6 +25,9 @@ std::optional<std::filesystem::path> user_cache_folder() {
   return std::nullopt;
 }
 
+// Large pages need a privilege here.
+void prefer_huge_pages(void* /*memory*/, std::size_t /*bytes*/) {}
+
 void replace_file(const std::filesystem::path& file, std::string_view content, bool durable) {
   const std::wstring draft =
       file.wstring() + L".new" + (durable ? L"" : std::to_wstring(std::random_device()()));

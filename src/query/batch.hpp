@@ -21,7 +21,7 @@ class PrimalityTask final : public Task {
   std::span<const uint64_t> numbers_;
 };
 
-/// A payload has, for each number, its count of prime factors and then those in ascending order.
+/// A payload has a word for each number, and then all their factors. The word says where its own end.
 class FactorTask final : public Task {
  public:
   explicit FactorTask(std::span<const uint64_t> numbers) : numbers_(numbers) {}

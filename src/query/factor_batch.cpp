@@ -2,6 +2,7 @@
 
 #include "host/host_sieve.hpp"
 #include "math/primality.hpp"
+#include "os/system.hpp"
 #include "query/batch.hpp"
 #include "query/device_worker.hpp"
 
@@ -17,15 +18,15 @@ constexpr uint64_t kLargestPiece = 1U << 19U;
 // Builds a payload: `append` adds the factors of the number at an index.
 template <typename Append>
 void emit_factors(Range indices, const PartSink& sink, const Append& append) {
+  const uint64_t count = width(indices);
   std::vector<uint64_t> words;
-  words.reserve(6 * width(indices));
-  for (uint64_t index = indices.first; index <= indices.last; ++index) {
-    const size_t header = words.size();
-    words.push_back(0);
-    append(index, words);
-    words[header] = words.size() - header - 1;
+  os::reserve_in_huge_pages(words, 7 * count);
+  words.resize(count);
+  for (uint64_t i = 0; i < count; ++i) {
+    append(indices.first + i, words);
+    words[i] = words.size() - count;
   }
-  sink.emit({indices, width(indices), Payload::of(std::move(words))});
+  sink.emit({indices, count, Payload::of(std::move(words))});
 }
 
 class HostFactorer final : public Worker {
@@ -75,6 +76,7 @@ class FactorRig {
     for_each_piece(chunk, std::min(kLargestPiece, queue_.memory_budget() / 256), [&](Range piece) {
       const bool finished = find_factors(piece);
       const uint64_t bytes = width(piece) * kSlots * sizeof(uint32_t);
+      os::reserve_in_huge_pages(slots_on_host_, width(piece) * kSlots);
       slots_on_host_.resize(width(piece) * kSlots);
       queue_.read(slots_, std::as_writable_bytes(std::span(slots_on_host_)).first(bytes));
       emit_factors(piece, sink, [&](uint64_t index, std::vector<uint64_t>& words) {

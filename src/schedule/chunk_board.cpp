@@ -61,14 +61,16 @@ void ChunkBoard::overtake_straggler(size_t lane) {
   const std::map<uint64_t, size_t>::const_iterator head = holders_.find(next_position_);
   const double rate = lanes_[lane].positions_per_second;
   if (head == holders_.end() || rate == 0 || lanes_[head->second].device == lanes_[lane].device) return;
-  if (lanes_[head->second].positions_per_second > rate / 2) return;
+  const double its_rate = lanes_[head->second].positions_per_second;
+  if (its_rate > rate / 2) return;
 
   Seat& straggler = seats_[head->second];
   const uint64_t work =
       std::max(straggler.chunk_width, lanes_[lane].worker->chunk_sizes(head->first).smallest);
   const double held = straggler.since_lease.seconds();
-  if (held - straggler.seconds_blocked < 3 * static_cast<double>(work) / rate) return;
-  straggler.seconds_to_rest = 40 * held;
+  const bool hopeless = its_rate != 0 && its_rate < rate / 16;
+  if (!hopeless && held - straggler.seconds_blocked < 3 * static_cast<double>(work) / rate) return;
+  straggler.seconds_to_rest = std::max(40 * held, 5 * kChunkSeconds);
   reopen(straggler);
 }
 
@@ -97,12 +99,15 @@ void ChunkBoard::submit(size_t lane, Part part) {
   }
 
   holders_.erase(part.range.first);
-  if (part.range.last == seat.owed->last) {
-    seat.owed.reset();
+  const uint64_t still_owed = seat.owed->last - part.range.last;
+  if (still_owed == 0 || lanes_[lane].positions_per_second == 0) {
     const double busy = std::max(seat.since_lease.seconds() - seat.seconds_blocked, 1e-6);
-    const double rate = static_cast<double>(seat.chunk_width) / busy;
+    const double rate = static_cast<double>(seat.chunk_width - still_owed) / busy;
     total_rate_ = std::max(total_rate_ + rate - lanes_[lane].positions_per_second, rate);
     lanes_[lane].positions_per_second = rate;
+  }
+  if (still_owed == 0) {
+    seat.owed.reset();
   } else {
     seat.owed->first = part.range.last + 1;
     holders_[seat.owed->first] = lane;

@@ -70,7 +70,7 @@ SieveShape shape_for(const opencl::Device& device, uint32_t group_size, uint64_t
   shape.local_limit = std::max(shape.segment_rows * 4608, kLeastLocalLimit);
   shape.window_bytes = narrow(found.quirks.atomic_cache_bytes);
   // Launches of some tens of milliseconds at most.
-  shape.groups = found.info.compute_units * (found.is_cpu() ? 16 : 48);
+  shape.groups = found.info.compute_units * (found.is_cpu() ? 8 : 48);
   shape.inline_ptx = found.quirks.inline_ptx;
   return shape;
 }

@@ -22,7 +22,8 @@ NumberReader::NumberReader(ByteSource& source, bool is_text, size_t threads, Siz
       is_text_(is_text),
       sizes_(sizes),
       buffer_(new char[sizes.largest_block + kLeastRoom]),
-      block_(sizes.smallest_block),
+      // A long file starts with a full block, so that it goes to a GPU from the start.
+      block_(std::clamp<size_t>(source.size(), sizes.smallest_block, sizes.largest_block)),
       slices_(threads) {}
 
 bool NumberReader::read(Batch& batch) {

@@ -54,8 +54,7 @@ TEST_F(Batches, ReadInputAsPeopleSaveIt) {
   const std::u16string wide = u"12\r\n# gr\u00f6\u00dfer \u20ac\r\n97\r\n1000\r\n";
   const std::string variants[] = {"12\r\n97\r\n1000\r\n",
                                   "12\r97\r1000\r",
-                                  "\xef\xbb\xbf"
-                                  "12\n97\n1000",
+                                  "\357\273\27712\n97\n1000",
                                   "\n\n 12\t97 \n\n\t1000\n\n",
                                   "# title\n12 # twelve\n97\n1e3\n",
                                   "\"12\",\"97\",\"1000\"\n",
@@ -111,8 +110,9 @@ TEST_F(Batches, FailWithoutWaitingForTheEndOfInput) {
 
 TEST_F(Batches, MemoryStaysFlat) {
   const auto peak_kib = [&](const std::string& lines) {
-    const Outcome outcome = shell(
-        "gpuprimes is-prime --filter --device host < <(yes 10000000000000000000 | head -n " + lines + "; echo 7)");
+    const Outcome outcome =
+        shell("gpuprimes is-prime --filter --device host < <(yes 10000000000000000000 | head -n " + lines +
+              "; echo 7)");
     expect_outcome(outcome, 0, "7\n", "");
     return outcome.peak_kib;
   };

@@ -42,11 +42,18 @@ TEST_F(Questions, EveryAlgorithmCountsToAPerfectPower) {
 }
 
 TEST_F(Questions, CountsThatOtherProgramsGotWrong) {
-  expect_answer("count 1e8 --algorithm trial --device $DEVICE", "5761455\n");
+  // A rough square root lets 9967^2 and 9973^2 pass as primes.
+  expect_answer("count 99e6 1e8 --algorithm trial --device $DEVICE", "54332\n");
   expect_answer("count 1e10 --algorithm sieve --device host --threads 3", "455052511\n");
   expect_answer("count 2^60 --dist 2^30 --device $DEVICE", "25818737\n");
   expect_answer("count 2^64-1e9 --dist 1e8", "2254790\n");
   expect_answer("count 30 --tuplets 2", "4\n");
+}
+
+TEST_F(Questions, TheSameAtSizesForAGpu) {
+  if (printed("echo $DEVICE") != "gpu\n") GTEST_SKIP() << "takes minutes on a CPU; set GPUPRIMES_DEVICE=gpu";
+  expect_answer("count 1e8 --algorithm trial --device gpu", "5761455\n");
+  expect_answer("sum 1e11 --device gpu", "201467077743744681014\n");
 }
 
 TEST_F(Questions, SumsPass64Bits) {
@@ -181,6 +188,13 @@ TEST_F(Help, BashCompletes) {
   EXPECT_EQ(completions("gpuprimes count --algorithm t"), "trial test\n");
 }
 
+TEST_F(Help, ZshCompletes) {
+  if (lacks("command -v zsh")) GTEST_SKIP() << "needs zsh";
+  EXPECT_EQ(printed(R"(zsh -fc 'compdef() {}; compadd() { echo $@ }; source <(gpuprimes --generate zsh)
+                                words=(gpuprimes factor --input-format ""); CURRENT=4; _gpuprimes')"),
+            "-- text u64\n");
+}
+
 TEST_F(Tools, InfoDescribesEachDevice) {
   if (lacks("command -v jq")) GTEST_SKIP() << "needs jq";
   expect_answer(
@@ -208,7 +222,7 @@ TEST_F(Tools, BenchHasARowForEachWorkloadDeviceAndAlgorithm) {
 }
 
 TEST_F(Tools, TheDefaultBenchChecksOut) {
-  expect_outcome(shell("gpuprimes bench --device host --repeats 1 --warmup 0 | grep -c 'x  host$'"), 0, "7\n",
+  expect_outcome(shell("gpuprimes bench --device host --repeats 1 --warmup 0 | grep -c 'x  host$'"), 0, "5\n",
                  "Every answer was checked");
 }
 

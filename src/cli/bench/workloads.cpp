@@ -82,13 +82,24 @@ std::string digest(const std::vector<Word>& words) {
   return fmt::format("digest {:016x}", hash);
 }
 
-// The numbers are the same everywhere. They are made at the first question, and kept for its repeats.
+// The numbers are the same everywhere. They and the room for the answers are made at the first question,
+// and kept for its repeats.
 Question random_batch(int exponent, bool factor) {
-  return [=, numbers = std::make_shared<std::vector<uint64_t>>()](Engine& engine) {
+  struct Memory {
+    std::vector<uint64_t> numbers;
+    std::vector<uint8_t> verdicts;
+    Factorizations factors;
+  };
+  return [=, memory = std::make_shared<Memory>()](Engine& engine) {
     std::mt19937_64 random(1);
-    numbers->reserve(power_of_ten(exponent));
-    while (numbers->size() < power_of_ten(exponent)) numbers->push_back(random());
-    return factor ? digest(engine.factor(*numbers).factors) : digest(engine.is_prime(*numbers));
+    memory->numbers.reserve(power_of_ten(exponent));
+    while (memory->numbers.size() < power_of_ten(exponent)) memory->numbers.push_back(random());
+    if (factor) {
+      engine.factor(memory->numbers, memory->factors);
+      return digest(memory->factors.factors);
+    }
+    engine.is_prime(memory->numbers, memory->verdicts);
+    return digest(memory->verdicts);
   };
 }
 
@@ -134,14 +145,14 @@ std::vector<Workload> named_workloads() {
       {"mod4-1e12", "count 1e12 --mod 4", false, finding, classes_mod_4(up_to(12)),
        "18803924340 1 18803987677"},
       {"gaps-1e12", "gaps 1e12", false, finding, record_gaps(up_to(12)),
-       "49 records to 540 after 738832927927"},
+       "50 records to 540 after 738832927927"},
       {"histogram-1e12", "gaps 1e12 --histogram", false, finding, gap_histogram(up_to(12)),
        "37607912017 gaps over 999999999987"},
       {"is-prime-1e6", "test 1e6 random 64-bit numbers in memory", true, test, random_batch(6, false)},
       {"is-prime-1e8", "test 1e8 random 64-bit numbers in memory", false, test, random_batch(8, false)},
-      {"factor-1e4", "factor 1e4 random 64-bit numbers in memory", true, test, random_batch(4, true)},
+      {"factor-1e4", "factor 1e4 random 64-bit numbers in memory", false, test, random_batch(4, true)},
       {"factor-1e7", "factor 1e7 random 64-bit numbers in memory", false, test, random_batch(7, true)},
-      {"pi-1e12", "count 1e12, by Gourdon's algorithm", true, gourdon, count(up_to(12)), pi_1e12},
+      {"pi-1e12", "count 1e12, by Gourdon's algorithm", false, gourdon, count(up_to(12)), pi_1e12},
       {"pi-1e15", "count 1e15, by Gourdon's algorithm", false, gourdon, count(up_to(15)), "29844570422669"},
       {"pi-1e18", "count 1e18, by Gourdon's algorithm", false, gourdon, count(up_to(18)),
        "24739954287740860"},

@@ -124,6 +124,8 @@ class Bench {
     results_.finish(to_json(Record{{"total_seconds", seconds_since(arguments_.started)}}));
     if (arguments_.has("--quiet") || results_.format() != Format::text) return;
     print_note("Every answer was checked. Speed-up is over one host thread; ~ marks an estimate.");
+    if (arguments_.operands.empty())
+      print_note("A fast GPU needs larger workloads; see gpuprimes bench --list.");
   }
 
  private:

@@ -36,7 +36,7 @@ uint64_t ChunkBoard::chunk_width(size_t lane, Range open) const {
 std::optional<Range> ChunkBoard::lease(size_t lane) {
   std::unique_lock lock(mutex_);
   Seat& seat = seats_[lane];
-  const auto resting = [&] { return seat.since_lease.seconds() < seat.seconds_to_rest && !holders_.empty(); };
+  const auto resting = [&] { return seat.since_lease.seconds() < seat.seconds_to_rest; };
   while (!closed_ && (open_.empty() || resting())) {
     seat.wake.wait_for(lock, kLookAround);
     if (!resting()) overtake_straggler(lane);
@@ -126,6 +126,12 @@ void ChunkBoard::check_lease(size_t lane) {
 void ChunkBoard::release(size_t lane) {
   const std::lock_guard lock(mutex_);
   reopen(seats_[lane]);
+}
+
+void ChunkBoard::retire(size_t lane) {
+  const std::lock_guard lock(mutex_);
+  reopen(seats_[lane]);
+  for (Seat& seat : seats_) seat.seconds_to_rest = 0;
 }
 
 std::optional<ChunkBoard::Delivery> ChunkBoard::next_part(double seconds) {

@@ -33,6 +33,8 @@ class ChunkBoard {
   void check_lease(size_t lane);
   /// Reopens whatever the lane has not submitted of its chunk.
   void release(size_t lane);
+  /// The same for a lane that has failed. Lanes that were resting may be needed now.
+  void retire(size_t lane);
 
   /// The next part in order, if it comes within `seconds` and nobody calls wake_consumer.
   std::optional<Delivery> next_part(double seconds);

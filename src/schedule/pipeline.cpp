@@ -78,7 +78,7 @@ class Crew {
   }
 
   void record(Failure failure) {
-    board_.release(failure.lane);
+    board_.retire(failure.lane);
     {
       const std::lock_guard lock(mutex_);
       new_failures_.push_back(std::move(failure));

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "cli/commands/batches.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/results.hpp"
@@ -36,13 +38,17 @@ void append_row(std::string& rows, const RowStyle& style, uint64_t number,
 
 int factor_command(const Arguments& arguments) {
   const RowStyle style = row_style(read_format(arguments));
+  // One is being written while the other is filled. Using them again saves faulting in fresh memory.
+  std::array<Factorizations, 2> results;
+  size_t turn = 0;
   const bool clean =
       answer_batches(arguments, "factors", [&](Engine& engine, std::span<const uint64_t> numbers) {
-        return
-            [numbers, style, factors = engine.factor(numbers)](size_t begin, size_t end, std::string& rows) {
-              for (size_t index = begin; index < end; ++index)
-                append_row(rows, style, numbers[index], factors[index]);
-            };
+        Factorizations& factors = results.at(turn++ % results.size());
+        engine.factor(numbers, factors);
+        return [numbers, style, &factors](size_t begin, size_t end, std::string& rows) {
+          for (size_t index = begin; index < end; ++index)
+            append_row(rows, style, numbers[index], factors[index]);
+        };
       });
   return clean ? kExitSuccess : kExitBadInput;
 }

@@ -17,6 +17,38 @@ LOCAL_HELPER void stage_primes(__local uint* staged, __global const SievingPrime
   }
 }
 
+#if GROUP_SIZE == 1
+// A lone work-item is a CPU core, whose vector lanes take the place of a group: they mark a row at a time.
+// Each lane keeps the bit of its word that the prime hits next, which is 32 or more if it misses the word.
+LOCAL_HELPER void mark_by_group(Segment segment, __local const uint* staged, uint first, uint end) {
+  __local uint8* vectors = (__local uint8*)segment.words;
+  for (uint i = first; i < end; ++i) {
+    const uint p = staged_prime(staged[i]);
+    const uint hit = staged_hit(staged[i]);
+    const uint inverse_of_32 = (p * ((0 - (uint)inverse_mod_word(p)) % 32) + 1) / 32;
+    uint phases[ROW_WORDS];
+    phases[0] = hit * inverse_of_32 % p;
+    for (uint column = 1; column < ROW_WORDS; ++column) {
+      const uint next = phases[column - 1] - inverse_of_32;
+      phases[column] = min(next, next + p);
+    }
+    uint8 bits[4];
+    for (uint part = 0; part < 4; ++part) bits[part] = vload8(part, phases);
+
+    // A first hit beyond p has skipped the prime itself, which must stay as it is.
+    const uint own_word = hit >= p ? word_of(hit - p) : 0;
+    const uint spared = hit >= p ? mask_of(hit - p) & ~segment.words[own_word] : 0;
+    for (uint vector = 0; vector < segment.end / 32; vector += 4) {
+#pragma unroll
+      for (uint part = 0; part < 4; ++part) {
+        vectors[vector + part] |= ((uint8)(1) << bits[part]) & as_uint8(as_int8(bits[part]) < 32);
+        bits[part] = min(bits[part] - 32, bits[part] - 32 + p);
+      }
+    }
+    segment.words[own_word] &= ~spared;
+  }
+}
+#else
 // The whole group takes a prime. Every 1024th multiple has the same column and bit, p rows further down.
 LOCAL_HELPER void mark_by_group(Segment segment, __local const uint* staged, uint first, uint end) {
   for (uint i = first; i < end; ++i) {
@@ -39,6 +71,8 @@ LOCAL_HELPER void mark_by_group(Segment segment, __local const uint* staged, uin
     }
   }
 }
+
+#endif
 
 // A team takes a prime. Every 32nd multiple has the same column, and its bit moves round by p.
 LOCAL_HELPER void mark_by_team(Segment segment, __local const uint* staged, uint first, uint end) {

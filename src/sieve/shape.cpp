@@ -63,7 +63,7 @@ SieveShape shape_for(const opencl::Device& device, uint32_t group_size, uint64_t
   shape.group_size = group_size;
   // Sharing a prime pays while each work-item still has a few hits.
   shape.team_limit = std::clamp(found.is_cpu() ? most_rows : 8 * most_rows, kLeastTeamLimit, kMostTeamLimit);
-  shape.group_limit = std::min(most_rows / 14, shape.team_limit);
+  shape.group_limit = std::min(found.is_cpu() ? 300 : most_rows / 14, shape.team_limit);
   shape.segment_rows = 0;  // so that local_bytes() is all the rest
   shape.segment_rows = std::min(narrow((local_bytes - shape.local_bytes()) / kRowBytes), kMostRows);
   if (shape.segment_rows > 64) shape.segment_rows -= shape.segment_rows % 32;

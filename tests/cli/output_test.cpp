@@ -143,10 +143,10 @@ class Endings : public Program {
   void fail_part_way(const std::string& job) const {
     const std::string limit = std::to_string(
         std::stoul(printed("gpuprimes " + job + " -o whole && wc -c < whole")) / 1024 * 9 / 10);
-    EXPECT_EQ(
-        shell("ulimit -f " + limit + "; gpuprimes " + job + " -o out --checkpoint saved --checkpoint-every 0")
-            .code,
-        5);
+    EXPECT_EQ(shell("ulimit -f " + limit + "; gpuprimes " + job +
+                    " -o out --checkpoint saved --checkpoint-every 0 --threads 1")
+                  .code,
+              5);
     EXPECT_EQ(files(), "out.partial saved whole\n");
   }
 };

@@ -43,7 +43,7 @@ void run_listing(Session& session, Product product, Range range, const Selection
   Run run(session,
           job("list", range, selection) + (limit == kNoLimit ? "" : fmt::format(" limit {}", limit)));
   if (limit == 0) run.note(Algorithm::sieve, session.place(0));
-  run.finish(limit == 0 ? 0 : ask_list(run, product, range, selection, limit, receive).found);
+  run.answer([&] { return limit == 0 ? 0 : ask_list(run, product, range, selection, limit, receive).found; });
 }
 
 void run_batch(Session& session, std::span<const uint64_t> numbers, const Task& task,
@@ -59,8 +59,10 @@ void run_batch(Session& session, std::span<const uint64_t> numbers, const Task& 
     receive(part);
   });
   run.note(stage.algorithm, stage.placement);
-  if (!numbers.empty()) run.execute(task, consumer, stage);
-  run.finish(found);
+  run.answer([&] {
+    if (!numbers.empty()) run.execute(task, consumer, stage);
+    return found;
+  });
 }
 
 // No gap below 2^64 is as wide as kGapLimit, so one window that wide holds the neighbour if there is one.
@@ -68,10 +70,11 @@ std::vector<uint64_t> primes_beside(Session& session, Range window, uint64_t lim
   refuse_gourdon(session);
   Run run(session, "");
   std::vector<uint64_t> primes;
-  ask_list(run, Product::numbers, window, {}, limit, [&](const Payload& payload) {
+  const auto keep = [&](const Payload& payload) {
     primes.insert(primes.end(), payload.as<uint64_t>().begin(), payload.as<uint64_t>().end());
-  });
-  run.finish(primes.empty() ? 0 : 1);
+  };
+  run.answer(
+      [&] { return std::min<uint64_t>(ask_list(run, Product::numbers, window, {}, limit, keep).found, 1); });
   return primes;
 }
 
@@ -88,10 +91,10 @@ uint64_t Engine::count(Range range, const Filter& filter) {
   const Selection selection = Selection::of(filter);
   if (!selection.is_every_prime()) refuse_gourdon(*session_);
   Run run(*session_, job("count", range, selection));
-  const uint64_t found =
-      selection.is_every_prime() ? count_primes(run, range) : count_matches(run, range, selection);
-  run.finish(found);
-  return found;
+  run.answer([&] {
+    return selection.is_every_prime() ? count_primes(run, range) : count_matches(run, range, selection);
+  });
+  return last_run().found;
 }
 
 Uint128 Engine::sum(Range range, const Filter& filter) {
@@ -117,7 +120,7 @@ void Engine::tabulate(Range range, const Filter& filter, const Table& table,
           kMostClasses));
   Run run(*session_, job(table.sums ? "sum" : "tabulate", range, selection) +
                          fmt::format(" every {} classes {}", table.every, table.modulus));
-  run.finish(ask_tally(run, range, selection, table, receive));
+  run.answer([&] { return ask_tally(run, range, selection, table, receive); });
 }
 
 void Engine::list(Range range, const std::function<void(std::span<const uint64_t>)>& receive,
@@ -168,11 +171,14 @@ std::vector<GapCount> Engine::gap_histogram(Range range) {
   refuse_gourdon(*session_);
   Run run(*session_, job("gaps", range));
   GapHistogramConsumer consumer(range);
-  ask(run, {.product = Product::gap_histogram, .range = range}, consumer);
-  std::vector<GapCount> rows = consumer.finish();
-  uint64_t gaps = 0;
-  for (const GapCount& row : rows) gaps += row.count;
-  run.finish(gaps);
+  std::vector<GapCount> rows;
+  run.answer([&] {
+    ask(run, {.product = Product::gap_histogram, .range = range}, consumer);
+    rows = consumer.finish();
+    uint64_t gaps = 0;
+    for (const GapCount& row : rows) gaps += row.count;
+    return gaps;
+  });
   return rows;
 }
 
@@ -180,15 +186,20 @@ void Engine::gaps(Range range, uint64_t at_least, const std::function<void(std::
   refuse_gourdon(*session_);
   Run run(*session_, job("gaps", range) + fmt::format(" min {}", at_least));
   GapListConsumer consumer(receive);
-  ask(run, {.product = Product::gap_list, .range = range, .smallest_gap = at_least}, consumer);
-  run.finish(consumer.found());
+  run.answer([&] {
+    ask(run, {.product = Product::gap_list, .range = range, .smallest_gap = at_least}, consumer);
+    return consumer.found();
+  });
 }
 
 std::optional<uint64_t> Engine::nth(uint64_t n, uint64_t after) {
   require_that(n != 0, "primes are numbered from 1, which gives the first");
   Run run(*session_, fmt::format("nth {} after {}", n, after));
-  const std::optional<uint64_t> prime = find_nth_prime(run, n, after);
-  run.finish(prime ? 1 : 0);
+  std::optional<uint64_t> prime;
+  run.answer([&] {
+    prime = find_nth_prime(run, n, after);
+    return prime ? 1U : 0U;
+  });
   return prime;
 }
 

@@ -48,12 +48,16 @@ Stage plan_question(Session& session, const Question& question) {
   stage.algorithm = automatic ? cheapest(question) : asked;
   stage.expected_last = question.expected_range().last;
   const bool host_only = stage.algorithm == Algorithm::test && question.selection.modulus >= kHostOnlyModulus;
-  if (host_only && session.device_is_automatic()) {
+  if (host_only && session.device_is_automatic() && !session.has_launch_options()) {
     stage.placement.host = true;
     return stage;
   }
   stage.placement = session.place(1e-9 * nanoseconds_on_host(question, stage.algorithm));
   if (automatic && !stage.placement.devices.empty()) {
+    if (host_only)
+      session.warn(
+          "an OpenCL device sieves every residue class; for a modulus this large, --device host is far "
+          "faster");
     // A device visits every residue class, whichever is wanted.
     Question every_class = question;
     every_class.selection.modulus = 1;

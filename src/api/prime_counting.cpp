@@ -76,8 +76,13 @@ uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, 
 }
 
 uint64_t count_primes(Run& run, Range range) {
-  if (decide(run, [&] { return prefers_gourdon(run.session(), range) ? 1 : 0; }) == 0)
-    return count_matches(run, range);
+  const bool by_gourdon = decide(run, [&] { return prefers_gourdon(run.session(), range) ? 1 : 0; }) != 0;
+  const Algorithm asked = run.session().options().algorithm;
+  if (asked != Algorithm::automatic && by_gourdon != prefers_gourdon(run.session(), range)) {
+    run.session().warn(
+        "the checkpoint was begun with another algorithm, which continues; remove it to change that");
+  }
+  if (!by_gourdon) return count_matches(run, range);
   require_state(range.last >= gourdon::kSmallestX);
   const uint64_t through_last = count_by_gourdon(run, range.last);
   if (range.first <= 2) return through_last;

@@ -10,7 +10,11 @@ Run::Run(Session& session, const std::string& job)
     : session_(session), startup_before_(session.startup_so_far()) {
   if (session.options().checkpoint == nullptr || job.empty()) return;
   journal_ = &Journal::of(*session.options().checkpoint);
-  journal_->begin(job);
+  journal_->begin(job, session.options().verify);
+  if (session.options().verify && !journal_->verified()) {
+    session.warn(
+        "the checkpoint holds work that was done without --verify; to verify all, remove it and start again");
+  }
 }
 
 std::vector<uint64_t> Run::decide(const std::function<std::vector<uint64_t>()>& choose) {
@@ -104,9 +108,15 @@ void Run::run_lanes(Range range, std::vector<Lane>& lanes, Consumer& consumer, c
   run_pipeline(range, lanes, hooks);
 }
 
-void Run::finish(uint64_t found) {
+void Run::answer(const std::function<uint64_t()>& work) {
+  try {
+    info_.found = work();
+  } catch (const WrongResult& error) {
+    if (journal_ == nullptr) throw;
+    throw WrongResult(std::string(error.what()) +
+                      ". The checkpoint may hold wrong results; remove it to start again");
+  }
   const Timings startup = session_.startup_so_far();
-  info_.found = found;
   info_.seconds.discovery = startup.discovery - startup_before_.discovery;
   info_.seconds.build = startup.build - startup_before_.build;
   info_.seconds.compute = std::max(stopwatch_.seconds() - info_.seconds.startup(), 0.0);

@@ -34,8 +34,8 @@ class Run {
 
   /// Names the algorithm and the devices for the report. The first algorithm named is the one reported.
   void note(Algorithm algorithm, const Placement& placement);
-  /// Fills in Session::last_run.
-  void finish(uint64_t found);
+  /// Does the question's work, which returns how many it found, and fills in Session::last_run.
+  void answer(const std::function<uint64_t()>& work);
 
  private:
   void note_device(const std::string& name);

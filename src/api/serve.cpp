@@ -56,6 +56,10 @@ class Peer {
     };
     hooks.tick = [&] { report({MessageKind::working}); };
     hooks.tick_seconds = 0.25;
+    // Only the coordinator can tell the user of a failed device, so the whole peer steps down.
+    hooks.warn = [](const std::string& message) {
+      throw Error(ErrorKind::device_failed, message.substr(0, message.rfind(';')));
+    };
     try {
       run_pipeline(chunk, lanes_, hooks);
     } catch (const ChunkWithdrawn&) {

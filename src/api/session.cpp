@@ -56,8 +56,7 @@ Session::Session(Options options) : options_(std::move(options)), request_(reque
   if (options_.threads > kMostThreads) refuse(fmt::format("--threads may be 1 to {}", kMostThreads));
   if (options_.max_memory != 0 && options_.max_memory < kLeastMemory)
     refuse("--max-memory must be at least 16M");
-  if (request_ == "host" &&
-      (options_.local_size != 0 || options_.groups != 0 || options_.local_memory != 0)) {
+  if (request_ == "host" && has_launch_options()) {
     refuse(
         "--local-size, --groups and --local-memory apply to OpenCL devices, not to the host; use --threads");
   }
@@ -128,7 +127,7 @@ Placement Session::place(double host_core_seconds) {
   if (device_is_automatic()) {
     // Many small tasks add up: once they have cost as much as starting a GPU, it is started.
     const double seconds = host_core_seconds / static_cast<double>(host_threads());
-    const bool wants_device = options_.local_size != 0 || options_.groups != 0 || options_.local_memory != 0;
+    const bool wants_device = has_launch_options();
     const double worth_it = devices_.empty()
                                 ? std::max(kGpuStartSeconds - host_seconds_spent_, kGpuTaskSeconds)
                                 : kGpuTaskSeconds;

@@ -27,6 +27,10 @@ class Session {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const std::string& device_request() const { return request_; }
   [[nodiscard]] bool device_is_automatic() const { return request_ == "auto"; }
+  /// Options that only an OpenCL device can follow.
+  [[nodiscard]] bool has_launch_options() const {
+    return options_.local_size != 0 || options_.groups != 0 || options_.local_memory != 0;
+  }
   [[nodiscard]] uint64_t host_threads() const;
   /// Warns once of each thing.
   void warn(const std::string& message);

@@ -138,10 +138,12 @@ void Queue::read_with_stamp(const Buffer& buffer, std::span<std::byte> target, u
     await(done, device_, kTransferSpinSeconds);
   });
   usage_.transfer_seconds += stopwatch.seconds();
-  if (stamp[0] == state_->groups_launched && stamp[1] == 0) return;
-  throw Error(ErrorKind::device_failed,
-              fmt::format("a kernel on {} {}; run `gpuprimes selftest` on it, or choose another --device",
-                          device_.label(), stamp[1] != 0 ? "met impossible data" : "did not run to its end"));
+  if (stamp[0] != state_->groups_launched) {
+    throw Error(ErrorKind::device_failed, fmt::format("a kernel on {} did not run to its end; run `gpuprimes "
+                                                      "selftest` on it, or choose another --device",
+                                                      device_.label()));
+  }
+  if (stamp[1] != 0) throw WrongResult::from(device_.label(), "a kernel met impossible data");
 }
 
 std::shared_ptr<std::byte> Queue::pinned_memory(uint64_t bytes) {

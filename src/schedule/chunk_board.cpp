@@ -37,11 +37,11 @@ std::optional<Range> ChunkBoard::lease(size_t lane) {
   std::unique_lock lock(mutex_);
   Seat& seat = seats_[lane];
   const auto resting = [&] { return seat.since_lease.seconds() < seat.seconds_to_rest; };
-  while (!closed_ && (open_.empty() || resting())) {
+  while (!closed_ && !seat.retired && (open_.empty() || resting())) {
     seat.wake.wait_for(lock, kLookAround);
     if (!resting()) overtake_straggler(lane);
   }
-  if (closed_) return std::nullopt;
+  if (closed_ || seat.retired) return std::nullopt;
 
   const Range open = open_.extract(open_.begin()).mapped();
   const Range chunk = prefix(open, chunk_width(lane, open));
@@ -60,7 +60,9 @@ std::optional<Range> ChunkBoard::lease(size_t lane) {
 void ChunkBoard::overtake_straggler(size_t lane) {
   const std::map<uint64_t, size_t>::const_iterator head = holders_.find(next_position_);
   const double rate = lanes_[lane].positions_per_second;
-  if (head == holders_.end() || rate == 0 || lanes_[head->second].device == lanes_[lane].device) return;
+  if (head == holders_.end() || rate == 0 || seats_[lane].retired ||
+      lanes_[head->second].device == lanes_[lane].device)
+    return;
   const double its_rate = lanes_[head->second].positions_per_second;
   if (its_rate > rate / 2) return;
 
@@ -130,8 +132,12 @@ void ChunkBoard::release(size_t lane) {
 
 void ChunkBoard::retire(size_t lane) {
   const std::lock_guard lock(mutex_);
-  reopen(seats_[lane]);
-  for (Seat& seat : seats_) seat.seconds_to_rest = 0;
+  for (size_t other = 0; other < seats_.size(); ++other) {
+    seats_[other].seconds_to_rest = 0;
+    if (lanes_[other].device != lanes_[lane].device) continue;
+    reopen(seats_[other]);
+    seats_[other].retired = true;
+  }
 }
 
 std::optional<ChunkBoard::Delivery> ChunkBoard::next_part(double seconds) {

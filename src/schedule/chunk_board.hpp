@@ -26,14 +26,14 @@ class ChunkBoard {
 
   ChunkBoard(Range range, std::span<Lane> lanes);
 
-  /// Waits for a chunk for the lane. Empty once the board is closed.
+  /// Waits for a chunk for the lane. Empty once the board is closed or the lane is retired.
   std::optional<Range> lease(size_t lane);
   /// Takes the lane's next part, waiting while the lane is too far ahead of the consumer.
   void submit(size_t lane, Part part);
   void check_lease(size_t lane);
   /// Reopens whatever the lane has not submitted of its chunk.
   void release(size_t lane);
-  /// The same for a lane that has failed. Lanes that were resting may be needed now.
+  /// The same for every lane of a device that has failed, for good. Resting lanes may be needed now.
   void retire(size_t lane);
 
   /// The next part in order, if it comes within `seconds` and nobody calls wake_consumer.
@@ -49,6 +49,7 @@ class ChunkBoard {
     double seconds_blocked = 0;
     double seconds_to_rest = 0;  ///< Counted from its last lease.
     size_t waiting_bytes = 0;
+    bool retired = false;
     std::condition_variable wake;
   };
 

@@ -75,6 +75,8 @@ bool Journal::parse(const std::string& content) {
     if (!fields.eof()) return false;
     if (key == "output") {
       output_state_ = std::move(words);
+    } else if (key == "verified") {
+      verified_ = true;
     } else if (key == "done") {
       stages_.push_back({std::nullopt, std::move(words)});
     } else if (key == "next" && !words.empty()) {
@@ -86,7 +88,7 @@ bool Journal::parse(const std::string& content) {
   return !job_.empty();
 }
 
-void Journal::begin(const std::string& job) {
+void Journal::begin(const std::string& job, bool verify) {
   const std::string labelled = output_.label.empty() ? job : job + " as " + output_.label;
   if (!job_.empty() && job_ != labelled) {
     throw Error(ErrorKind::invalid_argument,
@@ -95,6 +97,7 @@ void Journal::begin(const std::string& job) {
                             file_.string(), job_, labelled));
   }
   job_ = labelled;
+  verified_ = verify && (verified_ || stages_.empty());
   if (!stages_.empty() && output_.restore) output_.restore(output_state_);
 }
 
@@ -107,6 +110,7 @@ void Journal::save(size_t index, Stage stage) {
   stages_.push_back(std::move(stage));
   if (output_.save) output_state_ = output_.save();
   std::string content = fmt::format("{}\njob {}\noutput{}\n", kHeader, job_, words_text(output_state_));
+  if (verified_) content += "verified\n";
   for (const Stage& saved : stages_) {
     content += (saved.next ? fmt::format("next {}", *saved.next) : "done") + words_text(saved.state) + "\n";
   }

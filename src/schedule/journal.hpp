@@ -24,7 +24,9 @@ class Journal {
   static Journal& of(Checkpoint& checkpoint) { return *checkpoint.journal_; }
 
   /// Refuses a file that holds another job, and restores the caller's output from one that holds this.
-  void begin(const std::string& job);
+  void begin(const std::string& job, bool verify);
+  /// Whether all the work so far, and all to come in this run, is verified.
+  [[nodiscard]] bool verified() const { return verified_; }
   /// What was saved of a stage, or null.
   [[nodiscard]] const Stage* stage(size_t index) const;
   /// Records a stage, which is the latest one or the next, and writes the file.
@@ -42,6 +44,7 @@ class Journal {
   Checkpoint::Output output_;
   std::optional<os::FileLock> lock_;
   std::string job_;
+  bool verified_ = false;
   std::vector<uint64_t> output_state_;
   std::vector<Stage> stages_;
   Stopwatch since_save_;

@@ -35,13 +35,14 @@ class Crew {
       const std::lock_guard lock(mutex_);
       failures.swap(new_failures_);
     }
-    lanes_lost_ += failures.size();
     for (const Failure& failure : failures) {
-      if (!failure.survivable || lanes_lost_ == lanes_.size()) {
+      const bool is_news = lost_devices_.insert(lanes_[failure.lane].device).second;
+      const auto is_lost = [&](const Lane& lane) { return lost_devices_.contains(lane.device); };
+      if (!failure.survivable || std::all_of(lanes_.begin(), lanes_.end(), is_lost)) {
         if (hooks.before_failing) hooks.before_failing();
         std::rethrow_exception(failure.error);
       }
-      if (hooks.warn && reported_.insert(lanes_[failure.lane].device).second) {
+      if (hooks.warn && is_news) {
         hooks.warn(failure.message + "; its work goes to the others");
       }
     }
@@ -91,8 +92,7 @@ class Crew {
   std::vector<std::thread> threads_;
   std::mutex mutex_;
   std::vector<Failure> new_failures_;
-  size_t lanes_lost_ = 0;
-  std::set<std::string> reported_;
+  std::set<std::string> lost_devices_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ struct PipelineHooks {
   double tick_seconds = 0.1;
 };
 
-/// Shares a range among the lanes by demand. A lane that fails leaves its chunks to the others.
+/// Shares a range among the lanes by demand. A device that fails leaves its chunks to the others.
 void run_pipeline(Range range, std::span<Lane> lanes, const PipelineHooks& hooks);
 
 }  // namespace gpuprimes

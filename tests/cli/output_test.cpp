@@ -194,6 +194,21 @@ TEST_F(Endings, EveryFormatResumesByteForByte) {
   }
 }
 
+TEST_F(Endings, VerifyingAResumedRunSaysWhatWasNotVerified) {
+  const std::string job = "list 1e8 --mod 100 --residue 1";
+  for (const bool was_verified : {false, true}) {
+    fail_part_way(job + (was_verified ? " --verify" : ""));
+    const Outcome outcome = run(job + " --verify -o out --checkpoint saved");
+    EXPECT_EQ(outcome.err.find("without --verify") == std::string::npos, was_verified) << outcome.err;
+    EXPECT_EQ(printed("cmp out whole && rm out whole"), "");
+  }
+}
+
+TEST_F(Endings, ALimitIsNotReportedAsTheWholeRange) {
+  EXPECT_TRUE(run("list 1000 --limit 3").err.starts_with("Found 3 primes from 0 on "));
+  EXPECT_TRUE(run("list 5 --limit 4").err.starts_with("Found 3 primes in 0..5 on "));
+}
+
 TEST_F(Endings, OnlyTheSavedFileIsContinued) {
   const std::string job = "list 1e8 --mod 100 --residue 1";
   const std::string resume = job + " -o out --checkpoint saved";

@@ -123,7 +123,7 @@ class VerifiedCount : public testing::Test {
   void add_to_saved_sum(uint64_t error) const {
     Checkpoint checkpoint(file_);
     Journal& journal = Journal::of(checkpoint);
-    journal.begin("count 0.." + std::to_string(x_));
+    journal.begin("count 0.." + std::to_string(x_), false);
     size_t latest = 0;
     while (journal.stage(latest + 1) != nullptr) ++latest;
     Journal::Stage stage = *journal.stage(latest);

@@ -130,6 +130,17 @@ TEST(Pipeline, TheLastFailureIsThrownAfterAChanceToSave) {
   EXPECT_TRUE(saved);
 }
 
+TEST(Pipeline, ADeviceDoesNotMakeUpForItsOwnFailure) {
+  std::vector<Lane> lanes;
+  lanes.push_back(fake("gpu", {}, [](Range /*chunk*/, const PartSink& /*sink*/) {
+    throw Error(ErrorKind::device_failed, "broke");
+  }));
+  lanes.push_back(fake("gpu", {1, 1}, echo(1)));
+  PipelineHooks hooks;
+  hooks.accept = [](const Part& /*part*/, const std::string& /*device*/) { return true; };
+  EXPECT_THROW(run_pipeline({0, kMax64}, lanes, hooks), Error);
+}
+
 TEST(Pipeline, AStalledDeviceIsOvertaken) {
   std::vector<Lane> lanes;
   lanes.push_back(fake("stalled", {10, 10}, [](Range /*chunk*/, const PartSink& sink) {

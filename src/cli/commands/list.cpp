@@ -57,7 +57,11 @@ int list_command(const Arguments& arguments) {
   }
   // People think of --n as searching 1..N.
   if (arguments.has("--n") && !arguments.has("--from") && range.last > 0) range.first = 1;
-  run.finish(subject_text(filter, range));
+  std::string subject = subject_text(filter, range);
+  // The rest of the range was not searched.
+  if (run.engine().last_run().found == limit)
+    subject = subject.substr(0, subject.find(" in ")) + " from " + std::to_string(range.first);
+  run.finish(subject);
   return kExitSuccess;
 }
 

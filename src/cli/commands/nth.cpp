@@ -13,7 +13,7 @@ int nth_command(const Arguments& arguments) {
   run.results().describe("n", std::to_string(n));
   run.results().describe("after", std::to_string(after));
   return run.finish_search(run.engine().nth(n, after),
-                           fmt::format("there is no prime number {} between {} and 2^64", n, after));
+                           fmt::format("fewer than {} primes lie between {} and 2^64", n, after));
 }
 
 }  // namespace gpuprimes::cli

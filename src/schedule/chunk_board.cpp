@@ -92,12 +92,13 @@ void ChunkBoard::submit(size_t lane, Part part) {
     throw WrongResult::from(lanes_[lane].device, "it answered for numbers that it was not asked about");
   }
   while (seat.waiting_bytes >= kWaitingBytesPerLane && part.range.first != next_position_) {
+    overtake_straggler(lane);
+    // If nobody works on what the consumer needs next, waiting here could last for ever.
+    if (open_.contains(next_position_)) throw ChunkWithdrawn{};
     const Stopwatch blocked;
     seat.wake.wait_for(lock, kLookAround);
     seat.seconds_blocked += blocked.seconds();
-    overtake_straggler(lane);
-    // If nobody works on what the consumer needs next, waiting here could last for ever.
-    if (closed_ || !seat.owed || open_.contains(next_position_)) throw ChunkWithdrawn{};
+    if (closed_ || !seat.owed) throw ChunkWithdrawn{};
   }
 
   holders_.erase(part.range.first);

@@ -33,8 +33,8 @@ LOCAL_HELPER void step_walk(GapWalk* walk) {
 }
 
 // `last_offset` is the window's last number. Only near it may a prime lack a successor.
-LOCAL_HELPER GapWalk start_walk(__local const uint* tile, uint first_row, uint run, uint end_offset,
-                                uint last_offset, __global uint* stamp) {
+LOCAL_HELPER void start_walk(GapWalk* walk, __local const uint* tile, uint first_row, uint run,
+                             uint end_offset, uint last_offset, __global uint* stamp) {
   __local const uint* words = tile + tile_slot(run * RUN_WORDS);
   const uint start = first_row * ROW_SPAN + run * RUN_WORDS * WORD_SPAN;
   const uint span = min(sub_sat(end_offset, start), RUN_WORDS * WORD_SPAN);
@@ -51,9 +51,10 @@ LOCAL_HELPER GapWalk start_walk(__local const uint* tile, uint first_row, uint r
   }
   if (lowers != 0 && !has_successor && last_offset >= start + span + GAP_LIMIT) report_fault(stamp);
 
-  GapWalk walk = {words, start / 2, 0, words[0], has_successor ? lowers : sub_sat(lowers, 1u), 0, 0};
-  if (lowers != 0) step_walk(&walk);
-  return walk;
+  const GapWalk start_of_run = {words, start / 2, 0, words[0], has_successor ? lowers : sub_sat(lowers, 1u),
+                                0,     0};
+  *walk = start_of_run;
+  if (lowers != 0) step_walk(walk);
 }
 
 // A window's summary is GAP_BINS counts, by half the gap; as many first positions, complemented so that
@@ -76,7 +77,8 @@ __kernel void count_gaps(__global const uint4* restrict planes, uint rows, uint 
   load_tile(tile, planes, rows, row);
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint run = item; run < OWNED_RUNS; run += items) {
-    const GapWalk start = start_walk(tile, row, run, end_offset, last_offset, stamp);
+    GapWalk start;
+    start_walk(&start, tile, row, run, end_offset, last_offset, stamp);
     uint largest_bin = 0;
     uint half_sum = 0;
     for (GapWalk walk = start; walk.gaps_left != 0; --walk.gaps_left) {
@@ -116,7 +118,8 @@ __kernel void find_gaps(__global const uint4* restrict planes, uint rows, uint f
   load_tile(tile, planes, rows, row);
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint run = (uint)get_local_id(0); run < OWNED_RUNS; run += (uint)get_local_size(0)) {
-    for (GapWalk walk = start_walk(tile, row, run, end_offset, last_offset, stamp); walk.gaps_left != 0;
+    GapWalk walk;
+    for (start_walk(&walk, tile, row, run, end_offset, last_offset, stamp); walk.gaps_left != 0;
          --walk.gaps_left) {
       step_walk(&walk);
       const uint2 gap = 2 * (uint2)(walk.half_lower, walk.half_upper) + 1;

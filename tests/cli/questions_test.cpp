@@ -90,7 +90,7 @@ TEST_F(Questions, SinglePrimes) {
   expect_answer("prev 2^64-1", "18446744073709551557\n");
   expect_failure("prev 2", 1, "no prime below 2");
   expect_failure("next 18446744073709551557", 1, "no prime");
-  expect_failure("nth 2 --after 2^64-60", 1, "no prime");
+  expect_failure("nth 2 --after 2^64-60", 1, "fewer than 2 primes");
 }
 
 TEST_F(Refusals, NameTheCause) {

@@ -6,7 +6,10 @@ namespace {
 constexpr double kChunkSeconds = 0.1;
 constexpr uint64_t kLargestGrowth = 16;
 constexpr size_t kWaitingBytesPerLane = 8 * kMiB;
-constexpr std::chrono::milliseconds kLookAround{4};
+// Waiting lanes look for stragglers this often, and the end of a range is cut no finer. Both grow with
+// the number of lanes, so that a thousand of them do not crowd the lock.
+constexpr double kLookAroundSeconds = 0.004;
+constexpr double kSecondsPerLane = 50e-6;
 
 // Empty parts count too, so that their number is bounded.
 size_t weight(const Part& part) { return part.payload.bytes.size() + 256; }
@@ -14,7 +17,11 @@ size_t weight(const Part& part) { return part.payload.bytes.size() + 256; }
 }  // namespace
 
 ChunkBoard::ChunkBoard(Range range, std::span<Lane> lanes)
-    : lanes_(lanes), seats_(lanes.size()), open_{{range.first, range}}, next_position_(range.first) {
+    : lanes_(lanes),
+      seats_(lanes.size()),
+      open_{{range.first, range}},
+      next_position_(range.first),
+      look_around_(std::max(kLookAroundSeconds, 4 * kSecondsPerLane * static_cast<double>(lanes.size()))) {
   for (const Lane& lane : lanes) total_rate_ += lane.positions_per_second;
 }
 
@@ -24,7 +31,8 @@ uint64_t ChunkBoard::chunk_width(size_t lane, Range open) const {
   double seconds = kChunkSeconds;
   // Chunks shrink towards the end, so that the lanes finish together.
   if (lanes_.size() > 1 && rate > 0) {
-    seconds = std::min(seconds, static_cast<double>(width(open)) / total_rate_ / 2);
+    const double shortest = kSecondsPerLane * static_cast<double>(lanes_.size());
+    seconds = std::max(std::min(seconds, static_cast<double>(width(open)) / total_rate_ / 2), shortest);
   }
   uint64_t wanted = std::min(saturating_cast(rate * seconds), sizes.largest);
   if (seats_[lane].chunk_width != 0) {
@@ -38,7 +46,7 @@ std::optional<Range> ChunkBoard::lease(size_t lane) {
   Seat& seat = seats_[lane];
   const auto resting = [&] { return seat.since_lease.seconds() < seat.seconds_to_rest; };
   while (!closed_ && !seat.retired && (open_.empty() || resting())) {
-    seat.wake.wait_for(lock, kLookAround);
+    seat.wake.wait_for(lock, look_around_);
     if (!resting()) overtake_straggler(lane);
   }
   if (closed_ || seat.retired) return std::nullopt;
@@ -96,7 +104,7 @@ void ChunkBoard::submit(size_t lane, Part part) {
     // If nobody works on what the consumer needs next, waiting here could last for ever.
     if (open_.contains(next_position_)) throw ChunkWithdrawn{};
     const Stopwatch blocked;
-    seat.wake.wait_for(lock, kLookAround);
+    seat.wake.wait_for(lock, look_around_);
     seat.seconds_blocked += blocked.seconds();
     if (closed_ || !seat.owed) throw ChunkWithdrawn{};
   }

@@ -8,7 +8,8 @@ namespace gpuprimes {
 
 uint64_t chunk_for_bytes(const Question& question, uint64_t position, uint64_t bytes) {
   const auto span_of = [&](double spacing, uint64_t bytes_each) {
-    return saturating_cast(spacing * static_cast<double>(bytes / bytes_each + 1));
+    const uint64_t results = bytes / bytes_each + 1;
+    return saturating_cast(spacing * static_cast<double>(results));
   };
   switch (question.product) {
     case Product::tally:

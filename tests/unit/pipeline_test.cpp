@@ -84,6 +84,7 @@ TEST(Pipeline, OutputDoesNotDependOnChunksOrWorkers) {
 TEST(Pipeline, ASlowConsumerStallsTheWorkers) {
   std::atomic<uint64_t> made = 0;
   std::vector<Lane> lanes;
+  lanes.reserve(3);
   for (int lane = 0; lane < 3; ++lane) {
     lanes.push_back(fake("device", {5, 50}, [&](Range chunk, const PartSink& sink) {
       for (uint64_t position = chunk.first; position <= chunk.last; ++position, ++made)
@@ -162,7 +163,7 @@ TEST(Pipeline, VerificationPassesOnNothingThatDiffers) {
   // A changed word, and a missing last word of a part.
   for (const bool truncate : {false, true}) {
     const Compute corrupt = [=](Range chunk, const PartSink& sink) {
-      const auto damage = [&](Part part) {
+      const auto damage = [&](const Part& part) {
         std::vector<uint64_t> words(part.payload.as<uint64_t>().begin(), part.payload.as<uint64_t>().end());
         if (part.range.first == 50 && truncate) words.pop_back();
         if (part.range.first == 50 && !truncate) words[3] ^= 1U;

@@ -54,6 +54,20 @@ TEST_F(Profile, Version1IsReadUsedAndWrittenAgain) {
   EXPECT_EQ(warning_, "");
 }
 
+// As `tune` of release 1.0 saved it, on a device that this one poses as.
+TEST_F(Profile, OneFromRelease1IsFoundAndRead) {
+  std::filesystem::create_directory(folder_ / "gpuprimes");
+  std::filesystem::copy(KEPT_PROFILES, folder_ / "gpuprimes" / "profiles");
+  opencl::FoundDevice found = device_->found();
+  found.info.name = "pthread-skylake-avx512-AMD EPYC";
+  found.info.driver_version = "3.1+debian";
+  found.info.compute_units = 2;
+  opencl::Device tuned(found, "tuned");
+  device_ = &tuned;
+  EXPECT_EQ(load(), SieveShape({1, 1024, 600, 1040, 4718592, 67108864, 16, false}));
+  EXPECT_EQ(warning_, "");
+}
+
 TEST_F(Profile, StaleDamagedOrUnsoundOnesAreLeftOutWithAWarning) {
   write_version_1("an older one", 64);
   EXPECT_FALSE(load());

@@ -1,0 +1,71 @@
+// Where and how an Engine works, and what it reports about a run. No option changes an answer.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpuprimes/export.h"
+
+namespace gpuprimes {
+
+class Checkpoint;
+class Cluster;
+
+enum class Algorithm { automatic, trial, sieve, test, gourdon };
+
+/// "auto", "trial", "sieve", "test" or "gourdon".
+[[nodiscard]] GPUPRIMES_API std::string_view to_string(Algorithm algorithm);
+
+struct Progress {
+  std::string_view stage;  ///< Empty unless the question takes several steps.
+  double done = 0;         ///< Out of `total`, in `unit`.
+  double total = 0;
+  std::string_view unit;
+};
+
+/// A zero means "choose for me". Callbacks run on the thread that asked the question.
+struct Options {
+  /// "auto", "gpu", "cpu", "host", "all", an index, part of a name, or a comma list of these.
+  /// Empty means the variable GPUPRIMES_DEVICE, or else "auto".
+  std::string device{};
+  Algorithm algorithm = Algorithm::automatic;
+  std::uint64_t threads = 0;       ///< Host threads.
+  std::uint64_t local_size = 0;    ///< Work-items in a group: a power of two.
+  std::uint64_t groups = 0;        ///< Groups in a launch.
+  std::uint64_t local_memory = 0;  ///< A cap on a group's local memory, in bytes.
+  std::uint64_t max_memory = 0;    ///< A cap on each device's memory, in bytes.
+  bool verify = false;             ///< Compute everything twice, by different routes, and compare.
+
+  /// Called about ten times a second. Return false to cancel: the question throws ErrorKind::cancelled.
+  std::function<bool(const Progress&)> on_progress{};
+  std::function<void(const std::string&)> on_warning{};
+
+  Checkpoint* checkpoint = nullptr;  ///< Must outlive the Engine.
+  Cluster* cluster = nullptr;        ///< Must outlive the Engine.
+};
+
+/// In seconds. Work that overlaps is counted in full, so the parts can exceed `compute`.
+struct Timings {
+  double discovery = 0;  ///< Finding and opening devices.
+  double build = 0;      ///< Compiling or loading kernels.
+  double compute = 0;    ///< Wall time of all the rest, which includes the four below.
+  double kernel = 0;
+  double transfer = 0;
+  double sort = 0;
+  double output = 0;  ///< Merging results in order, the caller's callbacks included.
+
+  [[nodiscard]] double startup() const { return discovery + build; }
+};
+
+struct RunInfo {
+  Algorithm algorithm = Algorithm::automatic;  ///< The one that ran.
+  std::vector<std::string> devices{};
+  std::uint64_t found = 0;  ///< Primes, groups or gaps.
+  Timings seconds{};
+  std::uint64_t device_memory_bytes = 0;  ///< The most that one device held.
+};
+
+}  // namespace gpuprimes

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <span>
+
+#include "gpuprimes/export.h"
+#include "gpuprimes/options.hpp"
+#include "gpuprimes/types.hpp"
+
+namespace gpuprimes {
+
+class PrimeBlocks;
+
+/// Ascending primes for a range-for loop, computed a block at a time as the loop advances.
+///
+/// A stream is read once, by one thread at a time; a second loop goes on at the prime where the first
+/// stopped. Advancing throws what an Engine throws, and may then be tried again. Options::on_progress is
+/// also called before each block, and its figures cover the whole range.
+class GPUPRIMES_API PrimeStream {
+ public:
+  class Iterator {
+   public:
+    using value_type = std::uint64_t;
+    using difference_type = std::ptrdiff_t;
+
+    explicit Iterator(PrimeStream& stream) : stream_(&stream) {}
+    [[nodiscard]] std::uint64_t operator*() const { return stream_->unread_.front(); }
+    Iterator& operator++() {
+      stream_->unread_ = stream_->unread_.subspan(1);
+      if (stream_->unread_.empty()) stream_->refill();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    [[nodiscard]] bool operator==(std::default_sentinel_t /*end*/) const { return stream_->unread_.empty(); }
+
+   private:
+    PrimeStream* stream_;
+  };
+
+  explicit PrimeStream(Range range, Options options = {});
+  /// All primes from `first` up to 2^64.
+  explicit PrimeStream(std::uint64_t first, Options options = {});
+  ~PrimeStream();
+  PrimeStream(PrimeStream&& other) noexcept;
+  PrimeStream& operator=(PrimeStream&& other) noexcept;
+
+  [[nodiscard]] Iterator begin() {
+    if (unread_.empty()) refill();
+    return Iterator(*this);
+  }
+  [[nodiscard]] static std::default_sentinel_t end() { return {}; }
+
+ private:
+  void refill();
+
+  std::unique_ptr<PrimeBlocks> blocks_;
+  std::span<const std::uint64_t> unread_;
+};
+
+}  // namespace gpuprimes

@@ -1,0 +1,67 @@
+"""Checkpoints that release 1.0 saved in the middle of each kind of job resume to what it would have written.
+
+Each folder of checkpoints-1 has the job, the files that a SIGKILL left, and the SHA-256 of the result of
+an uninterrupted run of that release. None of them is ever made again.
+"""
+import ctypes
+import ctypes.util
+import hashlib
+import re
+import shutil
+from pathlib import Path
+
+from harness import DEVICE, ProcessTest, gpuprimes
+
+SAVED_JOBS = sorted(folder for folder in Path(__file__).with_name("checkpoints-1").iterdir() if folder.is_dir())
+
+
+def digest(result):
+    # What follows the rows of a JSON object is about the run, not the answer.
+    return hashlib.sha256(result.partition(b'],"found"')[0]).hexdigest()
+
+
+def resealed(content):
+    xxh3 = ctypes.CDLL(ctypes.util.find_library("xxhash")).XXH3_64bits
+    xxh3.argtypes, xxh3.restype = [ctypes.c_char_p, ctypes.c_size_t], ctypes.c_uint64
+    body = content[: content.rindex("xxh3 ")]
+    return f"{body}xxh3 {xxh3(body.encode(), len(body)):016x}\n"
+
+
+class Resume(ProcessTest):
+    def resume(self, saved, device, change=str):
+        """Returns the outcome, and whether the result is the expected one."""
+        for file in self.folder.iterdir():
+            file.unlink()
+        for partial in saved.glob("*.partial"):
+            shutil.copyfile(partial, self.folder / partial.name)
+        (self.folder / "checkpoint").write_text(change((saved / "checkpoint").read_text()))
+        job = (saved / "job").read_text()
+        outcome = self.execute(gpuprimes(f"{job} --device {device} -q -o result --checkpoint checkpoint"))
+        result = self.folder / "result"
+        return outcome, result.exists() and digest(result.read_bytes()) == (saved / "sha256").read_text().strip()
+
+    def test_each_resumes(self):
+        self.assertEqual(len(SAVED_JOBS), 29)
+        for saved in SAVED_JOBS:
+            for device in {"host", DEVICE}:
+                with self.subTest(job=saved.name, device=device):
+                    outcome, is_right = self.resume(saved, device)
+                    self.expect_success(outcome)
+                    self.assertEqual(outcome.stderr, "")
+                    self.assertTrue(is_right)
+                    self.assertEqual([file.name for file in self.folder.iterdir()], ["result"])
+
+    def test_none_just_starts_again(self):
+        """A run that ignored its checkpoint would be right even if the saved position were wrong."""
+
+        def step_back(content):
+            start = int(re.search(r"^job \w+ (?:\d+ after )?(\d+)", content, re.M)[1])
+            position = int(re.search(r"^next (\d+)", content, re.M)[1])
+            earlier = (start + position) // 2 if start < position else position // 2
+            return resealed(content.replace(f"next {position} ", f"next {earlier} "))
+
+        for saved in SAVED_JOBS:
+            with self.subTest(saved.name):
+                outcome, is_right = self.resume(saved, "host", step_back)
+                self.assertNotIn("checksum", outcome.stderr)
+                self.assertFalse(is_right)

@@ -9,15 +9,15 @@ add_custom_command(
   DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake"
   VERBATIM)
 
-set(library_sources "")
-foreach(folder api cluster tuning gourdon query sieve host format opencl schedule math storage)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  list(APPEND library_sources ${sources})
-endforeach()
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+if(WIN32)
+  list(FILTER library_sources EXCLUDE REGEX "^cli/|_posix[.]cpp$")
+else()
+  list(FILTER library_sources EXCLUDE REGEX "^cli/|_windows[.]cpp$")
+endif()
 
 # The program and the tests link this statically, so they start fast and run from anywhere.
-add_library(gpuprimes_core STATIC ${library_sources} embedded_kernels.cpp
-                                  os/system_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp)
+add_library(gpuprimes_core STATIC ${library_sources} embedded_kernels.cpp)
 set_target_properties(gpuprimes_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(gpuprimes_core PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
 target_include_directories(gpuprimes_core SYSTEM PRIVATE "${OPENCL_CLHPP_INCLUDE_DIR}" "${XXHASH_INCLUDE_DIR}")

@@ -4,10 +4,10 @@
 
 #include "api/prime_counting.hpp"
 #include "api/questions.hpp"
-#include "format/decimal.hpp"
+#include "batch/batch.hpp"
 #include "os/system.hpp"
-#include "query/batch.hpp"
-#include "query/gap_consumers.hpp"
+#include "scan/gaps/gap_consumers.hpp"
+#include "scan/listing/decimal.hpp"
 
 namespace gpuprimes {
 namespace {

@@ -9,7 +9,7 @@
 #include "api/session.hpp"
 #include "opencl/queue.hpp"
 #include "opencl/selection.hpp"
-#include "tuning/search.hpp"
+#include "sieve/device/search.hpp"
 
 namespace gpuprimes {
 namespace {

@@ -1,7 +1,7 @@
 #include "api/planner.hpp"
 
 #include "math/estimates.hpp"
-#include "query/host_scan.hpp"
+#include "scan/host_scan.hpp"
 
 namespace gpuprimes {
 namespace {

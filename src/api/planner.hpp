@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/run.hpp"
-#include "query/question.hpp"
+#include "scan/question.hpp"
 
 namespace gpuprimes {
 

@@ -4,8 +4,8 @@
 
 #include "api/planner.hpp"
 #include "api/questions.hpp"
-#include "gourdon/prime_count.hpp"
 #include "math/estimates.hpp"
+#include "summatory/prime_count.hpp"
 
 namespace gpuprimes {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/run.hpp"
-#include "gourdon/parameters.hpp"
+#include "summatory/parameters.hpp"
 
 namespace gpuprimes {
 

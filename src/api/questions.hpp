@@ -2,8 +2,8 @@
 #pragma once
 
 #include "api/run.hpp"
-#include "query/listing.hpp"
-#include "query/tally_consumer.hpp"
+#include "scan/listing/listing.hpp"
+#include "scan/tally/tally_consumer.hpp"
 
 namespace gpuprimes {
 

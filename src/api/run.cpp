@@ -1,8 +1,8 @@
 #include "api/run.hpp"
 
-#include "cluster/remote_worker.hpp"
-#include "schedule/journal.hpp"
-#include "schedule/pipeline.hpp"
+#include "runtime/cluster/remote_worker.hpp"
+#include "runtime/journal.hpp"
+#include "runtime/pipeline.hpp"
 
 namespace gpuprimes {
 

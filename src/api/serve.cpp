@@ -2,11 +2,11 @@
 #include <utility>
 
 #include "api/session.hpp"
-#include "cluster/protocol.hpp"
-#include "gourdon/prime_count.hpp"
-#include "query/question.hpp"
-#include "schedule/chunk_board.hpp"
-#include "schedule/pipeline.hpp"
+#include "runtime/chunk_board.hpp"
+#include "runtime/cluster/protocol.hpp"
+#include "runtime/pipeline.hpp"
+#include "scan/question.hpp"
+#include "summatory/prime_count.hpp"
 
 namespace gpuprimes {
 namespace {

@@ -10,8 +10,8 @@
 #include "opencl/selection.hpp"
 #include "os/clock.hpp"
 #include "os/system.hpp"
-#include "schedule/verified_worker.hpp"
-#include "tuning/profile.hpp"
+#include "runtime/verified_worker.hpp"
+#include "sieve/device/profile.hpp"
 
 namespace gpuprimes {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "query/task.hpp"
+#include "runtime/task.hpp"
 
 namespace gpuprimes {
 

@@ -1,9 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS bench/*.cpp commands/*.cpp input/*.cpp output/*.cpp syntax/*.cpp)
-add_library(gpuprimes_cli STATIC ${cli_sources} interrupts.cpp program.cpp run.cpp
-                                 os/process_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "^mpi/|^main[.]cpp$")
+add_library(gpuprimes_cli STATIC ${cli_sources})
 target_include_directories(gpuprimes_cli PUBLIC ..)
 target_link_libraries(gpuprimes_cli PUBLIC gpuprimes_core PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
                                                                   fmt::fmt Threads::Threads)

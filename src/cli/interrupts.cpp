@@ -7,9 +7,9 @@
 #include <set>
 #include <thread>
 
-#include "cli/os/process.hpp"
 #include "cli/output/console.hpp"
 #include "cli/refusal.hpp"
+#include "os/process.hpp"
 
 namespace gpuprimes::cli {
 namespace {

@@ -10,6 +10,7 @@
 #include "cli/refusal.hpp"
 #include "cli/syntax/arguments.hpp"
 #include "cli/syntax/help.hpp"
+#include "core/wording.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -55,10 +56,22 @@ int explain_failures(int argc, char** argv, Cluster* cluster) {
 
 }  // namespace
 
-void prepare_signals() { watch_interrupts(); }
+void prepare_process() {
+  wording = {.device = "--device",
+             .host_device = "--device host",
+             .threads = "--threads",
+             .local_size = "--local-size",
+             .groups = "--groups",
+             .local_memory = "--local-memory",
+             .max_memory = "--max-memory",
+             .verify = "--verify",
+             .selftest = "`gpuprimes selftest`",
+             .tune = "`gpuprimes tune`"};
+  watch_interrupts();
+}
 
 int run_program(int argc, char** argv, Cluster* cluster) {
-  prepare_signals();
+  prepare_process();
   os::prepare_standard_streams();
   const int code = explain_failures(argc, argv, cluster);
   die_if_interrupted();

@@ -1,7 +1,7 @@
 // Approximations to the number of primes, and proven bounds around them.
 #pragma once
 
-#include "math/integers.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "math/integers.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes {
 

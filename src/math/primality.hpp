@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "math/integers.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes {
 

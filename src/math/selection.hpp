@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "math/integers.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "math/integers.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes {
 

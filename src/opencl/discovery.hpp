@@ -4,7 +4,7 @@
 
 #include "gpuprimes/devices.hpp"
 
-#include "math/integers.hpp"
+#include "core/integers.hpp"
 
 namespace cl {
 class Device;

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "opencl/device.hpp"
-#include "schedule/worker.hpp"
+#include "runtime/worker.hpp"
 
 namespace cl {
 class Buffer;

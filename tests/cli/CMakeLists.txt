@@ -1,4 +1,5 @@
-add_executable(cli_tests batches_test.cpp output_test.cpp parser_test.cpp questions_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(cli_tests ${sources})
 target_include_directories(cli_tests PRIVATE ..)
 target_compile_definitions(cli_tests PRIVATE "BUILT_PROGRAM=\"$<TARGET_FILE:gpuprimes_program>\"")
 target_link_libraries(cli_tests PRIVATE gpuprimes_cli GTest::gtest_main "${PRIMESIEVE_LIBRARY}")

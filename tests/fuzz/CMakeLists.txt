@@ -1,5 +1,5 @@
 # The parsers are compiled again here, so that they run under the sanitizers in every build.
-set(sources input/byte_source.cpp input/number_reader.cpp input/text_parser.cpp os/process_posix.cpp
+set(sources input/byte_source.cpp input/number_reader.cpp input/text_parser.cpp
             syntax/big_integer.cpp syntax/numbers.cpp syntax/words.cpp)
 list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/src/cli/")
 add_library(sanitized_parsers OBJECT ${sources})
@@ -15,6 +15,6 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
 endif()
 
 add_executable(fuzz_parsers fuzz_parsers.cpp)
-target_link_libraries(fuzz_parsers PRIVATE sanitized_parsers "${GMP_LIBRARY}")
+target_link_libraries(fuzz_parsers PRIVATE sanitized_parsers gpuprimes_core "${GMP_LIBRARY}")
 add_test(NAME fuzz COMMAND fuzz_parsers)
 set_tests_properties(fuzz PROPERTIES TIMEOUT 300)

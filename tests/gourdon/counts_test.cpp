@@ -5,7 +5,7 @@
 
 #include "api/prime_counting.hpp"
 #include "device/fixtures.hpp"
-#include "schedule/journal.hpp"
+#include "runtime/journal.hpp"
 
 namespace gpuprimes::test {
 namespace {

@@ -5,12 +5,12 @@
 
 #include "api/session.hpp"
 #include "device/fixtures.hpp"
-#include "gourdon/easy_leaves.hpp"
-#include "gourdon/hard_leaves.hpp"
-#include "gourdon/large_primes.hpp"
-#include "gourdon/phi0.hpp"
-#include "gourdon/prime_count.hpp"
-#include "gourdon/sigma.hpp"
+#include "summatory/easy_leaves.hpp"
+#include "summatory/hard_leaves.hpp"
+#include "summatory/large_primes.hpp"
+#include "summatory/phi0.hpp"
+#include "summatory/prime_count.hpp"
+#include "summatory/sigma.hpp"
 
 namespace gpuprimes::gourdon {
 namespace {

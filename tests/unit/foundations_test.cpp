@@ -3,9 +3,9 @@
 
 #include <gtest/gtest.h>
 
-#include "format/decimal.hpp"
 #include "math/estimates.hpp"
 #include "opencl/selection.hpp"
+#include "scan/listing/decimal.hpp"
 #include "storage/sealed_file.hpp"
 
 namespace gpuprimes {

@@ -1,5 +1,5 @@
 // The seam, with fake workers.
-#include "schedule/pipeline.hpp"
+#include "runtime/pipeline.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -10,7 +10,7 @@
 #include <gtest/gtest.h>
 
 #include "os/clock.hpp"
-#include "schedule/verified_worker.hpp"
+#include "runtime/verified_worker.hpp"
 
 namespace gpuprimes {
 namespace {

@@ -1,5 +1,5 @@
 // Tuning profiles on a real device, in a cache folder of their own.
-#include "tuning/profile.hpp"
+#include "sieve/device/profile.hpp"
 
 #include <cstdlib>
 #include <fstream>

@@ -6,10 +6,10 @@
 
 #include "cli/input/number_reader.hpp"
 #include "cli/output/console.hpp"
-#include "cli/parallel.hpp"
 #include "cli/refusal.hpp"
 #include "cli/run.hpp"
 #include "cli/syntax/words.hpp"
+#include "core/parallel.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -104,7 +104,7 @@ class BatchRun {
 
   void write(const RowFormatter& formatter, size_t count) {
     const size_t parts = std::clamp<size_t>(count / kRowsWorthAThread, 1, rows_.size());
-    in_parallel(parts, [&](size_t part) {
+    parallel_for(parts, parts, [&](size_t part) {
       // Moved out, because neighbouring strings share a cache line.
       std::string rows = std::move(rows_[part]);
       rows.clear();

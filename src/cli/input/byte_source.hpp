@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "cli/os/process.hpp"
+#include "os/process.hpp"
 
 namespace gpuprimes::cli {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "cli/parallel.hpp"
 #include "cli/syntax/numbers.hpp"
+#include "core/parallel.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -95,7 +95,7 @@ void NumberReader::parse(std::string_view text, Batch& batch) {
     const size_t line_end = index == count ? kNowhere : text.find('\n', text.size() / count * index);
     return line_end == kNowhere ? text.size() : line_end + 1;
   };
-  in_parallel(count, [&](size_t index) {
+  parallel_for(count, count, [&](size_t index) {
     // Moved out, because neighbouring slices share a cache line.
     ParsedText parsed = std::move(slices_[index]);
     const size_t start = slice_start(index);
@@ -120,7 +120,7 @@ void NumberReader::parse(std::string_view text, Batch& batch) {
                                          problem_count - batch.problems.size(), line_));
   }
   batch.numbers.resize(offsets.back());
-  in_parallel(count, [&](size_t index) {
+  parallel_for(count, count, [&](size_t index) {
     std::ranges::copy(slices_[index].numbers, batch.numbers.data() + offsets[index]);
   });
 }

@@ -28,7 +28,7 @@ int work(MpiCluster& cluster) {
 }
 
 int run_rank(int argc, char** argv) {
-  prepare_signals();
+  prepare_process();
   MpiCluster cluster(argc, argv);
   try {
     return cluster.coordinates() ? coordinate(argc, argv, cluster) : work(cluster);

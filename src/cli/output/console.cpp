@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/os/process.hpp"
+#include "os/process.hpp"
 
 namespace gpuprimes::cli {
 namespace {

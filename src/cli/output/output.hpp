@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/os/process.hpp"
+#include "os/process.hpp"
 
 namespace gpuprimes::cli {
 

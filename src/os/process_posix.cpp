@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <system_error>
+#include <thread>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "os/process.hpp"
+
+namespace gpuprimes::os {
+namespace {
+
+constexpr size_t kLargestTransfer = size_t{1} << 30;  // macOS refuses 2 GiB at once.
+
+void check(bool succeeded) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+int wait_for(int descriptor, short events, int milliseconds) {
+  pollfd request{descriptor, events, 0};
+  return poll(&request, 1, milliseconds) > 0 ? request.revents : 0;
+}
+
+// Also serves a descriptor that another program has left non-blocking.
+template <typename Call>
+size_t transfer(int descriptor, short readiness, const Call& call) {
+  while (true) {
+    const ssize_t done = call();
+    if (done >= 0) return static_cast<size_t>(done);
+    check(errno == EINTR || errno == EAGAIN);
+    wait_for(descriptor, readiness, -1);
+  }
+}
+
+int open_flags(File::Mode mode) {
+  if (mode == File::Mode::update) return O_RDWR | O_CREAT;
+  return mode == File::Mode::read ? O_RDONLY : O_WRONLY | O_APPEND;
+}
+
+}  // namespace
+
+File::File(const std::filesystem::path& path, Mode mode)
+    : descriptor_(open(path.c_str(), open_flags(mode) | O_CLOEXEC | O_NOCTTY, 0666)) {
+  check(descriptor_ >= 0);
+}
+
+File::~File() {
+  if (descriptor_ > standard_error) ::close(descriptor_);
+}
+
+size_t File::read(std::span<char> buffer) const {
+  return transfer(descriptor_, POLLIN, [&] { return ::read(descriptor_, buffer.data(), buffer.size()); });
+}
+
+bool File::readable_within(int milliseconds) const {
+  return wait_for(descriptor_, POLLIN, milliseconds) != 0;
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const size_t size = std::min(bytes.size(), kLargestTransfer);
+    bytes.remove_prefix(
+        transfer(descriptor_, POLLOUT, [&] { return ::write(descriptor_, bytes.data(), size); }));
+  }
+}
+
+void File::seek(uint64_t offset) const {
+  check(lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0);
+}
+
+void File::truncate(uint64_t size) const { check(ftruncate(descriptor_, static_cast<off_t>(size)) == 0); }
+
+void File::sync() const { check(fsync(descriptor_) == 0); }
+
+void File::close() {
+  if (descriptor_ > standard_error) check(::close(std::exchange(descriptor_, -1)) == 0);
+}
+
+uint64_t File::size() const {
+  struct stat status {};
+  check(fstat(descriptor_, &status) == 0);
+  return S_ISREG(status.st_mode) ? static_cast<uint64_t>(status.st_size) : 0;
+}
+
+// A file system without locks must not stop the run.
+bool File::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
+bool File::is_terminal() const { return isatty(descriptor_) == 1; }
+
+size_t File::terminal_columns() const {
+  winsize window{};
+  return ioctl(descriptor_, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80;
+}
+
+bool File::reader_left() const { return (wait_for(descriptor_, POLLOUT, 0) & (POLLERR | POLLHUP)) != 0; }
+
+void File::enlarge_pipe() const {
+#ifdef F_SETPIPE_SZ
+  fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
+#endif
+}
+
+std::filesystem::path null_device() { return "/dev/null"; }
+
+bool is_stream(const std::filesystem::path& path) {
+  // These lead to a regular file when the shell has redirected them to one.
+  for (const char* prefix : {"/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/"}) {
+    if (path.native().starts_with(prefix)) return true;
+  }
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+void sync_folder(const std::filesystem::path& folder) {
+  const int descriptor = open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
+void prepare_standard_streams() {
+  // The next file opened would take a closed stream's number, and get its results or messages.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+void take_signals(void (*handler)(int)) {
+  // Blocked, not handled, because some OpenCL drivers replace every handler.
+  sigset_t endings;
+  sigemptyset(&endings);
+  sigaddset(&endings, SIGINT);
+  sigaddset(&endings, SIGTERM);
+  struct sigaction hangup {};
+  if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN) sigaddset(&endings, SIGHUP);
+  sigset_t blocked = endings;
+  sigaddset(&blocked, SIGPIPE);
+  sigaddset(&blocked, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  std::thread([endings, handler] {
+    int signal = 0;
+    if (sigwait(&endings, &signal) == 0) handler(signal);
+  }).detach();
+}
+
+void die_by(int signal) {
+  std::signal(signal, SIG_DFL);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  std::raise(signal);
+  std::_Exit(128 + signal);  // A container's first process survives its own signals.
+}
+
+}  // namespace gpuprimes::os

@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <system_error>
+
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <fcntl.h>
+#include <io.h>
+#include <windows.h>
+
+#include "os/process.hpp"
+
+namespace gpuprimes::os {
+namespace {
+
+constexpr size_t kLargestTransfer = size_t{1} << 26;
+
+void (*signal_handler)(int) = nullptr;
+
+bool pipe_closed() { return GetLastError() == ERROR_BROKEN_PIPE || GetLastError() == ERROR_NO_DATA; }
+
+void check(BOOL succeeded) {
+  if (succeeded != FALSE) return;
+  if (pipe_closed()) throw std::system_error(std::make_error_code(std::errc::broken_pipe));
+  throw std::system_error(static_cast<int>(GetLastError()), std::system_category());
+}
+
+HANDLE handle_of(int descriptor) { return reinterpret_cast<HANDLE>(_get_osfhandle(descriptor)); }
+
+DWORD capped(size_t size) { return static_cast<DWORD>(std::min(size, kLargestTransfer)); }
+
+int open_descriptor(const std::filesystem::path& path, File::Mode mode) {
+  DWORD access = mode == File::Mode::write ? 0 : GENERIC_READ;
+  if (mode != File::Mode::read) access |= GENERIC_WRITE;
+  // With deletion shared, Ctrl-C can remove an unfinished file that is still open.
+  HANDLE handle =
+      CreateFileW(path.c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                  mode == File::Mode::update ? OPEN_ALWAYS : OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr);
+  check(handle != INVALID_HANDLE_VALUE);
+  return _open_osfhandle(reinterpret_cast<intptr_t>(handle), _O_BINARY);
+}
+
+// Windows calls this on a new thread.
+BOOL WINAPI on_console_event(DWORD event) {
+  signal_handler(event == CTRL_C_EVENT ? SIGINT : SIGTERM);
+  return TRUE;
+}
+
+}  // namespace
+
+File::File(const std::filesystem::path& path, Mode mode) : descriptor_(open_descriptor(path, mode)) {}
+
+File::~File() {
+  if (descriptor_ > standard_error) _close(descriptor_);
+}
+
+size_t File::read(std::span<char> buffer) const {
+  DWORD done = 0;
+  check(ReadFile(handle_of(descriptor_), buffer.data(), capped(buffer.size()), &done, nullptr) ||
+        pipe_closed());
+  return done;
+}
+
+bool File::readable_within(int milliseconds) const {
+  HANDLE handle = handle_of(descriptor_);
+  if (is_terminal()) return WaitForSingleObject(handle, static_cast<DWORD>(milliseconds)) == WAIT_OBJECT_0;
+  for (int waited = 0;; ++waited) {
+    DWORD available = 0;
+    // Peeking fails for a file and for a closed pipe, and reading those does not wait.
+    if (!PeekNamedPipe(handle, nullptr, 0, nullptr, &available, nullptr) || available > 0) return true;
+    if (waited >= milliseconds) return false;
+    Sleep(1);
+  }
+}
+
+void File::write(std::string_view bytes) const {
+  for (DWORD done = 0; !bytes.empty(); bytes.remove_prefix(done)) {
+    check(WriteFile(handle_of(descriptor_), bytes.data(), capped(bytes.size()), &done, nullptr));
+  }
+}
+
+void File::seek(uint64_t offset) const {
+  LARGE_INTEGER distance{};
+  distance.QuadPart = static_cast<LONGLONG>(offset);
+  check(SetFilePointerEx(handle_of(descriptor_), distance, nullptr, FILE_BEGIN));
+}
+
+void File::truncate(uint64_t size) const {
+  seek(size);
+  check(SetEndOfFile(handle_of(descriptor_)));
+}
+
+void File::sync() const { check(FlushFileBuffers(handle_of(descriptor_))); }
+
+void File::close() {
+  if (descriptor_ > standard_error) check(_close(std::exchange(descriptor_, -1)) == 0);
+}
+
+uint64_t File::size() const {
+  LARGE_INTEGER bytes{};
+  HANDLE handle = handle_of(descriptor_);
+  if (GetFileType(handle) == FILE_TYPE_DISK) check(GetFileSizeEx(handle, &bytes));
+  return static_cast<uint64_t>(bytes.QuadPart);
+}
+
+bool File::try_lock() const {
+  // Locks bar reading here, so this takes one byte far beyond the data.
+  return LockFile(handle_of(descriptor_), 0, MAXLONG, 1, 0) || GetLastError() != ERROR_LOCK_VIOLATION;
+}
+
+bool File::is_terminal() const {
+  DWORD mode = 0;
+  return GetConsoleMode(handle_of(descriptor_), &mode) != FALSE;
+}
+
+size_t File::terminal_columns() const {
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  return GetConsoleScreenBufferInfo(handle_of(descriptor_), &screen) ? static_cast<size_t>(screen.dwSize.X)
+                                                                     : 80;
+}
+
+// Only a write can tell, and even an empty one could end the reader's input.
+bool File::reader_left() const { return false; }
+
+// A pipe's size is fixed by its creator.
+void File::enlarge_pipe() const {}
+
+std::filesystem::path null_device() { return "NUL"; }
+
+bool is_stream(const std::filesystem::path& path) {
+  // The full name of a device such as NUL starts like that of a named pipe.
+  wchar_t full[MAX_PATH] = {};
+  GetFullPathNameW(path.c_str(), MAX_PATH, full, nullptr);
+  std::error_code ignored;
+  return std::wstring_view(full).starts_with(L"\\\\.\\") || std::filesystem::is_directory(path, ignored);
+}
+
+// NTFS keeps names in its own journal.
+void sync_folder(const std::filesystem::path& /*folder*/) {}
+
+void prepare_standard_streams() {
+  _setmode(File::standard_input, _O_BINARY);
+  _setmode(File::standard_output, _O_BINARY);
+}
+
+void take_signals(void (*handler)(int)) {
+  signal_handler = handler;
+  SetConsoleCtrlHandler(on_console_event, TRUE);
+}
+
+void die_by(int signal) { std::_Exit(128 + signal); }
+
+}  // namespace gpuprimes::os

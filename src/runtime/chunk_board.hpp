@@ -1,0 +1,74 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "os/clock.hpp"
+#include "runtime/worker.hpp"
+
+namespace gpuprimes {
+
+/// Unwinds a worker whose chunk is no longer wanted. Not a std::exception, so that no handler takes it.
+struct ChunkWithdrawn {};
+
+/// Who has which positions, and the finished parts that wait for their turn. Thread-safe.
+///
+/// Each position is in exactly one place: open, leased to a lane, in a waiting part, or delivered.
+class ChunkBoard {
+ public:
+  struct Delivery {
+    Part part;
+    size_t lane = 0;
+  };
+
+  ChunkBoard(Range range, std::span<Lane> lanes);
+
+  /// Waits for a chunk for the lane. Empty once the board is closed or the lane is retired.
+  std::optional<Range> lease(size_t lane);
+  /// Takes the lane's next part, waiting while the lane is too far ahead of the consumer.
+  void submit(size_t lane, Part part);
+  void check_lease(size_t lane);
+  /// Reopens whatever the lane has not submitted of its chunk.
+  void release(size_t lane);
+  /// The same for every lane of a device that has failed, for good. Resting lanes may be needed now.
+  void retire(size_t lane);
+
+  /// The next part in order, if it comes within `seconds` and nobody calls wake_consumer.
+  std::optional<Delivery> next_part(double seconds);
+  void wake_consumer();
+  void close();
+
+ private:
+  struct Seat {
+    std::optional<Range> owed;
+    uint64_t chunk_width = 0;
+    Stopwatch since_lease;
+    double seconds_blocked = 0;
+    double seconds_to_rest = 0;  ///< Counted from its last lease.
+    size_t waiting_bytes = 0;
+    bool retired = false;
+    std::condition_variable wake;
+  };
+
+  [[nodiscard]] uint64_t chunk_width(size_t lane, Range open) const;
+  void reopen(Seat& seat);
+  void overtake_straggler(size_t lane);
+
+  std::span<Lane> lanes_;
+  std::mutex mutex_;
+  std::condition_variable consumer_wake_;
+  std::vector<Seat> seats_;
+  std::map<uint64_t, Range> open_;
+  std::map<uint64_t, size_t> holders_;  ///< Lanes by the first position they owe.
+  std::map<uint64_t, Delivery> waiting_;
+  uint64_t next_position_;
+  std::chrono::duration<double> look_around_;
+  double total_rate_ = 0;
+  bool woken_ = false;
+  bool closed_ = false;
+};
+
+}  // namespace gpuprimes

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "runtime/worker.hpp"
+
+namespace gpuprimes {
+
+/// All of these run on the thread that calls run_pipeline.
+struct PipelineHooks {
+  /// Takes each part once, in ascending order, with the name of its device. Returns false to end early.
+  std::function<bool(const Part&, const std::string&)> accept;
+  /// Runs between parts, about every `tick_seconds`. It throws to cancel.
+  std::function<void()> tick;
+  std::function<void(const std::string&)> warn;
+  /// Runs before the pipeline throws because no worker could go on. What was accepted is still good.
+  std::function<void()> before_failing;
+  double tick_seconds = 0.1;
+};
+
+/// Shares a range among the lanes by demand. A device that fails leaves its chunks to the others.
+void run_pipeline(Range range, std::span<Lane> lanes, const PipelineHooks& hooks);
+
+}  // namespace gpuprimes

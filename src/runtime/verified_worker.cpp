@@ -1,0 +1,82 @@
+#include "runtime/verified_worker.hpp"
+
+#include <cstring>
+#include <deque>
+
+#include <fmt/core.h>
+
+namespace gpuprimes {
+namespace {
+
+// Removes `bytes` from the front of `expected`, if that is how it starts.
+bool consume(std::deque<Payload>& expected, std::span<const std::byte> bytes) {
+  while (!bytes.empty() && !expected.empty()) {
+    std::span<const std::byte>& front = expected.front().bytes;
+    const size_t size = std::min(front.size(), bytes.size());
+    if (std::memcmp(front.data(), bytes.data(), size) != 0) return false;
+    bytes = bytes.subspan(size);
+    front = front.subspan(size);
+    if (front.empty()) expected.pop_front();
+  }
+  return bytes.empty();
+}
+
+class VerifiedWorker final : public Worker {
+ public:
+  VerifiedWorker(Lane primary, Lane witness, std::function<uint64_t(uint64_t)> largest_chunk)
+      : primary_(std::move(primary)),
+        witness_(std::move(witness)),
+        largest_chunk_(std::move(largest_chunk)) {}
+
+  [[nodiscard]] ChunkSizes chunk_sizes(uint64_t position) const override {
+    const ChunkSizes sizes = primary_.worker->chunk_sizes(position);
+    const uint64_t largest = largest_chunk_(position);
+    return {std::min(sizes.smallest, largest), std::min(sizes.largest, largest)};
+  }
+
+  void compute(Range chunk, const PartSink& sink) override {
+    std::deque<Payload> expected;
+    const auto hold = [&](Part part) {
+      if (!part.payload.bytes.empty()) expected.push_back(std::move(part.payload));
+    };
+    witness_.worker->compute(chunk, {hold, sink.check_stop});
+
+    // A part is whole only if what follows it agrees too, so each waits for the next with content.
+    std::vector<Part> unconfirmed;
+    const auto pass_on = [&] {
+      for (Part& part : unconfirmed) sink.emit(std::move(part));
+      unconfirmed.clear();
+    };
+    const auto compare = [&](Part part) {
+      if (!consume(expected, part.payload.bytes)) throw mismatch(chunk);
+      if (!part.payload.bytes.empty()) pass_on();
+      unconfirmed.push_back(std::move(part));
+    };
+    primary_.worker->compute(chunk, {compare, sink.check_stop});
+    if (!expected.empty()) throw mismatch(chunk);
+    pass_on();
+  }
+
+  [[nodiscard]] Usage usage() const override { return primary_.worker->usage() += witness_.worker->usage(); }
+
+ private:
+  [[nodiscard]] WrongResult mismatch(Range chunk) const {
+    return WrongResult(
+        fmt::format("verification failed in {}..{}: {} and a second route on {} disagree; run `gpuprimes "
+                    "selftest` on them",
+                    chunk.first, chunk.last, primary_.device, witness_.device));
+  }
+
+  Lane primary_;
+  Lane witness_;
+  std::function<uint64_t(uint64_t)> largest_chunk_;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> make_verified_worker(Lane primary, Lane witness,
+                                             std::function<uint64_t(uint64_t)> largest_chunk) {
+  return std::make_unique<VerifiedWorker>(std::move(primary), std::move(witness), std::move(largest_chunk));
+}
+
+}  // namespace gpuprimes

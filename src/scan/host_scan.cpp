@@ -1,0 +1,72 @@
+#include "scan/host_scan.hpp"
+
+namespace gpuprimes {
+
+HostScan::HostScan(const Selection& selection, std::unique_ptr<BitmapSource> source,
+                   const WorkerSettings& settings)
+    : selection_(selection),
+      source_(std::move(source)),
+      sparse_(settings.algorithm == Algorithm::test && selection.modulus >= kSparseModulus),
+      // A witness starts each window early, which moves every boundary within it.
+      skew_(!settings.witness ? 0 : kWheel * (settings.algorithm == Algorithm::trial ? 1 : 517)) {}
+
+void HostScan::begin(uint64_t horizon, StopCheck check_stop) {
+  horizon_ = horizon;
+  check_stop_ = std::move(check_stop);
+}
+
+uint64_t HostScan::window(uint64_t position) const {
+  return sparse_ ? saturating_multiply(selection_.modulus, 4096)
+                 : std::max(source_->window(position), selection_.reach());
+}
+
+Range HostScan::load(Range starts) {
+  if (!loaded_ || starts.first < loaded_->first || starts.first > loaded_->last) {
+    check_stop_();
+    loaded_.reset();
+    // A little more than a window, so that looking just past a chunk does not cost another.
+    const uint64_t size = window(starts.first) + selection_.reach() + 4096;
+    const Range numbers = prefix({starts.first, horizon_}, size);
+    source_->fill(bitmap_, {numbers.first - std::min(numbers.first, skew_), numbers.last}, check_stop_);
+    loaded_ = {numbers.first, numbers.last - selection_.reach()};
+  }
+  return {starts.first, std::min(starts.last, loaded_->last)};
+}
+
+bool HostScan::starts_match(uint64_t prime) const {
+  const Shape& shape = selection_.shape_at(prime);
+  return std::all_of(shape.begin() + 1, shape.end(),
+                     [&](uint32_t offset) { return bitmap_.contains(prime + offset); }) &&
+         prime % selection_.modulus == selection_.residue;
+}
+
+uint64_t HostScan::count(Range starts) {
+  uint64_t total = 0;
+  if (!selection_.is_every_prime()) {
+    for_each(starts, [&](uint64_t /*start*/) { ++total; });
+    return total;
+  }
+  walk(starts, [&](Range rest) {
+    const Range loaded = load(rest);
+    total += bitmap_.count(loaded);
+    return loaded.last;
+  });
+  return total;
+}
+
+void HostScan::for_each_in_class(Range starts, const std::function<void(uint64_t)>& visit) const {
+  const uint64_t modulus = selection_.modulus;
+  const uint64_t behind = starts.first % modulus;
+  const uint64_t skip = selection_.residue - behind + (selection_.residue < behind ? modulus : 0);
+  if (skip > starts.last - starts.first) return;
+  const uint64_t first = starts.first + skip;
+  for (uint64_t index = 0, last_index = (starts.last - first) / modulus; index <= last_index; ++index) {
+    if (index % 4096 == 0) check_stop_();
+    const uint64_t start = first + index * modulus;
+    const Shape& shape = selection_.shape_at(start);
+    if (std::all_of(shape.begin(), shape.end(), [&](uint32_t offset) { return is_prime(start + offset); }))
+      visit(start);
+  }
+}
+
+}  // namespace gpuprimes

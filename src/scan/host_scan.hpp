@@ -1,0 +1,60 @@
+#pragma once
+
+#include "math/primality.hpp"
+#include "math/selection.hpp"
+#include "runtime/task.hpp"
+#include "sieve/host/prime_bitmap.hpp"
+
+namespace gpuprimes {
+
+/// With the primality test and a modulus this large, the host visits only the one residue class.
+inline constexpr uint64_t kSparseModulus = 1024;
+
+/// The matches of a selection in ascending order, from bitmaps that it loads as it goes.
+class HostScan {
+ public:
+  HostScan(const Selection& selection, std::unique_ptr<BitmapSource> source, const WorkerSettings& settings);
+
+  /// Starts a chunk, whose scans need no number above `horizon`.
+  void begin(uint64_t horizon, StopCheck check_stop);
+  /// How many numbers it takes at a time.
+  [[nodiscard]] uint64_t window(uint64_t position) const;
+
+  uint64_t count(Range starts);
+
+  template <typename Visit>
+  void for_each(Range starts, const Visit& visit) {
+    if (sparse_) {
+      for_each_in_class(starts, visit);
+      return;
+    }
+    walk(starts, [&](Range rest) {
+      const Range loaded = load(rest);
+      if (selection_.is_every_prime()) {
+        bitmap_.for_each(loaded, visit);
+      } else {
+        bitmap_.for_each(loaded, [&](uint64_t prime) {
+          if (starts_match(prime)) visit(prime);
+        });
+      }
+      return loaded.last;
+    });
+  }
+
+ private:
+  /// Returns the first of these starts whose members are now all in the bitmap.
+  Range load(Range starts);
+  [[nodiscard]] bool starts_match(uint64_t prime) const;
+  void for_each_in_class(Range starts, const std::function<void(uint64_t)>& visit) const;
+
+  const Selection& selection_;
+  std::unique_ptr<BitmapSource> source_;
+  bool sparse_;
+  uint64_t skew_;
+  uint64_t horizon_ = 0;
+  StopCheck check_stop_;
+  PrimeBitmap bitmap_;
+  std::optional<Range> loaded_;
+};
+
+}  // namespace gpuprimes

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sieve/device/segment_sieve.hpp"
+
+namespace gpuprimes {
+
+/// Makes the sieving primes above a limit on the device, and crosses off their multiples in a window.
+class LargePrimes {
+ public:
+  /// `sieve` has wheel 30. If the primes need more than `most_bytes`, each window makes them anew in slices.
+  LargePrimes(opencl::Queue& queue, SegmentSieve& sieve, uint64_t above, uint64_t expected_root,
+              uint64_t most_bytes);
+
+  void cross_off(const Planes& window, const PlaneTable& table, const Selection& selection);
+
+ private:
+  using Buffer = opencl::Buffer;
+
+  void make_primes(Range range);
+  void cross_off_member(const Planes& window, uint64_t member_offset, uint32_t residues,
+                        uint64_t largest_prime);
+
+  opencl::Queue& queue_;
+  SegmentSieve& sieve_;
+  uint64_t above_;
+  uint64_t expected_root_;
+  uint64_t slice_span_;
+  PlaneTable every_prime_;
+  Planes primes_;
+  opencl::Kernel<Buffer, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint64_t,
+                 uint32_t, uint32_t, uint32_t, Buffer, uint32_t>
+      cross_off_;
+};
+
+}  // namespace gpuprimes

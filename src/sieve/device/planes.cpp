@@ -1,0 +1,29 @@
+#include "sieve/device/planes.hpp"
+
+namespace gpuprimes {
+
+PlaneTable::PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& selection)
+    : members(narrow(selection.members())), reach(selection.reach()) {
+  std::vector<bool> coprime(wheel, true);
+  for (const uint32_t prime : {2U, 3U, 5U, 7U, 11U, 13U}) {
+    for (uint32_t multiple = 0; wheel % prime == 0 && multiple < wheel; multiple += prime)
+      coprime[multiple] = false;
+  }
+  const auto on_wheel = [&](uint32_t n) -> bool { return coprime[n % wheel]; };
+  for (uint32_t residue = 1; residue < wheel; residue += 2) {
+    if (!on_wheel(residue)) continue;
+    const Shape& shape = selection.shape_at(residue);
+    if (std::all_of(shape.begin() + 1, shape.end(),
+                    [&](uint32_t offset) { return on_wheel(residue + offset); })) {
+      entries.push_back(residue | narrow(selection.shape_index(residue) << 16U));
+    } else if (wheel == kWheel) {
+      entries.push_back(0);
+    }
+  }
+  std::vector<uint32_t> offsets;
+  for (const Shape& shape : selection.shapes) offsets.insert(offsets.end(), shape.begin(), shape.end());
+  queue.upload(on_device, entries);
+  queue.upload(member_offsets, offsets);
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,93 @@
+#include "sieve/device/sieve_program.hpp"
+
+#include <fmt/core.h>
+
+#include "math/estimates.hpp"
+#include "math/primality.hpp"
+
+namespace gpuprimes {
+namespace {
+
+// One segment at full size, so high that every kind of marking has its longest loop, against the host.
+void check_program(opencl::Device& device, const SieveProgram& program, uint64_t memory_budget) {
+  opencl::Queue queue(device, memory_budget);
+  const PlaneTable table(queue, program.wheel, {});
+  const uint64_t root = largest_local_root(program.shape, memory_budget);
+  SegmentSieve sieve(queue, program, root, 0);
+
+  const uint64_t bits = program.shape.segment_rows * kRowBits;
+  const uint64_t base = (root * root / program.wheel - bits) * program.wheel;
+  const Range range{base + 777, base + bits * program.wheel * 63 / 64};
+  Planes planes{range, base, program.wheel, 1, 1, program.shape.segment_rows, 1, {}};
+  opencl::Buffer totals;
+  queue.reserve(planes.words, planes.bytes());
+  queue.zero(totals, 3 * sizeof(uint64_t));
+  sieve.run(planes, table, root, Totals::count_and_sum, totals);
+
+  std::vector<uint32_t> words(bits / 32);
+  uint64_t count = 0;
+  Uint128 sum;
+  for (uint64_t k = 0; k < bits; ++k) {
+    const uint64_t n = base + table.entries[planes.first_plane] + k * program.wheel;
+    if (n < range.first || n > range.last || !is_prime(n)) continue;
+    words[k / kRowBits * 32 + k % 32] |= 1U << (k / 32 % 32);
+    ++count;
+    sum += {n, 0};
+  }
+  if (queue.download<uint32_t>(planes.words, words.size()) != words ||
+      queue.download<uint64_t>(totals, 3) != std::vector{count, sum.low, sum.high}) {
+    throw Error(
+        ErrorKind::device_failed,
+        fmt::format("the sieve that was compiled for {} gives wrong answers, so it is not used; update "
+                    "the driver, or choose another --device",
+                    device.label()));
+  }
+}
+
+uint32_t choose_wheel(const opencl::Device& device, const SieveShape& shape, uint64_t span) {
+  for (const uint32_t wheel : {30030U, 2310U}) {
+    // A CPU would need seconds for one segment of each of the largest wheel's 5760 planes.
+    if (wheel == 30030 && device.found().is_cpu()) continue;
+    if (span / wheel >= shape.segment_rows * kRowBits * 3 / 2) return wheel;
+  }
+  return kWheel;
+}
+
+}  // namespace
+
+uint64_t largest_local_root(const SieveShape& shape, uint64_t memory_budget) {
+  constexpr uint64_t kBytesPerPrime = 20;
+  const uint64_t primes_that_fit = memory_budget / 8 / kBytesPerPrime;
+  const uint64_t root_that_fits =
+      saturating_cast(static_cast<double>(primes_that_fit) * prime_spacing(primes_that_fit));
+  // Past the shape's limit global memory is faster, but at first not by enough to pay for its setting up.
+  return std::min(2 * uint64_t{shape.local_limit}, root_that_fits);
+}
+
+SieveProgram build_sieve(opencl::Device& device, const std::vector<SieveShape>& shapes,
+                         uint64_t unordered_span, uint64_t last, uint64_t memory_budget) {
+  for (size_t i = 0;; ++i) {
+    const SieveShape& shape = shapes.at(i);
+    const bool all_local = square_root(last) <= largest_local_root(shape, memory_budget);
+    const uint32_t wheel = choose_wheel(device, shape, all_local ? unordered_span : 0);
+    const std::string defines =
+        fmt::format("-DWHEEL={}u -DGROUP_SIZE={}u -DSEGMENT_ROWS={}u -DSTAGED_PRIMES={}u -DINLINE_PTX={:d}",
+                    wheel, shape.group_size, shape.segment_rows, shape.staged_primes(), shape.inline_ptx);
+    const auto check = [&](const opencl::Program& program) {
+      try {
+        check_program(device, {shape, wheel, program}, memory_budget);
+      } catch (const opencl::OutOfMemory&) {
+        check_program(device, {shape, wheel, program}, std::min(memory_budget, 8 * kMiB));
+      }
+    };
+    try {
+      return {shape, wheel, device.program("sieve/sieve.cl", defines, check)};
+    } catch (const opencl::GroupTooLarge& error) {
+      if (i + 1 == shapes.size()) throw Error(ErrorKind::invalid_argument, error.what());
+    } catch (const Error&) {
+      if (i + 1 == shapes.size()) throw;
+    }
+  }
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,190 @@
+#include "sieve/host/host_sieve.hpp"
+
+#include <future>
+
+namespace gpuprimes {
+namespace {
+
+constexpr uint32_t kLargestPresieved = 17;
+constexpr size_t kPresievePeriod = size_t{7} * 11 * 13 * 17;
+// Primes up to these limits cross off one block of the first or second cache level at a time.
+constexpr uint32_t kLevel1Limit = 8 * kKiB;
+constexpr size_t kLevel1Bytes = 30 * kKiB;
+constexpr uint32_t kLevel2Limit = 64 * kKiB;
+constexpr size_t kLevel2Bytes = 256 * kKiB;
+static_assert(kLevel2Limit <= PrimeBitmap::kMargin);
+
+const std::vector<uint32_t>& primes_to_level2() {
+  static const std::vector<uint32_t> primes = [] {
+    std::vector<uint32_t> found;
+    std::vector<uint8_t> composite(kLevel2Limit);
+    for (uint32_t n = 3; n < kLevel2Limit; n += 2) {
+      if (composite[n] != 0) continue;
+      if (n > kLargestPresieved) found.push_back(n);
+      for (uint32_t multiple = n * n; multiple < kLevel2Limit; multiple += 2 * n) composite[multiple] = 1;
+    }
+    return found;
+  }();
+  return primes;
+}
+
+// A prime's multiples p * (30t + r), for the eight r on the wheel, are its turn t. Each turn has the same
+// eight bits at the same distances, and the next one starts p bytes further.
+struct Turn {
+  explicit Turn(uint64_t prime) {
+    for (size_t i = 0; i < 8; ++i) {
+      const uint64_t multiple = prime * kWheelResidues[i];
+      distances[i] = narrow(multiple / kWheel);
+      masks[i] = static_cast<uint8_t>(~kWheelBit[multiple % kWheel]);
+    }
+  }
+  std::array<uint32_t, 8> distances{};
+  std::array<uint8_t, 8> masks{};
+};
+
+// Crosses off whole turns, from the one that starts at byte `start` to the last that starts before `end`.
+// Returns where the next starts.
+int64_t cross_turns(uint8_t* bytes, const Turn turn, int64_t prime, int64_t start, int64_t end) {
+  for (; start < end; start += prime) {
+    uint8_t* turn_bytes = bytes + start;
+    for (size_t i = 0; i < 8; ++i) turn_bytes[turn.distances[i]] &= turn.masks[i];
+  }
+  return start;
+}
+
+void presieve(PrimeBitmap& bitmap) {
+  static const std::vector<uint8_t> pattern = [] {
+    std::vector<uint8_t> bytes(kPresievePeriod, 0xff);
+    for (const int64_t prime : {7, 11, 13, 17}) {
+      cross_turns(bytes.data(), Turn(static_cast<uint64_t>(prime)), prime, 0, kPresievePeriod);
+    }
+    return bytes;
+  }();
+  size_t phase = bitmap.base() / kWheel % kPresievePeriod;
+  for (size_t done = 0; done < bitmap.size(); phase = 0) {
+    const size_t count = std::min(bitmap.size() - done, kPresievePeriod - phase);
+    std::memcpy(bitmap.bytes() + done, pattern.data() + phase, count);
+    done += count;
+  }
+}
+
+// Turns that stick out of the bitmap land in its margins.
+void cross_by_blocks(PrimeBitmap& bitmap, Range primes, size_t block_bytes) {
+  struct Crossing {
+    Turn turn;
+    int64_t prime;
+    int64_t start;
+  };
+  const uint64_t base_byte = bitmap.base() / kWheel;
+  std::vector<Crossing> crossings;
+  for (const uint64_t prime : primes_to_level2()) {
+    if (prime > primes.last) break;
+    if (prime < primes.first) continue;
+    // Turns before the one with the prime's square have nothing new.
+    const uint64_t first_turn = std::max(base_byte / prime, prime / kWheel);
+    crossings.push_back(
+        {Turn(prime), static_cast<int64_t>(prime), static_cast<int64_t>(first_turn * prime - base_byte)});
+  }
+  for (size_t block = 0; block < bitmap.size(); block += block_bytes) {
+    const int64_t end = static_cast<int64_t>(std::min(block + block_bytes, bitmap.size()));
+    for (Crossing& crossing : crossings) {
+      crossing.start = cross_turns(bitmap.bytes(), crossing.turn, crossing.prime, crossing.start, end);
+    }
+  }
+}
+
+// For each residue of a cofactor: how far the next one on the wheel is, if it is not on the wheel itself.
+constexpr std::array<uint8_t, kWheel + 1> kToWheel = [] {
+  std::array<uint8_t, kWheel + 1> distances{};
+  for (size_t residue = 0; residue <= kWheel; ++residue) {
+    while (kWheelBit[(residue + distances[residue]) % kWheel] == 0) ++distances[residue];
+  }
+  return distances;
+}();
+
+// Works in offsets from the base, because a multiple past the range may not fit 64 bits.
+void cross_one_by_one(PrimeBitmap& bitmap, std::span<const uint32_t> primes) {
+  const uint64_t base = bitmap.base();
+  const uint64_t last_offset = bitmap.range().last - base;
+  uint8_t* bytes = bitmap.bytes();
+  for (const uint64_t prime : primes) {
+    uint64_t cofactor = std::max(base / prime + 1, prime);
+    cofactor += kToWheel[cofactor % kWheel];
+    uint64_t offset = cofactor * prime - base;
+    for (uint64_t residue = cofactor % kWheel; offset <= last_offset;) {
+      bytes[offset / kWheel] &= static_cast<uint8_t>(~kWheelBit[offset % kWheel]);
+      const uint64_t step = 1U + kToWheel[residue + 1];
+      offset += step * prime;
+      residue = residue == kWheel - 1 ? 1 : residue + step;
+    }
+  }
+}
+
+}  // namespace
+
+void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop) {
+  limit = std::min(limit, square_root(range.last));
+  bitmap.cover(range);
+  presieve(bitmap);
+  cross_by_blocks(bitmap, {0, std::min<uint64_t>(limit, kLevel1Limit)}, kLevel1Bytes);
+  cross_by_blocks(bitmap, {kLevel1Limit + 1, limit}, kLevel2Bytes);
+  // The primes below 30 crossed themselves off, since their first turn starts at cofactor 1.
+  if (bitmap.base() == 0) bitmap.bytes()[0] = 0xfe;
+  if (limit <= kLevel2Limit) return;
+  // There can be 203 million larger primes, so they are made as they are used and never stored.
+  for_each_prime_block({kLevel2Limit + 1, limit}, [&](std::span<const uint32_t> primes) {
+    if (check_stop) check_stop();
+    cross_one_by_one(bitmap, primes);
+    return true;
+  });
+}
+
+void for_each_prime_block(Range range, const std::function<bool(std::span<const uint32_t>)>& visit) {
+  if (range.first > range.last) return;
+  PrimeBitmap bitmap;
+  std::vector<uint32_t> primes;
+  walk(range, [&](Range rest) {
+    const Range piece = prefix(rest, kLevel2Bytes * kWheel);
+    sieve_range(bitmap, piece, kMax64, {});
+    primes.resize(bitmap.count(piece));
+    uint32_t* next = primes.data();
+    bitmap.for_each(piece, [&](uint64_t prime) { *next++ = narrow(prime); });
+    return visit(primes) ? piece.last : rest.last;
+  });
+}
+
+std::vector<uint64_t> with_inverses(std::span<const uint32_t> primes) {
+  std::vector<uint64_t> words(2 * primes.size());
+  for (size_t i = 0; i < primes.size(); ++i) {
+    words[2 * i] = primes[i];
+    words[2 * i + 1] = inverse_mod_word(primes[i]);
+  }
+  return words;
+}
+
+std::vector<uint32_t> small_primes(Range range) {
+  // A GPU may be waiting for these, so a long list is shared among a few threads.
+  constexpr uint64_t kThreads = 8;
+  constexpr uint64_t kLeastShare = 1'100'000;
+  if (range.first > range.last) return {};
+  const auto collect = [](Range share) {
+    std::vector<uint32_t> primes;
+    for_each_prime_block(share, [&](std::span<const uint32_t> block) {
+      primes.insert(primes.end(), block.begin(), block.end());
+      return true;
+    });
+    return primes;
+  };
+  std::vector<std::future<std::vector<uint32_t>>> shares;
+  for_each_piece(range, std::max(divide_up(width(range), kThreads), kLeastShare), [&](Range share) {
+    shares.push_back(std::async(shares.empty() ? std::launch::deferred : std::launch::async, collect, share));
+  });
+  std::vector<uint32_t> primes;
+  for (std::future<std::vector<uint32_t>>& share : shares) {
+    const std::vector<uint32_t> more = share.get();
+    primes.insert(primes.end(), more.begin(), more.end());
+  }
+  return primes;
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,22 @@
+// The sieve of Eratosthenes in plain C++. It shares no layout and no code with the device's, so that
+// each can check the other.
+#pragma once
+
+#include "sieve/host/prime_bitmap.hpp"
+
+namespace gpuprimes {
+
+/// Leaves the numbers in the range that have no prime factor up to `limit`, besides themselves.
+/// With a limit of at least the root of the last number, these are the primes.
+void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop);
+
+/// Visits the primes of a range below 2^32 in ascending blocks, until `visit` returns false.
+void for_each_prime_block(Range range, const std::function<bool(std::span<const uint32_t>)>& visit);
+
+/// Each odd prime followed by its inverse modulo 2^64, which lets a kernel test for it without dividing.
+std::vector<uint64_t> with_inverses(std::span<const uint32_t> primes);
+
+/// The primes of a range below 2^32. The range may be empty.
+std::vector<uint32_t> small_primes(Range range);
+
+}  // namespace gpuprimes

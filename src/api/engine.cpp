@@ -6,62 +6,72 @@
 #include "api/questions.hpp"
 #include "batch/batch.hpp"
 #include "os/system.hpp"
-#include "scan/gaps/gap_consumers.hpp"
 #include "scan/listing/decimal.hpp"
 
 namespace gpuprimes {
 namespace {
 
-constexpr uint64_t kMostClasses = uint64_t{1} << 22U;
-
-void require_that(bool holds, const std::string& message) {
-  if (!holds) throw Error(ErrorKind::invalid_argument, message);
-}
-
 void refuse_gourdon(const Session& session) {
-  require_that(
+  require_argument(
       session.options().algorithm != Algorithm::gourdon,
       "Gourdon's algorithm only counts primes, so it answers a plain count and nth; use another algorithm");
 }
 
 // Checkpoints store this text, so its wording never changes.
 std::string job(std::string_view question, Range range, const Selection& selection = {}) {
-  require_that(range.first <= range.last,
-               fmt::format("the range starts at {}, above its end {}; give the smaller number first",
-                           range.first, range.last));
+  require_argument(range.first <= range.last,
+                   fmt::format("the range starts at {}, above its end {}; give the smaller number first",
+                               range.first, range.last));
   std::string text = fmt::format("{} {}..{}", question, range.first, range.last);
   if (selection.members() > 1) {
-    for (const Shape& shape : selection.shapes) text += fmt::format(" pattern {}", fmt::join(shape, ","));
+    for (const Pattern& pattern : selection.patterns)
+      text += fmt::format(" pattern {}", fmt::join(pattern, ","));
   }
   if (selection.modulus != 1) text += fmt::format(" residue {} mod {}", selection.residue, selection.modulus);
   return text;
 }
 
-void run_listing(Session& session, Product product, Range range, const Selection& selection, uint64_t limit,
-                 const std::function<void(const Payload&)>& receive) {
+template <typename Item>
+void run_listing(Session& session, const Scan& scan, uint64_t limit,
+                 const typename ListConsumer<Item>::Receive& receive) {
   refuse_gourdon(session);
-  Run run(session,
-          job("list", range, selection) + (limit == kNoLimit ? "" : fmt::format(" limit {}", limit)));
+  Run run(session, job("list", scan.range, scan.selection) +
+                       (limit == kNoLimit ? "" : fmt::format(" limit {}", limit)));
   if (limit == 0) run.note(Algorithm::sieve, session.place(0));
-  run.answer([&] { return limit == 0 ? 0 : ask_list(run, product, range, selection, limit, receive).found; });
+  run.answer([&] { return limit == 0 ? 0 : ask_list<Item>(run, scan, limit, receive).found; });
 }
 
-void run_batch(Session& session, std::span<const uint64_t> numbers, const Task& task,
-               double host_seconds_each, const std::function<void(const Part&)>& receive) {
+/// Its state is how many were found. No checkpoint holds that, since the answers are only ever in memory.
+template <typename Item>
+class BatchConsumer final : public ConsumerOf<Item, uint64_t> {
+ public:
+  explicit BatchConsumer(std::function<void(const PartOf<Item>&)> receive) : receive_(std::move(receive)) {}
+  [[nodiscard]] uint64_t found() const { return this->state_; }
+
+ private:
+  bool take(const PartOf<Item>& part) override {
+    this->state_ += part.found;
+    receive_(part);
+    return true;
+  }
+
+  std::function<void(const PartOf<Item>&)> receive_;
+};
+
+template <typename BatchTask>
+void run_batch(Session& session, std::span<const uint64_t> numbers,
+               const std::function<void(const PartOf<typename BatchTask::Item>&)>& receive) {
   const Algorithm algorithm = session.options().algorithm;
-  require_that(algorithm == Algorithm::automatic || algorithm == Algorithm::test,
-               "given numbers are always answered by the primality test; leave the algorithm as auto");
+  require_argument(algorithm == Algorithm::automatic || algorithm == Algorithm::test,
+                   "given numbers are always answered by the primality test; leave the algorithm as auto");
   Run run(session, "");
-  const Stage stage{session.place(host_seconds_each * static_cast<double>(numbers.size())), Algorithm::test};
-  uint64_t found = 0;
-  BatchConsumer consumer([&](const Part& part) {
-    found += part.found;
-    receive(part);
-  });
-  run.note(stage.algorithm, stage.placement);
+  const StagePlan plan{session.place(BatchTask::kHostSecondsEach * static_cast<double>(numbers.size())),
+                       Algorithm::test};
+  BatchConsumer<typename BatchTask::Item> consumer(receive);
+  run.note(plan.algorithm, plan.placement);
   run.answer([&] {
-    if (!numbers.empty()) run.execute(task, consumer, stage);
-    return found;
+    if (!numbers.empty()) run.execute(BatchTask(numbers), consumer, plan);
+    return consumer.found();
   });
 }
 
@@ -70,11 +80,10 @@ std::vector<uint64_t> primes_beside(Session& session, Range window, uint64_t lim
   refuse_gourdon(session);
   Run run(session, "");
   std::vector<uint64_t> primes;
-  const auto keep = [&](const Payload& payload) {
-    primes.insert(primes.end(), payload.as<uint64_t>().begin(), payload.as<uint64_t>().end());
+  const auto keep = [&](std::span<const uint64_t> more) {
+    primes.insert(primes.end(), more.begin(), more.end());
   };
-  run.answer(
-      [&] { return std::min<uint64_t>(ask_list(run, Product::numbers, window, {}, limit, keep).found, 1); });
+  run.answer([&] { return std::min<uint64_t>(ask_list<uint64_t>(run, {window}, limit, keep).found, 1); });
   return primes;
 }
 
@@ -91,10 +100,12 @@ uint64_t Engine::count(Range range, const Filter& filter) {
   const Selection selection = Selection::of(filter);
   if (!selection.is_every_prime()) refuse_gourdon(*session_);
   Run run(*session_, job("count", range, selection));
+  uint64_t count = 0;
   run.answer([&] {
-    return selection.is_every_prime() ? count_primes(run, range) : count_matches(run, range, selection);
+    return count =
+               selection.is_every_prime() ? count_primes(run, range) : count_matches(run, {range, selection});
   });
-  return last_run().found;
+  return count;
 }
 
 Uint128 Engine::sum(Range range, const Filter& filter) {
@@ -107,34 +118,34 @@ void Engine::tabulate(Range range, const Filter& filter, const Table& table,
                       const std::function<void(std::span<const TableRow>)>& receive) {
   refuse_gourdon(*session_);
   const Selection selection = Selection::of(filter);
-  require_that(!table.sums || selection.members() == 1,
-               "sums are of single primes, not of tuplets or patterns");
-  require_that(!table.sums || table.modulus == 0,
-               "sums are not split by residue class; name one class with a residue");
-  require_that(table.modulus == 0 || !filter.residue_class,
-               "ask for one residue class or for a table of all, not both");
-  require_that(
-      table.modulus <= kMostClasses,
+  require_argument(!table.sums || selection.members() == 1,
+                   "sums are of single primes, not of tuplets or patterns");
+  require_argument(!table.sums || table.modulus == 0,
+                   "sums are not split by residue class; name one class with a residue");
+  require_argument(table.modulus == 0 || !filter.residue_class,
+                   "ask for one residue class or for a table of all, not both");
+  require_argument(
+      table.modulus <= Tally::kMostClasses,
       fmt::format(
           "a table of residue classes needs a modulus of at most {}; with a residue any modulus works",
-          kMostClasses));
+          Tally::kMostClasses));
   Run run(*session_, job(table.sums ? "sum" : "tabulate", range, selection) +
                          fmt::format(" every {} classes {}", table.every, table.modulus));
-  run.answer([&] { return ask_tally(run, range, selection, table, receive); });
+  run.answer([&] { return ask_tally(run, {range, selection}, table, receive); });
 }
 
 void Engine::list(Range range, const std::function<void(std::span<const uint64_t>)>& receive,
                   const Filter& filter, uint64_t limit) {
   const Selection selection = Selection::of(filter);
   std::vector<uint64_t> members;
-  run_listing(*session_, Product::numbers, range, selection, limit, [&](const Payload& payload) {
+  run_listing<uint64_t>(*session_, {range, selection}, limit, [&](std::span<const uint64_t> starts) {
     if (selection.members() == 1) {
-      receive(payload.as<uint64_t>());
+      receive(starts);
       return;
     }
     members.clear();
-    for (const uint64_t start : payload.as<uint64_t>()) {
-      for (const uint32_t offset : selection.shape_at(start)) members.push_back(start + offset);
+    for (const uint64_t start : starts) {
+      for (const uint32_t offset : selection.pattern_at(start)) members.push_back(start + offset);
     }
     receive(members);
   });
@@ -143,17 +154,19 @@ void Engine::list(Range range, const std::function<void(std::span<const uint64_t
 void Engine::list_text(Range range, const std::function<void(std::string_view)>& receive,
                        const Filter& filter, uint64_t limit) {
   const Selection selection = Selection::of(filter);
-  const bool groups = selection.members() > 1;
-  run_listing(*session_, groups ? Product::numbers : Product::text, range, selection, limit,
-              [&](const Payload& payload) {
-                const Payload text = groups ? format_lines(payload.as<uint64_t>(), selection) : payload;
-                receive({text.as<char>().data(), text.bytes.size()});
-              });
+  const auto receive_lines = [&](std::span<const char> lines) { receive({lines.data(), lines.size()}); };
+  if (selection.members() == 1) {
+    run_listing<char>(*session_, {range, selection}, limit, receive_lines);
+    return;
+  }
+  run_listing<uint64_t>(*session_, {range, selection}, limit, [&](std::span<const uint64_t> starts) {
+    receive_lines(format_lines(starts, selection).items);
+  });
 }
 
 std::vector<uint64_t> Engine::primes(Range range, const Filter& filter, uint64_t limit) {
-  require_that(session_->options().checkpoint == nullptr,
-               "a list in memory cannot be resumed; use Engine::list with a checkpoint");
+  require_argument(session_->options().checkpoint == nullptr,
+                   "a list in memory cannot be resumed; use Engine::list with a checkpoint");
   std::vector<uint64_t> all;
   list(
       range, [&](std::span<const uint64_t> block) { all.insert(all.end(), block.begin(), block.end()); },
@@ -170,11 +183,11 @@ std::vector<Gap> Engine::record_gaps(Range range) {
 std::vector<GapCount> Engine::gap_histogram(Range range) {
   refuse_gourdon(*session_);
   Run run(*session_, job("gaps", range));
-  GapHistogramConsumer consumer(range);
+  GapHistogramConsumer consumer;
   std::vector<GapCount> rows;
   run.answer([&] {
-    ask(run, {.product = Product::gap_histogram, .range = range}, consumer);
-    rows = consumer.finish();
+    ask(run, GapHistogram{{range}}, consumer);
+    rows = consumer.finish(range);
     uint64_t gaps = 0;
     for (const GapCount& row : rows) gaps += row.count;
     return gaps;
@@ -187,13 +200,13 @@ void Engine::gaps(Range range, uint64_t at_least, const std::function<void(std::
   Run run(*session_, job("gaps", range) + fmt::format(" min {}", at_least));
   GapListConsumer consumer(receive);
   run.answer([&] {
-    ask(run, {.product = Product::gap_list, .range = range, .smallest_gap = at_least}, consumer);
+    ask(run, GapList{{range}, at_least}, consumer);
     return consumer.found();
   });
 }
 
 std::optional<uint64_t> Engine::nth(uint64_t n, uint64_t after) {
-  require_that(n != 0, "primes are numbered from 1, which gives the first");
+  require_argument(n != 0, "primes are numbered from 1, which gives the first");
   Run run(*session_, fmt::format("nth {} after {}", n, after));
   std::optional<uint64_t> prime;
   run.answer([&] {
@@ -225,8 +238,8 @@ std::vector<uint8_t> Engine::is_prime(std::span<const uint64_t> numbers) {
 void Engine::is_prime(std::span<const uint64_t> numbers, std::vector<uint8_t>& verdicts) {
   verdicts.clear();
   os::reserve_in_huge_pages(verdicts, numbers.size());
-  run_batch(*session_, numbers, PrimalityTask(numbers), 150e-9, [&](const Part& part) {
-    verdicts.insert(verdicts.end(), part.payload.as<uint8_t>().begin(), part.payload.as<uint8_t>().end());
+  run_batch<PrimalityTask>(*session_, numbers, [&](const PartOf<uint8_t>& part) {
+    verdicts.insert(verdicts.end(), part.payload.items.begin(), part.payload.items.end());
   });
 }
 
@@ -241,12 +254,8 @@ void Engine::factor(std::span<const uint64_t> numbers, Factorizations& result) {
   result.starts.assign(1, 0);
   os::reserve_in_huge_pages(result.starts, numbers.size() + 1);
   os::reserve_in_huge_pages(result.factors, 5 * numbers.size());
-  run_batch(*session_, numbers, FactorTask(numbers), 20e-6, [&](const Part& part) {
-    const std::span<const uint64_t> words = part.payload.as<uint64_t>();
-    const std::span<const uint64_t> factors = words.subspan(part.found);
-    for (const uint64_t end : words.first(part.found)) result.starts.push_back(result.factors.size() + end);
-    result.factors.insert(result.factors.end(), factors.begin(), factors.end());
-  });
+  run_batch<FactorTask>(*session_, numbers,
+                        [&](const PartOf<uint64_t>& part) { FactorTask::append(part, result); });
 }
 
 }  // namespace gpuprimes

@@ -1,9 +1,13 @@
 #include "api/prime_counting.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "api/planner.hpp"
 #include "api/questions.hpp"
+#include "api/remote_task.hpp"
+#include "core/wording.hpp"
 #include "math/estimates.hpp"
 #include "summatory/prime_count.hpp"
 
@@ -23,73 +27,74 @@ bool prefers_gourdon(Session& session, Range range) {
   if (range.last < gourdon::kSmallestX) return false;
   if (asked != Algorithm::automatic) return asked == Algorithm::gourdon;
   const double seconds = gourdon_core_seconds(range.last) + gourdon_core_seconds(range.first);
-  if (host_core_seconds({.range = range}) <= seconds) return false;
+  if (host_core_seconds({range}, {.only_counts = true}) <= seconds) return false;
   return width(range) >= kWidthForGpuGourdon || !session.place(seconds).has_gpu();
 }
 
-// A choice of one number, which a resumed run must repeat.
-uint64_t decide(Run& run, const std::function<uint64_t()>& choose) {
-  const std::vector<uint64_t> choice = run.decide([&] { return std::vector{choose()}; });
-  require_state(choice.size() == 1);
-  return choice.front();
-}
+struct Split {
+  uint64_t y = 0;
+  uint64_t z = 0;
+  void fields(auto& words) { words(y, z); }
+};
 
 uint64_t count_by_gourdon(Run& run, uint64_t x) {
   Session& session = run.session();
   const Placement placement = session.place(gourdon_core_seconds(x));
-  const std::vector<uint64_t> y_and_z = run.decide([&] {
+  const Split split = run.decide([&] {
     uint64_t memory = kMax64;
     for (const opencl::Device* device : placement.devices)
       memory = std::min(memory, session.memory_budget(*device));
     const gourdon::Parameters best = gourdon::Parameters::choose(x, memory);
-    return std::vector{best.y, best.z};
+    return Split{best.y, best.z};
   });
-  require_state(y_and_z.size() == 2);
-  const gourdon::Parameters parameters(x, y_and_z[0], y_and_z[1]);
+  const gourdon::Parameters parameters(x, split.y, split.z);
 
   const uint64_t count = count_with_parameters(run, parameters, placement);
-  if (decide(run, [&] { return session.options().verify ? 1 : 0; }) == 0) return count;
+  if (!run.decide([&] { return session.options().verify; })) return count;
   const uint64_t again = count_with_parameters(run, parameters.alternative(), placement, ", verifying");
   if (again == count) return count;
-  throw WrongResult(
-      fmt::format("verification failed: two counts of the primes up to {} gave {} and {}; run "
-                  "`gpuprimes selftest` on each device",
-                  x, count, again));
+  throw WrongResult(fmt::format(
+      "verification failed: two counts of the primes up to {} gave {} and {}; run {} on each device", x,
+      count, again, wording.selftest));
 }
 
 }  // namespace
 
 uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, const Placement& placement,
                                const std::string& suffix) {
-  const auto run_stage = [&](std::string_view term, const Task& task, Consumer& consumer) {
-    const std::string name = std::string(term) + suffix;
-    run.execute(
-        task, consumer,
-        {.placement = placement, .algorithm = Algorithm::gourdon, .name = name, .verify_chunks = false});
+  const auto run_stage = [&](std::string_view letters, const gourdon::Term& term, gourdon::LeafSum& sum) {
+    const std::string name = std::string(letters) + suffix;
+    run.execute(term, sum,
+                {.placement = placement,
+                 .algorithm = Algorithm::gourdon,
+                 .task_for_peers = to_words(RemoteTask(term.name())),
+                 .name = name,
+                 .verify_chunks = false});
   };
-  const uint64_t count = gourdon::count_primes(parameters, run.session().host_threads(), run_stage);
+  // Stages on the host take all its threads, so with a limit on those nothing may run beside them.
+  const bool overlap = !placement.host || run.session().options().threads == 0;
+  const uint64_t count = gourdon::count_primes(parameters, run.session().host_threads(), overlap, run_stage);
   if (is_possible_prime_count({0, parameters.x}, count)) return count;
-  throw WrongResult(
-      fmt::format("there cannot be {} primes up to {}, so a device has failed; run `gpuprimes "
-                  "selftest` on it, or choose another --device",
-                  count, parameters.x));
+  throw WrongResult(device_failure(fmt::format("there cannot be {} primes up to {}, so a device has failed",
+                                               count, parameters.x))
+                        .what());
 }
 
 uint64_t count_primes(Run& run, Range range) {
-  const bool by_gourdon = decide(run, [&] { return prefers_gourdon(run.session(), range) ? 1 : 0; }) != 0;
+  const bool by_gourdon = run.decide([&] { return prefers_gourdon(run.session(), range); });
   const Algorithm asked = run.session().options().algorithm;
   if (asked != Algorithm::automatic && by_gourdon != prefers_gourdon(run.session(), range)) {
     run.session().warn(
         "the checkpoint was begun with another algorithm, which continues; remove it to change that");
   }
-  if (!by_gourdon) return count_matches(run, range);
+  if (!by_gourdon) return count_matches(run, {range});
   require_state(range.last >= gourdon::kSmallestX);
   const uint64_t through_last = count_by_gourdon(run, range.last);
   if (range.first <= 2) return through_last;
   const uint64_t count = through_last - count_primes(run, {0, range.first - 1});
   if (is_possible_prime_count(range, count)) return count;
-  throw WrongResult(
-      "the counts up to the two ends of the range contradict each other; run `gpuprimes selftest`");
+  throw WrongResult(fmt::format("the counts up to the two ends of the range contradict each other; run {}",
+                                wording.selftest));
 }
 
 std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
@@ -104,24 +109,25 @@ std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
   // Count up to the estimate, step back to before the prime if that passed it, and list the rest.
   const bool counts_first = n >= kFewestToCount || run.session().options().algorithm == Algorithm::gourdon;
   uint64_t position =
-      decide(run, [&] { return counts_first ? std::max(saturating_cast(estimate), after) : after; });
+      run.decide([&] { return counts_first ? std::max(saturating_cast(estimate), after) : after; });
   uint64_t counted = position > after ? count_primes(run, {after + 1, position}) : 0;
   while (counted >= n) {
-    const uint64_t back = decide(run, [&] {
+    const uint64_t back = run.decide([&] {
       const double excess = static_cast<double>(counted - n + 1);
       return std::min(saturating_cast((excess + 4 * std::sqrt(excess)) * prime_spacing(position)),
                       position - after);
     });
-    const uint64_t passed = count_matches(run, {position - back + 1, position});
+    const uint64_t passed = count_matches(run, {{position - back + 1, position}});
     position -= back;
     if (passed > counted || (position == after && passed != counted)) {
-      throw WrongResult("two counts of the same primes contradict each other; run `gpuprimes selftest`");
+      throw WrongResult(
+          fmt::format("two counts of the same primes contradict each other; run {}", wording.selftest));
     }
     counted -= passed;
   }
 
   const Listed listed =
-      ask_list(run, Product::numbers, above(position), {}, n - counted, [](const Payload& /*primes*/) {});
+      ask_list<uint64_t>(run, {above(position)}, n - counted, [](std::span<const uint64_t> /*primes*/) {});
   if (listed.found < n - counted) return std::nullopt;
   return listed.last_start;
 }

@@ -1,7 +1,7 @@
 // How many primes, and which is the nth.
 #pragma once
 
-#include "api/run.hpp"
+#include "runtime/run.hpp"
 #include "summatory/parameters.hpp"
 
 namespace gpuprimes {

@@ -1,28 +1,35 @@
 // The steps that the Engine's questions are made of. Each is one stage of a run.
 #pragma once
 
-#include "api/run.hpp"
-#include "scan/listing/listing.hpp"
+#include "runtime/run.hpp"
+#include "scan/question.hpp"
 #include "scan/tally/tally_consumer.hpp"
 
 namespace gpuprimes {
 
-/// Plans the question and runs it into the consumer.
-void ask(Run& run, const Question& question, Consumer& consumer);
+void plan_and_execute(Run& run, const Question& question, Consumer& consumer);
+
+/// Runs a question into a consumer of its items.
+template <ScanQuestion Q, typename State>
+void ask(Run& run, const Q& question, ConsumerOf<typename Q::Item, State>& consumer) {
+  plan_and_execute(run, question, consumer);
+}
 
 /// Returns the number of matches.
-uint64_t ask_tally(Run& run, Range range, const Selection& selection, const Table& table,
-                   const TallyConsumer::Receive& receive);
+uint64_t ask_tally(Run& run, const Scan& scan, const Table& table, const TallyConsumer::Receive& receive);
 
 /// Counts by finding each match.
-uint64_t count_matches(Run& run, Range range, const Selection& selection = {});
+uint64_t count_matches(Run& run, const Scan& scan);
 
-struct Listed {
-  uint64_t found = 0;
-  uint64_t last_start = 0;  ///< For Product::numbers.
-};
+/// About where the first `limit` matches end.
+uint64_t expected_end(const Scan& scan, uint64_t limit);
 
-Listed ask_list(Run& run, Product product, Range range, const Selection& selection, uint64_t limit,
-                const std::function<void(const Payload&)>& receive);
+template <typename Item>
+Listed ask_list(Run& run, Scan scan, uint64_t limit, const typename ListConsumer<Item>::Receive& receive) {
+  scan.expected_last = expected_end(scan, limit);
+  ListConsumer<Item> consumer(scan, limit, receive);
+  ask(run, Listing<Item>{scan}, consumer);
+  return consumer.listed();
+}
 
 }  // namespace gpuprimes

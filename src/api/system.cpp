@@ -1,6 +1,8 @@
+#include <fmt/format.h>
+
 #include "gpuprimes/options.hpp"
 
-#include "opencl/selection.hpp"
+#include "opencl/device_choice.hpp"
 
 namespace gpuprimes {
 
@@ -17,6 +19,11 @@ SystemInfo system_info() {
     info.advice += opencl::installation_advice(inventory) + ".";
   }
   return info;
+}
+
+std::string to_string(Uint128 value) {
+  // Tables print millions of small values, which need no 128-bit division.
+  return value.high == 0 ? fmt::to_string(value.low) : fmt::to_string(join_halves(value.low, value.high));
 }
 
 std::string_view to_string(Algorithm algorithm) {

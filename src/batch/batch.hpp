@@ -5,9 +5,12 @@
 
 namespace gpuprimes {
 
-/// A payload has a byte for each number: 1 if it is prime.
+/// An item is 1 if its number is prime, and else 0. A part's `found` counts the primes.
 class PrimalityTask final : public Task {
  public:
+  using Item = uint8_t;
+  static constexpr double kHostSecondsEach = 150e-9;
+
   explicit PrimalityTask(std::span<const uint64_t> numbers) : numbers_(numbers) {}
 
   [[nodiscard]] Range positions() const override { return {0, numbers_.size() - 1}; }
@@ -21,9 +24,12 @@ class PrimalityTask final : public Task {
   std::span<const uint64_t> numbers_;
 };
 
-/// A payload has a word for each number, and then all their factors. The word says where its own end.
+/// The items are each number's prime factors, ascending, and then a 0. A part's `found` counts the numbers.
 class FactorTask final : public Task {
  public:
+  using Item = uint64_t;
+  static constexpr double kHostSecondsEach = 20e-6;
+
   explicit FactorTask(std::span<const uint64_t> numbers) : numbers_(numbers) {}
 
   [[nodiscard]] Range positions() const override { return {0, numbers_.size() - 1}; }
@@ -35,23 +41,10 @@ class FactorTask final : public Task {
     return std::min<uint64_t>(numbers_.size() / 131'072 + 1, 8);
   }
 
+  static void append(const PartOf<Item>& part, Factorizations& result);
+
  private:
   std::span<const uint64_t> numbers_;
-};
-
-/// A consumer for answers that are only ever held in memory, and so are never checkpointed.
-class BatchConsumer final : public Consumer {
- public:
-  explicit BatchConsumer(std::function<void(const Part&)> receive) : receive_(std::move(receive)) {}
-  bool accept(const Part& part) override {
-    receive_(part);
-    return true;
-  }
-  [[nodiscard]] std::vector<uint64_t> save() const override { return {}; }
-  void restore(std::span<const uint64_t> /*state*/) override { require_state(false); }
-
- private:
-  std::function<void(const Part&)> receive_;
 };
 
 }  // namespace gpuprimes

@@ -7,7 +7,7 @@ namespace gpuprimes {
 /// What the library's advice calls the things that a user can change or run. The defaults suit any caller.
 struct Wording {
   std::string_view device = "device";
-  std::string_view host_device = "the host engine";
+  std::string_view host_device = "the device \"host\"";
   std::string_view threads = "threads";
   std::string_view local_size = "local_size";
   std::string_view groups = "groups";

@@ -1,6 +1,7 @@
 #include "math/estimates.hpp"
 
 #include <array>
+#include <cmath>
 #include <numbers>
 
 namespace gpuprimes {
@@ -26,6 +27,7 @@ struct Estimate {
 // Schoenfeld's |pi(x) - li(x)| < sqrt(x) ln(x) / (8 pi) for x >= 2657, which Buethe proved up to 1.4e25.
 Estimate bounded_prime_count(uint64_t x) {
   const double real = static_cast<double>(x);
+  ASSERT(real <= 1.4e25);
   if (x < 2657) return {real / 4, real / 4 + 1};
   const double rounding = 1 + real * 1e-14;
   return {logarithmic_integral(real), std::sqrt(real) * std::log(real) / (8 * std::numbers::pi) + rounding};
@@ -63,6 +65,11 @@ bool is_possible_prime_count(Range range, uint64_t count) {
   const Estimate before_first = bounded_prime_count(std::max<uint64_t>(range.first, 1) - 1);
   return std::abs(found - (through_last.value - before_first.value)) <=
          through_last.error + before_first.error;
+}
+
+void require_possible_count(Range range, uint64_t count) {
+  require_result(is_possible_prime_count(range, count), range,
+                 "has a number of primes outside the proven bounds");
 }
 
 }  // namespace gpuprimes

@@ -1,7 +1,7 @@
 // Approximations to the number of primes, and proven bounds around them.
 #pragma once
 
-#include "core/integers.hpp"
+#include "core/ranges.hpp"
 
 namespace gpuprimes {
 
@@ -16,5 +16,7 @@ double prime_spacing(uint64_t x);
 
 /// False only if a theorem rules out `count` primes in the range.
 bool is_possible_prime_count(Range range, uint64_t count);
+/// Throws WrongResult if one does.
+void require_possible_count(Range range, uint64_t count);
 
 }  // namespace gpuprimes

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "math/montgomery.hpp"
+#include "math/roots.hpp"
 
 namespace gpuprimes {
 namespace {

@@ -1,5 +1,7 @@
 #include "math/selection.hpp"
 
+#include <cmath>
+#include <functional>
 #include <numeric>
 #include <set>
 
@@ -18,7 +20,7 @@ constexpr uint64_t kLongestReach = 1'000'000;
 
 Error refusal(const std::string& message) { return {ErrorKind::invalid_argument, message}; }
 
-std::vector<Shape> tuplet_shapes(unsigned members) {
+std::vector<Pattern> tuplet_patterns(unsigned members) {
   switch (members) {
     case 2:
       return {{0, 2}};
@@ -35,7 +37,7 @@ std::vector<Shape> tuplet_shapes(unsigned members) {
   }
 }
 
-Shape pattern_shape(const std::vector<uint64_t>& offsets) {
+Pattern checked_pattern(const std::vector<uint64_t>& offsets) {
   if (offsets.front() != 0) {
     throw refusal(fmt::format("a pattern starts at 0, not {}; give offsets from its first prime, as in 0,2,6",
                               offsets.front()));
@@ -53,24 +55,22 @@ Shape pattern_shape(const std::vector<uint64_t>& offsets) {
     throw refusal(
         fmt::format("a pattern may have up to {} offsets, none above {}", kMostMembers, kLongestReach));
   }
-  Shape shape(offsets.size());
-  std::transform(offsets.begin(), offsets.end(), shape.begin(), narrow);
-  return shape;
+  return {offsets.begin(), offsets.end()};
 }
 
-// The largest start possible for this shape, given that a member with a forced factor must be that factor.
-uint64_t last_start(const Shape& shape, uint64_t modulus, uint64_t residue) {
+// The largest start possible for this pattern, given that a member with a forced factor must be that factor.
+uint64_t last_start(const Pattern& pattern, uint64_t modulus, uint64_t residue) {
   uint64_t last = kMax64;
-  for (const uint64_t offset : shape) {
+  for (const uint64_t offset : pattern) {
     const uint64_t shift = offset % modulus;
     const uint64_t member_residue =
         shift >= modulus - residue ? shift - (modulus - residue) : residue + shift;
     const uint64_t factor = std::gcd(member_residue, modulus);
     if (factor > 1) last = std::min(last, factor);
   }
-  for (uint64_t prime = 2; prime <= shape.size(); ++prime) {
+  for (uint64_t prime = 2; prime <= pattern.size(); ++prime) {
     std::set<uint64_t> covered;
-    for (const uint64_t offset : shape) covered.insert(offset % prime);
+    for (const uint64_t offset : pattern) covered.insert(offset % prime);
     if (covered.size() == prime && is_prime(prime)) last = std::min(last, prime);
   }
   return last;
@@ -81,8 +81,8 @@ uint64_t last_start(const Shape& shape, uint64_t modulus, uint64_t residue) {
 Selection Selection::of(const Filter& filter) {
   Selection selection;
   if (filter.tuplets != 0 && !filter.pattern.empty()) throw refusal("give tuplets or a pattern, not both");
-  if (filter.tuplets != 0) selection.shapes = tuplet_shapes(filter.tuplets);
-  if (!filter.pattern.empty()) selection.shapes = {pattern_shape(filter.pattern)};
+  if (filter.tuplets != 0) selection.patterns = tuplet_patterns(filter.tuplets);
+  if (!filter.pattern.empty()) selection.patterns = {checked_pattern(filter.pattern)};
   if (filter.residue_class) {
     selection.modulus = filter.residue_class->modulus;
     selection.residue = filter.residue_class->residue;
@@ -95,10 +95,18 @@ Selection Selection::of(const Filter& filter) {
   return selection;
 }
 
+bool Selection::is_sound() const {
+  if (residue >= modulus || patterns.empty() || patterns.front().empty()) return false;
+  if (patterns.size() > 1) return patterns == tuplet_patterns(3) || patterns == tuplet_patterns(5);
+  const Pattern& offsets = patterns.front();
+  return offsets.front() == 0 && members() <= kMostMembers && reach() <= kLongestReach &&
+         std::ranges::adjacent_find(offsets, std::greater_equal()) == offsets.end();
+}
+
 std::optional<Range> Selection::starts_within(Range range) const {
   if (range.last - range.first < reach()) return std::nullopt;
   uint64_t last = 0;
-  for (const Shape& shape : shapes) last = std::max(last, last_start(shape, modulus, residue));
+  for (const Pattern& pattern : patterns) last = std::max(last, last_start(pattern, modulus, residue));
   if (last < range.first) return std::nullopt;
   return Range{range.first, std::min(last, range.last - reach())};
 }

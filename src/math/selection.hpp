@@ -3,31 +3,38 @@
 #include <optional>
 #include <vector>
 
-#include "core/integers.hpp"
+#include "core/ranges.hpp"
 
 namespace gpuprimes {
 
-using Shape = std::vector<uint32_t>;
+/// The offsets of a match's members from its start.
+using Pattern = std::vector<uint32_t>;
 
 /// A checked Filter. A match is known by its start, which is its first member.
 struct Selection {
-  /// The members' offsets. Triplets and quintuplets have two shapes, of equal size and reach.
-  std::vector<Shape> shapes{{0}};
+  /// Triplets and quintuplets have two patterns, of equal size and reach.
+  std::vector<Pattern> patterns{{0}};
   uint64_t modulus = 1;
   uint64_t residue = 0;
 
   /// Throws if the filter makes no sense.
   static Selection of(const Filter& filter);
+  /// Whether some filter gives this.
+  [[nodiscard]] bool is_sound() const;
+  void fields(auto& words) {
+    words(patterns, modulus, residue);
+    words.require(is_sound());
+  }
 
-  [[nodiscard]] size_t members() const { return shapes.front().size(); }
-  [[nodiscard]] uint64_t reach() const { return shapes.front().back(); }
+  [[nodiscard]] size_t members() const { return patterns.front().size(); }
+  [[nodiscard]] uint64_t reach() const { return patterns.front().back(); }
   [[nodiscard]] bool is_every_prime() const { return members() == 1 && modulus == 1; }
 
-  /// Of two shapes only one can avoid a multiple of 3, and the start decides which.
-  [[nodiscard]] size_t shape_index(uint64_t start) const {
-    return shapes.size() == 2 && start % 3 == 1 ? 1 : 0;
+  /// Of two patterns only one can avoid a multiple of 3, and the start decides which.
+  [[nodiscard]] size_t pattern_index(uint64_t start) const {
+    return patterns.size() == 2 && start % 3 == 1 ? 1 : 0;
   }
-  [[nodiscard]] const Shape& shape_at(uint64_t start) const { return shapes[shape_index(start)]; }
+  [[nodiscard]] const Pattern& pattern_at(uint64_t start) const { return patterns[pattern_index(start)]; }
 
   /// Where a match that lies wholly in the range can start, if anywhere. A selection that always
   /// holds a multiple of some prime can match only at that prime, which makes this much shorter.

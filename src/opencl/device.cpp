@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "core/wording.hpp"
 #include "opencl/driver.hpp"
 #include "opencl/kernel_source.hpp"
 #include "opencl/pinned_pool.hpp"
@@ -88,8 +89,8 @@ Program Device::compile(const std::string& source, const std::string& options) c
       throw Error(
           ErrorKind::device_failed,
           fmt::format("clBuildProgram failed on {} with error {}; update its driver, see that its cache "
-                      "folder can be written, or choose another --device. Its log:\n{}",
-                      label_, error.err(), logs.empty() ? "" : logs.front().second));
+                      "folder can be written, or choose another {}. Its log:\n{}",
+                      label_, error.err(), wording.device, logs.empty() ? "" : logs.front().second));
     }
     return program;
   });

@@ -38,6 +38,8 @@ class Device {
   Device(FoundDevice found, std::string label);
 
   [[nodiscard]] const FoundDevice& found() const { return found_; }
+  [[nodiscard]] const Traits& traits() const { return found_.traits; }
+  [[nodiscard]] uint64_t compute_units() const { return found_.info.compute_units; }
   [[nodiscard]] const std::string& label() const { return label_; }
   [[nodiscard]] const cl::Context& context() const { return *context_; }
   [[nodiscard]] PinnedPool& pinned_pool() const { return *pinned_pool_; }

@@ -20,22 +20,22 @@ DeviceType type_of(cl_device_type bits) {
   return (bits & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? DeviceType::accelerator : DeviceType::other;
 }
 
-Quirks quirks_of(const cl::Device& device, const PlatformInfo& platform, DeviceType type) {
-  Quirks quirks;
-  quirks.atomic_cache_bytes = (type == DeviceType::cpu ? 32 : 16) * kMiB;
-  quirks.wrong_event_times = platform.name == "Apple";
-  if (platform.name != "NVIDIA CUDA") return quirks;
+Traits traits_of(const cl::Device& device, const PlatformInfo& platform, DeviceType type) {
+  Traits traits = type == DeviceType::cpu ? kCpuTraits : Traits{};
+  traits.wrong_event_times = platform.name == "Apple";
+  if (platform.name != "NVIDIA CUDA") return traits;
 
   constexpr cl_device_info kComputeCapabilityMajor = 0x4000;  // from cl_nv_device_attribute_query
   cl_uint generation = 0;
   device.getInfo(kComputeCapabilityMajor, &generation);
-  quirks.inline_ptx = generation >= 5;
+  traits.precise_native_recip = true;
+  traits.inline_ptx = generation >= 5;
   // Hopper reports 48 KiB of local memory and a 4 MiB cache, but has far more of both.
   if (generation == 9) {
-    quirks.static_local_bytes = 227 * kKiB;
-    quirks.atomic_cache_bytes = 28 * kMiB;
+    traits.static_local_bytes = 227 * kKiB;
+    traits.atomic_cache_bytes = 28 * kMiB;
   }
-  return quirks;
+  return traits;
 }
 
 FoundDevice describe(const cl::Device& device, const PlatformInfo& platform) {
@@ -60,7 +60,7 @@ FoundDevice describe(const cl::Device& device, const PlatformInfo& platform) {
   const double weight = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE ? 1 : 16;
   found.strength =
       weight * info.compute_units * std::max(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(), 1U);
-  found.quirks = quirks_of(device, platform, info.type);
+  found.traits = traits_of(device, platform, info.type);
   found.handle = std::make_shared<cl::Device>(device);
   return found;
 }

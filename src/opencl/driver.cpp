@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/wording.hpp"
+
 namespace gpuprimes::opencl {
 namespace {
 
@@ -39,13 +41,13 @@ void throw_driver_error(const std::string& device, const char* call, int code) {
   // Some drivers allocate lazily, so the first code can come from any later call.
   if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY ||
       (allocating && (code == CL_OUT_OF_RESOURCES || code == CL_INVALID_BUFFER_SIZE))) {
-    throw OutOfMemory(message + "; free some of its memory, or choose another --device");
+    throw OutOfMemory(
+        fmt::format("{}; free some of its memory, or choose another {}", message, wording.device));
   }
   if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE) {
-    throw GroupTooLarge(message + "; try a smaller --local-size");
+    throw GroupTooLarge(fmt::format("{}; try a smaller {}", message, wording.local_size));
   }
-  throw Error(ErrorKind::device_failed,
-              message + "; run `gpuprimes selftest` on it, or choose another --device");
+  throw device_failure(message);
 }
 
 }  // namespace gpuprimes::opencl

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/wording.hpp"
 #include "opencl/driver.hpp"
 #include "opencl/pinned_pool.hpp"
 #include "os/clock.hpp"
@@ -12,8 +13,6 @@
 namespace gpuprimes::opencl {
 namespace {
 
-// Enough to keep a GPU busy while the host sleeps, and few enough to stop promptly.
-constexpr size_t kPendingLaunches = 6;
 // A nap lasts longer than the shortest kernels, and than most transfers.
 constexpr double kKernelSpinSeconds = 150e-6;
 constexpr double kTransferSpinSeconds = 2e-3;
@@ -21,7 +20,7 @@ constexpr double kTransferSpinSeconds = 2e-3;
 // A blocking wait spins a core on some GPU drivers. Napping for a small share of the time waited so far
 // leaves the host idle, and costs about that share.
 void await(const cl::Event& event, const Device& device, double spin_seconds) {
-  if (device.found().is_cpu()) {
+  if (!device.traits().blocking_wait_spins) {
     event.wait();
     return;
   }
@@ -57,8 +56,8 @@ std::shared_ptr<cl::Kernel> make_kernel(const Device& device, const Program& pro
   return translate_errors(device.label(), [&] { return std::make_shared<cl::Kernel>(*program, name); });
 }
 
-Queue::Queue(Device& device, uint64_t memory_budget)
-    : device_(device), memory_budget_(memory_budget), state_(std::make_unique<State>()) {
+Queue::Queue(Device& device, uint64_t memory_budget, Usage& usage)
+    : device_(device), memory_budget_(memory_budget), state_(std::make_unique<State>()), usage_(usage) {
   translate_errors(device.label(), [&] {
     state_->queue = cl::CommandQueue(device.context(), *device.found().handle, CL_QUEUE_PROFILING_ENABLE);
   });
@@ -77,9 +76,8 @@ void Queue::reserve(Buffer& buffer, uint64_t bytes) {
   const std::shared_ptr<uint64_t> held = state_->bytes_held;
   if (*held + bytes > memory_budget_ || bytes > device_.found().largest_allocation) {
     throw OutOfMemory(
-        fmt::format("this job needs more memory on {} than it may use; raise --max-memory, or "
-                    "choose another --device",
-                    device_.label()));
+        fmt::format("this job needs more memory on {} than it may use; raise {}, or choose another {}",
+                    device_.label(), wording.max_memory, wording.device));
   }
   cl::Buffer memory = translate_errors(
       device_.label(), [&] { return cl::Buffer(device_.context(), CL_MEM_READ_WRITE, bytes); });
@@ -139,31 +137,27 @@ void Queue::read_with_stamp(const Buffer& buffer, std::span<std::byte> target, u
   });
   usage_.transfer_seconds += stopwatch.seconds();
   if (stamp[0] != state_->groups_launched) {
-    throw Error(ErrorKind::device_failed, fmt::format("a kernel on {} did not run to its end; run `gpuprimes "
-                                                      "selftest` on it, or choose another --device",
-                                                      device_.label()));
+    throw device_failure(fmt::format("a kernel on {} did not run to its end", device_.label()));
   }
   if (stamp[1] != 0) throw WrongResult::from(device_.label(), "a kernel met impossible data");
 }
 
 std::shared_ptr<std::byte> Queue::pinned_memory(uint64_t bytes) {
-  // A CPU device works in ordinary memory anyway.
-  if (device_.found().is_cpu())
+  if (!device_.traits().wants_pinned_memory)
     return {new std::byte[bytes + PinnedPool::kSpareBytes], std::default_delete<std::byte[]>()};
   return translate_errors(
       device_.label(), [&] { return device_.pinned_pool().borrow(device_.context(), state_->queue, bytes); });
 }
 
 Grid Queue::grid_for(uint64_t items, uint64_t largest_group) const {
-  // A CPU runs a group's items one after another, and gains nothing from large groups.
   const uint64_t group_size =
-      device_.found().is_cpu() ? 1 : std::min<uint64_t>(largest_group, device_.largest_group());
+      device_.traits().serial_groups ? 1 : std::min<uint64_t>(largest_group, device_.largest_group());
   const uint64_t most_groups = uint64_t{device_.found().info.compute_units} * 8;
   return {std::clamp<uint64_t>(divide_up(items, group_size), 1, most_groups), group_size};
 }
 
 void Queue::enqueue(cl::Kernel& kernel, Grid grid, std::span<const Argument> arguments) {
-  wait_until_pending(device_.found().is_cpu() ? 0 : kPendingLaunches - 1);
+  wait_until_pending(device_.traits().most_pending_launches - 1);
   translate_errors(device_.label(), [&] {
     cl_uint index = 0;
     for (const Argument& argument : arguments) {
@@ -195,9 +189,8 @@ void Queue::wait_until_pending(size_t launches) {
       const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
       const cl_ulong nanoseconds =
           std::max(event.getProfilingInfo<CL_PROFILING_COMMAND_END>(), start) - start;
-      usage_.kernel_seconds += device_.found().quirks.wrong_event_times
-                                   ? waited.seconds()
-                                   : 1e-9 * static_cast<double>(nanoseconds);
+      usage_.kernel_seconds +=
+          device_.traits().wrong_event_times ? waited.seconds() : 1e-9 * static_cast<double>(nanoseconds);
     });
     state_->pending.pop_front();
   }

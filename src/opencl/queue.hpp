@@ -4,8 +4,11 @@
 #include <span>
 #include <type_traits>
 
+#include "core/payload.hpp"
+#include "core/ranges.hpp"
+#include "core/stop_check.hpp"
 #include "opencl/device.hpp"
-#include "runtime/worker.hpp"
+#include "opencl/usage.hpp"
 
 namespace cl {
 class Buffer;
@@ -40,7 +43,8 @@ struct Grid {
 /// Every read first waits for all launches, and checks that each of their groups signed the stamp.
 class Queue {
  public:
-  Queue(Device& device, uint64_t memory_budget);
+  /// Adds what it uses to `usage`.
+  Queue(Device& device, uint64_t memory_budget, Usage& usage);
   ~Queue();
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
@@ -109,7 +113,7 @@ class Queue {
   uint64_t memory_budget_;
   StopCheck stop_check_;
   std::unique_ptr<State> state_;
-  Usage usage_;
+  Usage& usage_;
 };
 
 }  // namespace gpuprimes::opencl

@@ -12,13 +12,13 @@ constexpr double kLookAroundSeconds = 0.004;
 constexpr double kSecondsPerLane = 50e-6;
 
 // Empty parts count too, so that their number is bounded.
-size_t weight(const Part& part) { return part.payload.bytes.size() + 256; }
+size_t weight(const Part& part) { return part.payload.items.size() + 256; }
 
 }  // namespace
 
 ChunkBoard::ChunkBoard(Range range, std::span<Lane> lanes)
     : lanes_(lanes),
-      seats_(lanes.size()),
+      states_(lanes.size()),
       open_{{range.first, range}},
       next_position_(range.first),
       look_around_(std::max(kLookAroundSeconds, 4 * kSecondsPerLane * static_cast<double>(lanes.size()))) {
@@ -35,31 +35,31 @@ uint64_t ChunkBoard::chunk_width(size_t lane, Range open) const {
     seconds = std::max(std::min(seconds, static_cast<double>(width(open)) / total_rate_ / 2), shortest);
   }
   uint64_t wanted = std::min(saturating_cast(rate * seconds), sizes.largest);
-  if (seats_[lane].chunk_width != 0) {
-    wanted = std::min(wanted, saturating_multiply(seats_[lane].chunk_width, kLargestGrowth));
+  if (states_[lane].chunk_width != 0) {
+    wanted = std::min(wanted, saturating_multiply(states_[lane].chunk_width, kLargestGrowth));
   }
   return std::max<uint64_t>(wanted / sizes.smallest, 1) * sizes.smallest;
 }
 
 std::optional<Range> ChunkBoard::lease(size_t lane) {
   std::unique_lock lock(mutex_);
-  Seat& seat = seats_[lane];
-  const auto resting = [&] { return seat.since_lease.seconds() < seat.seconds_to_rest; };
-  while (!closed_ && !seat.retired && (open_.empty() || resting())) {
-    seat.wake.wait_for(lock, look_around_);
+  LaneState& state = states_[lane];
+  const auto resting = [&] { return state.since_lease.seconds() < state.seconds_to_rest; };
+  while (!closed_ && !state.retired && (open_.empty() || resting())) {
+    state.wake.wait_for(lock, look_around_);
     if (!resting()) overtake_straggler(lane);
   }
-  if (closed_ || seat.retired) return std::nullopt;
+  if (closed_ || state.retired) return std::nullopt;
 
   const Range open = open_.extract(open_.begin()).mapped();
   const Range chunk = prefix(open, chunk_width(lane, open));
   if (chunk.last != open.last) open_[chunk.last + 1] = {chunk.last + 1, open.last};
   holders_[chunk.first] = lane;
-  seat.owed = chunk;
-  seat.chunk_width = width(chunk);
-  seat.since_lease = {};
-  seat.seconds_blocked = 0;
-  seat.seconds_to_rest = 0;
+  state.owed = chunk;
+  state.chunk_width = width(chunk);
+  state.since_lease = {};
+  state.seconds_blocked = 0;
+  state.seconds_to_rest = 0;
   return chunk;
 }
 
@@ -68,13 +68,13 @@ std::optional<Range> ChunkBoard::lease(size_t lane) {
 void ChunkBoard::overtake_straggler(size_t lane) {
   const std::map<uint64_t, size_t>::const_iterator head = holders_.find(next_position_);
   const double rate = lanes_[lane].positions_per_second;
-  if (head == holders_.end() || rate == 0 || seats_[lane].retired ||
+  if (head == holders_.end() || rate == 0 || states_[lane].retired ||
       lanes_[head->second].device == lanes_[lane].device)
     return;
   const double its_rate = lanes_[head->second].positions_per_second;
   if (its_rate > rate / 2) return;
 
-  Seat& straggler = seats_[head->second];
+  LaneState& straggler = states_[head->second];
   const uint64_t work =
       std::max(straggler.chunk_width, lanes_[lane].worker->chunk_sizes(head->first).smallest);
   const double held = straggler.since_lease.seconds();
@@ -84,46 +84,45 @@ void ChunkBoard::overtake_straggler(size_t lane) {
   reopen(straggler);
 }
 
-void ChunkBoard::reopen(Seat& seat) {
-  if (!seat.owed) return;
-  holders_.erase(seat.owed->first);
-  open_[seat.owed->first] = *seat.owed;
-  seat.owed.reset();
+void ChunkBoard::reopen(LaneState& state) {
+  if (!state.owed) return;
+  holders_.erase(state.owed->first);
+  open_[state.owed->first] = *state.owed;
+  state.owed.reset();
 }
 
 void ChunkBoard::submit(size_t lane, Part part) {
   std::unique_lock lock(mutex_);
-  Seat& seat = seats_[lane];
-  if (closed_ || !seat.owed) throw ChunkWithdrawn{};
-  if (part.range.first != seat.owed->first || part.range.last < part.range.first ||
-      part.range.last > seat.owed->last) {
-    throw WrongResult::from(lanes_[lane].device, "it answered for numbers that it was not asked about");
+  LaneState& state = states_[lane];
+  if (closed_ || !state.owed) throw ChunkWithdrawn{};
+  if (part.range.first != state.owed->first || !encloses(*state.owed, part.range)) {
+    throw WrongResult::from(lanes_[lane].device_name, "it answered for numbers that it was not asked about");
   }
-  while (seat.waiting_bytes >= kWaitingBytesPerLane && part.range.first != next_position_) {
+  while (state.waiting_bytes >= kWaitingBytesPerLane && part.range.first != next_position_) {
     overtake_straggler(lane);
     // If nobody works on what the consumer needs next, waiting here could last for ever.
     if (open_.contains(next_position_)) throw ChunkWithdrawn{};
     const Stopwatch blocked;
-    seat.wake.wait_for(lock, look_around_);
-    seat.seconds_blocked += blocked.seconds();
-    if (closed_ || !seat.owed) throw ChunkWithdrawn{};
+    state.wake.wait_for(lock, look_around_);
+    state.seconds_blocked += blocked.seconds();
+    if (closed_ || !state.owed) throw ChunkWithdrawn{};
   }
 
   holders_.erase(part.range.first);
-  const uint64_t still_owed = seat.owed->last - part.range.last;
+  const uint64_t still_owed = state.owed->last - part.range.last;
   if (still_owed == 0 || lanes_[lane].positions_per_second == 0) {
-    const double busy = std::max(seat.since_lease.seconds() - seat.seconds_blocked, 1e-6);
-    const double rate = static_cast<double>(seat.chunk_width - still_owed) / busy;
+    const double busy = std::max(state.since_lease.seconds() - state.seconds_blocked, 1e-6);
+    const double rate = static_cast<double>(state.chunk_width - still_owed) / busy;
     total_rate_ = std::max(total_rate_ + rate - lanes_[lane].positions_per_second, rate);
     lanes_[lane].positions_per_second = rate;
   }
   if (still_owed == 0) {
-    seat.owed.reset();
+    state.owed.reset();
   } else {
-    seat.owed->first = part.range.last + 1;
-    holders_[seat.owed->first] = lane;
+    state.owed->first = part.range.last + 1;
+    holders_[state.owed->first] = lane;
   }
-  seat.waiting_bytes += weight(part);
+  state.waiting_bytes += weight(part);
   const uint64_t position = part.range.first;
   waiting_[position] = {std::move(part), lane};
   if (position == next_position_) consumer_wake_.notify_one();
@@ -131,21 +130,23 @@ void ChunkBoard::submit(size_t lane, Part part) {
 
 void ChunkBoard::check_lease(size_t lane) {
   const std::lock_guard lock(mutex_);
-  if (closed_ || !seats_[lane].owed) throw ChunkWithdrawn{};
+  if (closed_ || !states_[lane].owed) throw ChunkWithdrawn{};
 }
 
-void ChunkBoard::release(size_t lane) {
+bool ChunkBoard::release(size_t lane) {
   const std::lock_guard lock(mutex_);
-  reopen(seats_[lane]);
+  const bool owed = states_[lane].owed.has_value();
+  reopen(states_[lane]);
+  return owed;
 }
 
 void ChunkBoard::retire(size_t lane) {
   const std::lock_guard lock(mutex_);
-  for (size_t other = 0; other < seats_.size(); ++other) {
-    seats_[other].seconds_to_rest = 0;
+  for (size_t other = 0; other < states_.size(); ++other) {
+    states_[other].seconds_to_rest = 0;
     if (lanes_[other].device != lanes_[lane].device) continue;
-    reopen(seats_[other]);
-    seats_[other].retired = true;
+    reopen(states_[other]);
+    states_[other].retired = true;
   }
 }
 
@@ -159,9 +160,9 @@ std::optional<ChunkBoard::Delivery> ChunkBoard::next_part(double seconds) {
   }
   Delivery delivery = std::move(waiting_.extract(next_position_).mapped());
   next_position_ = delivery.part.range.last + 1;
-  seats_[delivery.lane].waiting_bytes -= weight(delivery.part);
-  seats_[delivery.lane].wake.notify_one();
-  if (holders_.contains(next_position_)) seats_[holders_[next_position_]].wake.notify_one();
+  states_[delivery.lane].waiting_bytes -= weight(delivery.part);
+  states_[delivery.lane].wake.notify_one();
+  if (holders_.contains(next_position_)) states_[holders_[next_position_]].wake.notify_one();
   return delivery;
 }
 
@@ -174,7 +175,7 @@ void ChunkBoard::wake_consumer() {
 void ChunkBoard::close() {
   const std::lock_guard lock(mutex_);
   closed_ = true;
-  for (Seat& seat : seats_) seat.wake.notify_one();
+  for (LaneState& state : states_) state.wake.notify_one();
 }
 
 }  // namespace gpuprimes

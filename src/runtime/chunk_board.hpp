@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "os/clock.hpp"
-#include "runtime/worker.hpp"
+#include "runtime/lane.hpp"
 
 namespace gpuprimes {
 
@@ -31,8 +31,8 @@ class ChunkBoard {
   /// Takes the lane's next part, waiting while the lane is too far ahead of the consumer.
   void submit(size_t lane, Part part);
   void check_lease(size_t lane);
-  /// Reopens whatever the lane has not submitted of its chunk.
-  void release(size_t lane);
+  /// Reopens whatever the lane has not submitted of its chunk, and says whether there was any.
+  bool release(size_t lane);
   /// The same for every lane of a device that has failed, for good. Resting lanes may be needed now.
   void retire(size_t lane);
 
@@ -42,7 +42,7 @@ class ChunkBoard {
   void close();
 
  private:
-  struct Seat {
+  struct LaneState {
     std::optional<Range> owed;
     uint64_t chunk_width = 0;
     Stopwatch since_lease;
@@ -54,13 +54,13 @@ class ChunkBoard {
   };
 
   [[nodiscard]] uint64_t chunk_width(size_t lane, Range open) const;
-  void reopen(Seat& seat);
+  void reopen(LaneState& state);
   void overtake_straggler(size_t lane);
 
   std::span<Lane> lanes_;
   std::mutex mutex_;
   std::condition_variable consumer_wake_;
-  std::vector<Seat> seats_;
+  std::vector<LaneState> states_;
   std::map<uint64_t, Range> open_;
   std::map<uint64_t, size_t> holders_;  ///< Lanes by the first position they owe.
   std::map<uint64_t, Delivery> waiting_;

@@ -1,5 +1,7 @@
 #include "runtime/device_worker.hpp"
 
+#include <utility>
+
 namespace gpuprimes {
 
 void DeviceWorker::compute(Range chunk, const PartSink& sink) {
@@ -10,15 +12,17 @@ void DeviceWorker::compute(Range chunk, const PartSink& sink) {
   };
   for (bool retried = false;; retried = true) {
     try {
-      if (!queue_) queue_ = std::make_unique<opencl::Queue>(device_, memory_budget_);
+      if (!std::exchange(ended_cleanly_, false)) {
+        compute_ = nullptr;
+        queue_.emplace(device_, memory_budget_, usage_);
+      }
       queue_->set_stop_check(sink.check_stop);
-      if (!rig_) rig_ = factory_(*queue_);
-      rig_(chunk, {emit, sink.check_stop});
+      if (!compute_) compute_ = set_up_(*queue_);
+      compute_(chunk, {emit, sink.check_stop});
+      ended_cleanly_ = true;
       return;
     } catch (const opencl::OutOfMemory&) {
       if (retried && memory_budget_ <= kSmallestBudget) throw;
-      rig_ = nullptr;
-      queue_.reset();
       memory_budget_ = std::min(memory_budget_, std::max(memory_budget_ / 4, kSmallestBudget));
     }
   }

@@ -5,40 +5,42 @@
 
 namespace gpuprimes {
 
-/// Computes chunks with one queue, and owns the kernels and buffers that this takes.
-using Rig = std::function<void(Range, const PartSink&)>;
+/// Makes the buffers and tables for a queue, sized by its memory budget, and returns what computes with them.
+using SetUpQueue = std::function<ComputeChunk(opencl::Queue&)>;
 
-/// A rig from a class with a member `compute`.
+/// Sets up a T(queue, arguments...), which has a member `compute`.
 template <typename T, typename... Arguments>
-Rig make_rig(Arguments&&... arguments) {
-  const std::shared_ptr<T> rig = std::make_shared<T>(std::forward<Arguments>(arguments)...);
-  return [rig](Range chunk, const PartSink& sink) { rig->compute(chunk, sink); };
+SetUpQueue set_up(Arguments... arguments) {
+  return [=](opencl::Queue& queue) -> ComputeChunk {
+    return [state = std::make_shared<T>(queue, arguments...)](Range chunk, const PartSink& sink) {
+      state->compute(chunk, sink);
+    };
+  };
 }
 
-/// A lane of a device. If memory runs out, it starts again with a new rig and a smaller budget.
+/// Works on one queue of a device. After any throw it sets up a new queue, since the old one's tables may be
+/// half made. If memory ran out, it does so at once, with a smaller budget.
 class DeviceWorker final : public Worker {
  public:
-  using Sizes = std::function<ChunkSizes(uint64_t position)>;
-  /// Sizes the rig's buffers by the queue's memory budget.
-  using RigFactory = std::function<Rig(opencl::Queue&)>;
-
-  DeviceWorker(opencl::Device& device, uint64_t memory_budget, Sizes sizes, RigFactory factory)
+  DeviceWorker(opencl::Device& device, uint64_t memory_budget, SizeChunks sizes, SetUpQueue set_up_queue)
       : device_(device),
         memory_budget_(memory_budget),
         sizes_(std::move(sizes)),
-        factory_(std::move(factory)) {}
+        set_up_(std::move(set_up_queue)) {}
 
   [[nodiscard]] ChunkSizes chunk_sizes(uint64_t position) const override { return sizes_(position); }
   void compute(Range chunk, const PartSink& sink) override;
-  [[nodiscard]] Usage usage() const override { return queue_ ? queue_->usage() : Usage{}; }
+  [[nodiscard]] opencl::Usage usage() const override { return usage_; }
 
  private:
   opencl::Device& device_;
   uint64_t memory_budget_;
-  Sizes sizes_;
-  RigFactory factory_;
-  std::unique_ptr<opencl::Queue> queue_;
-  Rig rig_;
+  SizeChunks sizes_;
+  SetUpQueue set_up_;
+  opencl::Usage usage_;
+  std::optional<opencl::Queue> queue_;
+  ComputeChunk compute_;
+  bool ended_cleanly_ = false;
 };
 
 }  // namespace gpuprimes

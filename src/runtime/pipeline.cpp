@@ -3,18 +3,21 @@
 #include <set>
 #include <thread>
 
+#include <fmt/format.h>
+
+#include "core/wording.hpp"
 #include "runtime/chunk_board.hpp"
 
 namespace gpuprimes {
 namespace {
 
 /// One thread for each lane, all ended and joined when this object is.
-class Crew {
+class LaneThreads {
  public:
-  Crew(ChunkBoard& board, std::span<Lane> lanes) : board_(board), lanes_(lanes) {}
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew() {
+  LaneThreads(ChunkBoard& board, std::span<Lane> lanes) : board_(board), lanes_(lanes) {}
+  LaneThreads(const LaneThreads&) = delete;
+  LaneThreads& operator=(const LaneThreads&) = delete;
+  ~LaneThreads() {
     board_.close();
     for (std::thread& thread : threads_) thread.join();
   }
@@ -24,7 +27,7 @@ class Crew {
       for (size_t lane = 0; lane < lanes_.size(); ++lane) threads_.emplace_back([this, lane] { work(lane); });
     } catch (const std::system_error& error) {
       throw Error(ErrorKind::device_failed,
-                  std::string("cannot start a thread (") + error.what() + "); try fewer with --threads");
+                  fmt::format("cannot start a thread ({}); try fewer {}", error.what(), wording.threads));
     }
   }
 
@@ -42,9 +45,7 @@ class Crew {
         if (hooks.before_failing) hooks.before_failing();
         std::rethrow_exception(failure.error);
       }
-      if (hooks.warn && is_news) {
-        hooks.warn(failure.message + "; its work goes to the others");
-      }
+      if (hooks.on_device_failure && is_news) hooks.on_device_failure(failure.message);
     }
   }
 
@@ -61,6 +62,8 @@ class Crew {
       while (const std::optional<Range> chunk = board_.lease(lane)) compute(lane, *chunk);
     } catch (const WrongResult&) {
       record({lane, std::current_exception(), "", false});
+    } catch (const DeviceLost&) {
+      record({lane, std::current_exception(), "", false});
     } catch (const Error& error) {
       record({lane, std::current_exception(), error.what(), error.kind() == ErrorKind::device_failed});
     } catch (...) {
@@ -76,6 +79,8 @@ class Crew {
     } catch (const ChunkWithdrawn&) {
       board_.release(lane);
     }
+    if (board_.release(lane))
+      throw WrongResult::from(lanes_[lane].device_name, "it left part of its chunk unanswered");
   }
 
   void record(Failure failure) {
@@ -92,24 +97,24 @@ class Crew {
   std::vector<std::thread> threads_;
   std::mutex mutex_;
   std::vector<Failure> new_failures_;
-  std::set<std::string> lost_devices_;
+  std::set<DeviceId> lost_devices_;
 };
 
 }  // namespace
 
 void run_pipeline(Range range, std::span<Lane> lanes, const PipelineHooks& hooks) {
   ChunkBoard board(range, lanes);
-  Crew crew(board, lanes);
-  crew.start();
+  LaneThreads threads(board, lanes);
+  threads.start();
   Stopwatch since_tick;
   for (;;) {
     const std::optional<ChunkBoard::Delivery> delivery =
         board.next_part(hooks.tick_seconds - since_tick.seconds());
     if (delivery) {
-      const bool wants_more = hooks.accept(delivery->part, lanes[delivery->lane].device);
+      const bool wants_more = hooks.accept(delivery->part, lanes[delivery->lane]);
       if (!wants_more || delivery->part.range.last == range.last) return;
     }
-    crew.review_failures(hooks);
+    threads.review_failures(hooks);
     if (since_tick.seconds() >= hooks.tick_seconds) {
       if (hooks.tick) hooks.tick();
       since_tick = {};

@@ -1,16 +1,17 @@
 #pragma once
 
-#include "runtime/worker.hpp"
+#include "runtime/lane.hpp"
 
 namespace gpuprimes {
 
 /// All of these run on the thread that calls run_pipeline.
 struct PipelineHooks {
-  /// Takes each part once, in ascending order, with the name of its device. Returns false to end early.
-  std::function<bool(const Part&, const std::string&)> accept;
+  /// Takes each part once, in ascending order, with the lane that made it. Returns false to end early.
+  std::function<bool(const Part&, const Lane&)> accept;
   /// Runs between parts, about every `tick_seconds`. It throws to cancel.
   std::function<void()> tick;
-  std::function<void(const std::string&)> warn;
+  /// Hears once of each device whose chunks go to the others. It throws to end the work instead.
+  std::function<void(const std::string& cause)> on_device_failure;
   /// Runs before the pipeline throws because no worker could go on. What was accepted is still good.
   std::function<void()> before_failing;
   double tick_seconds = 0.1;

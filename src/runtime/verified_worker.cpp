@@ -3,7 +3,9 @@
 #include <cstring>
 #include <deque>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "core/wording.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 // Removes `bytes` from the front of `expected`, if that is how it starts.
 bool consume(std::deque<Payload>& expected, std::span<const std::byte> bytes) {
   while (!bytes.empty() && !expected.empty()) {
-    std::span<const std::byte>& front = expected.front().bytes;
+    std::span<const std::byte>& front = expected.front().items;
     const size_t size = std::min(front.size(), bytes.size());
     if (std::memcmp(front.data(), bytes.data(), size) != 0) return false;
     bytes = bytes.subspan(size);
@@ -23,10 +25,8 @@ bool consume(std::deque<Payload>& expected, std::span<const std::byte> bytes) {
 
 class VerifiedWorker final : public Worker {
  public:
-  VerifiedWorker(Lane primary, Lane witness, std::function<uint64_t(uint64_t)> largest_chunk)
-      : primary_(std::move(primary)),
-        witness_(std::move(witness)),
-        largest_chunk_(std::move(largest_chunk)) {}
+  VerifiedWorker(Lane primary, Witness& witness, std::function<uint64_t(uint64_t)> largest_chunk)
+      : primary_(std::move(primary)), witness_(witness), largest_chunk_(std::move(largest_chunk)) {}
 
   [[nodiscard]] ChunkSizes chunk_sizes(uint64_t position) const override {
     const ChunkSizes sizes = primary_.worker->chunk_sizes(position);
@@ -36,10 +36,15 @@ class VerifiedWorker final : public Worker {
 
   void compute(Range chunk, const PartSink& sink) override {
     std::deque<Payload> expected;
+    uint64_t unmatched = 0;
     const auto hold = [&](Part part) {
-      if (!part.payload.bytes.empty()) expected.push_back(std::move(part.payload));
+      unmatched += part.found;
+      if (!part.payload.items.empty()) expected.push_back(std::move(part.payload));
     };
-    witness_.worker->compute(chunk, {hold, sink.check_stop});
+    {
+      const std::lock_guard turn(witness_.in_use);
+      compute_on(witness_.lane, chunk, {hold, sink.check_stop});
+    }
 
     // A part is whole only if what follows it agrees too, so each waits for the next with content.
     std::vector<Part> unconfirmed;
@@ -48,35 +53,46 @@ class VerifiedWorker final : public Worker {
       unconfirmed.clear();
     };
     const auto compare = [&](Part part) {
-      if (!consume(expected, part.payload.bytes)) throw mismatch(chunk);
-      if (!part.payload.bytes.empty()) pass_on();
+      if (!consume(expected, part.payload.items)) throw mismatch(chunk);
+      unmatched -= part.found;
+      if (!part.payload.items.empty()) pass_on();
       unconfirmed.push_back(std::move(part));
     };
-    primary_.worker->compute(chunk, {compare, sink.check_stop});
-    if (!expected.empty()) throw mismatch(chunk);
+    compute_on(primary_, chunk, {compare, sink.check_stop});
+    if (!expected.empty() || unmatched != 0) throw mismatch(chunk);
     pass_on();
   }
 
-  [[nodiscard]] Usage usage() const override { return primary_.worker->usage() += witness_.worker->usage(); }
+  [[nodiscard]] opencl::Usage usage() const override { return primary_.worker->usage(); }
 
  private:
+  void compute_on(const Lane& lane, Range chunk, const PartSink& sink) const {
+    try {
+      lane.worker->compute(chunk, sink);
+    } catch (const WrongResult&) {
+      throw;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::device_failed || primary_.device == witness_.lane.device) throw;
+      throw DeviceLost(lane.device, error);
+    }
+  }
+
   [[nodiscard]] WrongResult mismatch(Range chunk) const {
-    return WrongResult(
-        fmt::format("verification failed in {}..{}: {} and a second route on {} disagree; run `gpuprimes "
-                    "selftest` on them",
-                    chunk.first, chunk.last, primary_.device, witness_.device));
+    return WrongResult(fmt::format(
+        "verification failed in {}..{}: {} and a second route on {} disagree; run {} on them", chunk.first,
+        chunk.last, primary_.device_name, witness_.lane.device_name, wording.selftest));
   }
 
   Lane primary_;
-  Lane witness_;
+  Witness& witness_;
   std::function<uint64_t(uint64_t)> largest_chunk_;
 };
 
 }  // namespace
 
-std::unique_ptr<Worker> make_verified_worker(Lane primary, Lane witness,
+std::unique_ptr<Worker> make_verified_worker(Lane primary, Witness& witness,
                                              std::function<uint64_t(uint64_t)> largest_chunk) {
-  return std::make_unique<VerifiedWorker>(std::move(primary), std::move(witness), std::move(largest_chunk));
+  return std::make_unique<VerifiedWorker>(std::move(primary), witness, std::move(largest_chunk));
 }
 
 }  // namespace gpuprimes

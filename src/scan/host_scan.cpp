@@ -34,8 +34,8 @@ Range HostScan::load(Range starts) {
 }
 
 bool HostScan::starts_match(uint64_t prime) const {
-  const Shape& shape = selection_.shape_at(prime);
-  return std::all_of(shape.begin() + 1, shape.end(),
+  const Pattern& pattern = selection_.pattern_at(prime);
+  return std::all_of(pattern.begin() + 1, pattern.end(),
                      [&](uint32_t offset) { return bitmap_.contains(prime + offset); }) &&
          prime % selection_.modulus == selection_.residue;
 }
@@ -63,8 +63,9 @@ void HostScan::for_each_in_class(Range starts, const std::function<void(uint64_t
   for (uint64_t index = 0, last_index = (starts.last - first) / modulus; index <= last_index; ++index) {
     if (index % 4096 == 0) check_stop_();
     const uint64_t start = first + index * modulus;
-    const Shape& shape = selection_.shape_at(start);
-    if (std::all_of(shape.begin(), shape.end(), [&](uint32_t offset) { return is_prime(start + offset); }))
+    const Pattern& pattern = selection_.pattern_at(start);
+    if (std::all_of(pattern.begin(), pattern.end(),
+                    [&](uint32_t offset) { return is_prime(start + offset); }))
       visit(start);
   }
 }

@@ -2,42 +2,38 @@
 
 #include <utility>
 
-#include "runtime/worker.hpp"
+#include "runtime/part.hpp"
 
 namespace gpuprimes {
 
 /// Collects a range's results in ascending order on the host, and emits them in parts of a bounded size.
-template <typename Item>
+template <typename Result>
 class PartBuffer {
  public:
-  using Pack = std::function<Payload(std::vector<Item>)>;
+  PartBuffer(Range range, std::function<void(const PartOf<Result>&)> emit)
+      : rest_(range), emit_(std::move(emit)) {}
 
-  PartBuffer(Range range, const PartSink& sink, Pack pack = Payload::of<Item>)
-      : rest_(range), sink_(sink), pack_(std::move(pack)) {}
-
-  void add(uint64_t position, Item item) {
-    if (items_.size() == kItemsPerPart) {
-      emit(position - 1);
-      items_.reserve(kItemsPerPart);
+  void add(uint64_t position, Result result) {
+    if (results_.size() == kResultsPerPart) {
+      emit_through(position - 1);
+      results_.reserve(kResultsPerPart);
     }
-    items_.push_back(item);
+    results_.push_back(result);
   }
 
-  void finish() { emit(rest_.last); }
+  void finish() { emit_through(rest_.last); }
 
  private:
-  static constexpr size_t kItemsPerPart = 65'536;
+  static constexpr size_t kResultsPerPart = 65'536;
 
-  void emit(uint64_t last) {
-    const uint64_t found = items_.size();
-    sink_.emit({{rest_.first, last}, found, pack_(std::exchange(items_, {}))});
+  void emit_through(uint64_t last) {
+    emit_({{rest_.first, last}, results_.size(), std::exchange(results_, {})});
     rest_.first = last + 1;
   }
 
   Range rest_;
-  const PartSink& sink_;
-  Pack pack_;
-  std::vector<Item> items_;
+  std::function<void(const PartOf<Result>&)> emit_;
+  std::vector<Result> results_;
 };
 
 }  // namespace gpuprimes

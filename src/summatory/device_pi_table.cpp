@@ -1,6 +1,5 @@
 #include "summatory/device_pi_table.hpp"
 
-#include "scan/question_workers.hpp"
 #include "summatory/pi_table.hpp"
 
 namespace gpuprimes::gourdon {
@@ -8,8 +7,8 @@ namespace gpuprimes::gourdon {
 SieveJob DevicePiTable::plan(const Term& term, opencl::Device& device, const WorkerSettings& settings) {
   device.program(kKernelFile);
   device.program("reduce/extract.cl");
-  // A listing's sieve keeps to wheel 30, and so its windows are in order.
-  return share_of(plan_sieve({.product = Product::numbers, .range = term.positions()}, device, settings),
+  const uint64_t last = term.positions().last;
+  return share_of(plan_sieve({.last = last, .expected_last = last}, device, settings),
                   settings.memory_budget);
 }
 
@@ -27,12 +26,13 @@ void DevicePiTable::sweep(Range chunk, uint64_t last_on_device, const PartSink& 
     const bool tail = rest.first > last_on_device;
     Range window = prefix(rest, sieve_.window_span(rest.first));
     if (!tail) window.last = std::min(window.last, head ? kFirstDeviceNumber - 1 : last_on_device);
-    sink.emit(head || tail ? term_.compute_on_host(window, sink.check_stop) : compute(window, add_leaves));
+    emit(sink, window,
+         head || tail ? term_.compute_on_host(window, sink.check_stop) : compute(window, add_leaves));
     return window.last;
   });
 }
 
-Part DevicePiTable::compute(Range range, const std::function<void(const Window&)>& add_leaves) {
+Stretch DevicePiTable::compute(Range range, const std::function<void(const Window&)>& add_leaves) {
   const Planes planes = sieve_.window(range);
   tiles_.count(planes);
   queue_.reserve(words_, (tiles_.tiles() * TileCounts::kTileSpan / kWordSpan + 1) * sizeof(PiTable::Word));
@@ -42,7 +42,7 @@ Part DevicePiTable::compute(Range range, const std::function<void(const Window&)
   queue_.zero(totals_, 2 * sizeof(Uint128));
   add_leaves({range, planes.base, words_, totals_});
   const std::vector<Uint128> totals = queue_.download<Uint128>(totals_, 2);
-  return make_part(range, {totals[0].low, totals[1].low, tiles_.starts().back()});
+  return {totals[0].low, {{totals[1].low, tiles_.matches_in({0, tiles_.tiles() - 1})}}};
 }
 
 }  // namespace gpuprimes::gourdon

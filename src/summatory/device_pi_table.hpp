@@ -35,7 +35,7 @@ class DevicePiTable {
  private:
   using Buffer = opencl::Buffer;
 
-  Part compute(Range range, const std::function<void(const Window&)>& add_leaves);
+  Stretch compute(Range range, const std::function<void(const Window&)>& add_leaves);
 
   const Term& term_;
   opencl::Queue& queue_;

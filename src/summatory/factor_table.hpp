@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "summatory/candidates.hpp"
 
@@ -14,7 +15,12 @@ namespace gpuprimes::gourdon {
 /// exactly if all of m's factors do.
 class FactorTable {
  public:
-  FactorTable(uint64_t y, uint64_t z, uint64_t threads);
+  static constexpr uint64_t kLargestEvenEntry = 65534;
+
+  /// Its entries are unset until each block is filled, which threads may do at once.
+  FactorTable(uint64_t y, uint64_t z);
+  [[nodiscard]] uint64_t blocks() const;
+  void fill(uint64_t block);
 
   [[nodiscard]] std::span<const uint16_t> entries() const { return {entries_.get(), size_}; }
 
@@ -22,6 +28,9 @@ class FactorTable {
   static uint64_t minus_mu(uint16_t entry) { return 2 * uint64_t{entry & 1U} - 1; }
 
  private:
+  uint64_t y_;
+  std::vector<uint32_t>
+      primes_;  ///< From 7 to the root of z, descending, so that the least factor is written last.
   size_t size_;
   std::unique_ptr<uint16_t[]> entries_;  // a vector would be zeroed by one thread
 };

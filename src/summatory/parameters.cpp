@@ -1,5 +1,6 @@
 #include "summatory/parameters.hpp"
 
+#include "math/roots.hpp"
 #include "summatory/candidates.hpp"
 
 namespace gpuprimes::gourdon {
@@ -11,7 +12,9 @@ Parameters::Parameters(uint64_t limit, uint64_t wanted_y, uint64_t wanted_z)
       z(std::clamp(wanted_z, y, square_root(x) - 1)),
       x_star(std::max(integer_root(x, 4), x / y / y)),
       k(static_cast<uint64_t>(std::ranges::upper_bound(kFirstPrimes, integer_root(x, 4)) -
-                              kFirstPrimes.begin())) {}
+                              kFirstPrimes.begin())) {
+  ASSERT(x >= kSmallestX);
+}
 
 Parameters Parameters::choose(uint64_t limit, uint64_t memory_budget) {
   // Larger values trade sieving for leaves. The best ratio to x^(1/3) grows like the cube of ln x, and

@@ -8,6 +8,7 @@ PiTable::PiTable(Range range)
     : first_(range.first),
       base_(first_ - first_ % kWheel),
       words_(candidates_through(range.last - base_) / 32 + 1) {
+  ASSERT(width(range) / 4 <= kMax32);  // so that the counts fit
   PrimeBitmap bitmap;
   sieve_range(bitmap, range, kMax64, {});
   uint32_t primes = wheel_primes_through(range.last);

@@ -16,7 +16,6 @@ class PiTable {
     uint32_t bits;
   };
 
-  /// The range holds fewer than 2^32 primes.
   explicit PiTable(Range range);
 
   [[nodiscard]] uint64_t operator()(uint64_t n) const {

@@ -3,18 +3,18 @@
 
 #include <string_view>
 
-#include "runtime/task.hpp"
-#include "summatory/parameters.hpp"
+#include "summatory/term.hpp"
 
 namespace gpuprimes::gourdon {
 
-/// Passes all of a task's parts to the consumer. The first argument names the term.
-using RunStage = std::function<void(std::string_view, const Task&, Consumer&)>;
+/// Passes all of a term's parts to the consumer. The first argument is for progress.
+using RunStage = std::function<void(std::string_view, const Term&, LeafSum&)>;
 
-/// Runs B, A + C and D as three stages, and the rest on `threads` host threads.
-uint64_t count_primes(const Parameters& parameters, uint64_t threads, const RunStage& run_stage);
+/// Runs B, A + C and D as three stages, and the rest on `threads` host threads: beside the stages if
+/// `overlap`, and else between them.
+uint64_t count_primes(const Parameters& parameters, uint64_t threads, bool overlap,
+                      const RunStage& run_stage);
 
-/// A term from Task::encode's words, its kind included.
-std::unique_ptr<Task> decode_task(std::span<const uint64_t> words, uint64_t threads);
+std::unique_ptr<Term> make_term(const TermName& name, uint64_t threads);
 
 }  // namespace gpuprimes::gourdon

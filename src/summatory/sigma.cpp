@@ -1,12 +1,17 @@
 #include "summatory/sigma.hpp"
 
-#include "summatory/easy_leaves.hpp"
+#include "math/roots.hpp"
+#include "summatory/term_ac.hpp"
 
 namespace gpuprimes::gourdon {
 namespace {
 
-uint64_t pairs(uint64_t n) { return n * (n - 1) / 2; }
-uint64_t squares_below(uint64_t n) { return n * (n - 1) * (2 * n - 1) / 6; }
+// Dividing needs the whole product, though the sum may wrap.
+uint64_t pairs(uint64_t n) { return low_half(u128{n} * (n - 1) / 2); }
+uint64_t squares_below(uint64_t n) {
+  ASSERT(n < uint64_t{1} << 42U);
+  return low_half(u128{n} * (n - 1) * (2 * n - 1) / 6);
+}
 
 }  // namespace
 

@@ -1,17 +1,21 @@
 #include "summatory/tables.hpp"
 
-#include <future>
+#include <optional>
+
+#include "core/parallel.hpp"
 
 namespace gpuprimes::gourdon {
 namespace {
 
 std::vector<uint32_t> list_primes(const PiTable& pi, uint64_t limit) {
   std::vector<uint32_t> primes(kWheelPrimes.begin(), kWheelPrimes.end());
+  ASSERT(limit <= kMax32);
   const size_t count = pi(limit);
   primes.reserve(count);
   for (size_t word = 0; primes.size() < count; ++word) {
     for (uint32_t bits = pi.words()[word].bits; bits != 0 && primes.size() < count; bits &= bits - 1) {
-      primes.push_back(narrow(candidate(32 * word + static_cast<size_t>(std::countr_zero(bits)))));
+      primes.push_back(
+          static_cast<uint32_t>(candidate(32 * word + static_cast<size_t>(std::countr_zero(bits)))));
     }
   }
   return primes;
@@ -20,16 +24,22 @@ std::vector<uint32_t> list_primes(const PiTable& pi, uint64_t limit) {
 }  // namespace
 
 std::shared_ptr<const Tables> Tables::build(const Parameters& parameters, uint64_t threads) {
-  std::future<FactorTable> factors =
-      std::async(threads > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                 [&] { return FactorTable(parameters.y, parameters.z, threads); });
-  PiTable pi({0, parameters.y});
-  std::vector<uint32_t> primes = list_primes(pi, parameters.y);
-  return std::make_shared<Tables>(Tables{parameters, std::move(primes), std::move(pi), factors.get()});
+  FactorTable factors(parameters.y, parameters.z);
+  std::optional<PiTable> pi;
+  std::vector<uint32_t> primes;
+  parallel_for(1 + factors.blocks(), threads, [&](uint64_t job) {
+    if (job == 0) {
+      primes = list_primes(pi.emplace(Range{0, parameters.y}), parameters.y);
+    } else {
+      factors.fill(job - 1);
+    }
+  });
+  return std::make_shared<Tables>(Tables{parameters, std::move(primes), std::move(*pi), std::move(factors)});
 }
 
 Cofactors Tables::cofactors(uint64_t p, uint64_t above, uint64_t through) const {
   if (through <= above || through <= p * p) return primes_between(above, through);
+  ASSERT(p < FactorTable::kLargestEvenEntry);
   return {narrow(candidates_through(above)), narrow(candidates_through(through)), narrow(p)};
 }
 

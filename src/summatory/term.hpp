@@ -1,35 +1,60 @@
 // A + C, B and D all have one form: a sum over leaves of weight * (how many numbers up to the leaf's n
-// survive a sieve). A part of the range of n can only count from its own start, so it also reports each
+// survive a sieve). A stretch of the range of n can only count from its own start, so it also reports each
 // sieve's total weight and survivors, and the consumer adds what lay before.
 #pragma once
 
+#include "runtime/consumer.hpp"
 #include "runtime/task.hpp"
 #include "summatory/parameters.hpp"
 
 namespace gpuprimes::gourdon {
 
-/// The second word of an encoded term.
-enum class TermKind : uint64_t { easy_leaves = 1, large_primes = 2, hard_leaves = 3 };
+enum class TermKind { a_and_c, b, d };
+constexpr bool is_known(TermKind kind) { return TermKind::a_and_c <= kind && kind <= TermKind::d; }
 
-/// A part's payload is its sum, then a weight and a count of survivors for each sieve, all modulo 2^64.
-/// It may leave out the last sieves if they have no leaves from its start on.
-inline Part make_part(Range range, std::vector<uint64_t> words) {
-  return {range, 0, Payload::of(std::move(words))};
+/// What another process needs to make the same term.
+struct TermName {
+  TermKind kind = TermKind::b;
+  uint64_t x = 0;
+  uint64_t y = 0;
+  uint64_t z = 0;
+
+  void fields(auto& words) {
+    words(kind, x, y, z);
+    words.require(x >= kSmallestX);
+  }
+};
+
+/// What some consecutive n add to a term, all modulo 2^64. Its words are a part's items, and the saved state.
+struct Stretch {
+  struct Sieve {
+    uint64_t weight = 0;
+    uint64_t survivors = 0;
+    void fields(auto& words) { words(weight, survivors); }
+  };
+  uint64_t sum = 0;
+  std::vector<Sieve> sieves{};  ///< The last ones may be left out if they have no leaves from its start on.
+
+  void fields(auto& words) {
+    words(sum);
+    words.rest(sieves);
+  }
+};
+
+inline void emit(SinkOf<uint64_t> sink, Range range, Stretch stretch) {
+  sink.emit({range, 0, to_words(std::move(stretch))});
 }
 
-class LeafSum final : public Consumer {
+class LeafSum final : public ConsumerOf<uint64_t, Stretch> {
  public:
-  explicit LeafSum(size_t sieves) : state_(1 + 2 * sieves) {}
-
-  bool accept(const Part& part) override;
-  [[nodiscard]] std::vector<uint64_t> save() const override { return state_; }
-  void restore(std::span<const uint64_t> state) override;
-
-  [[nodiscard]] uint64_t value() const { return state_[0]; }
-  [[nodiscard]] uint64_t weight(size_t sieve) const { return state_[1 + 2 * sieve]; }
+  explicit LeafSum(size_t sieves) { state_.sieves.resize(sieves); }
+  [[nodiscard]] const Stretch& total() const { return state_; }
 
  private:
-  std::vector<uint64_t> state_;  // laid out as a payload
+  bool take(const PartOf<uint64_t>& part) override;
+  [[nodiscard]] bool fits(const Stretch& saved) const override {
+    return saved.sieves.size() == state_.sieves.size();
+  }
 };
 
 /// Its positions are the values of n.
@@ -37,14 +62,14 @@ class Term : public Task {
  public:
   Term(TermKind kind, const Parameters& parameters) : kind_(kind), parameters_(parameters) {}
 
+  [[nodiscard]] TermName name() const { return {kind_, parameters_.x, parameters_.y, parameters_.z}; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
   [[nodiscard]] virtual size_t sieves() const { return 1; }
   /// How many numbers the host takes at a time from this position: fewer where leaves are dense.
   [[nodiscard]] virtual uint64_t host_window(uint64_t position) const = 0;
-  [[nodiscard]] virtual Part compute_on_host(Range window, const StopCheck& check_stop) const = 0;
+  [[nodiscard]] virtual Stretch compute_on_host(Range window, const StopCheck& check_stop) const = 0;
 
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const final;
-  [[nodiscard]] std::vector<uint64_t> encode() const final;
 
  private:
   TermKind kind_;

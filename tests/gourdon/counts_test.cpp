@@ -5,6 +5,7 @@
 
 #include "api/prime_counting.hpp"
 #include "device/fixtures.hpp"
+#include "math/roots.hpp"
 #include "runtime/journal.hpp"
 
 namespace gpuprimes::test {

@@ -3,14 +3,16 @@
 
 #include <primecount.hpp>
 
-#include "api/session.hpp"
 #include "device/fixtures.hpp"
-#include "summatory/easy_leaves.hpp"
-#include "summatory/hard_leaves.hpp"
-#include "summatory/large_primes.hpp"
+#include "math/roots.hpp"
+#include "runtime/lane_set.hpp"
+#include "runtime/session.hpp"
 #include "summatory/phi0.hpp"
 #include "summatory/prime_count.hpp"
 #include "summatory/sigma.hpp"
+#include "summatory/term_ac.hpp"
+#include "summatory/term_b.hpp"
+#include "summatory/term_d.hpp"
 
 namespace gpuprimes::gourdon {
 namespace {
@@ -55,15 +57,32 @@ class Definitions {
       if (mu_[m] == 0 || least_[m] <= primes_[p_.k - 1]) continue;
       terms.phi0 += mu_[m] * legendre_phi(p_.x / m, p_.k);
     }
-    // Sigma is whatever the others leave.
-    const uint64_t count = static_cast<uint64_t>(primecount::pi(static_cast<int64_t>(p_.x)));
-    terms.sigma = count - (terms.a_and_c - terms.b + terms.d + terms.phi0);
+    terms.sigma = sigma();
     return terms;
   }
 
  private:
   [[nodiscard]] uint64_t pi(uint64_t n) const {
     return static_cast<uint64_t>(std::ranges::upper_bound(primes_, n) - primes_.begin());
+  }
+
+  // The seven sums as docs/gourdon.md states them.
+  [[nodiscard]] uint64_t sigma() const {
+    const auto count = [&](uint64_t n) { return static_cast<int64_t>(pi(n)); };
+    const int64_t a = count(p_.y);
+    const int64_t b = count(integer_root(p_.x, 3));
+    const int64_t c = count(square_root(p_.x / p_.y));
+    const int64_t d = count(p_.x_star);
+    const int64_t r = count(square_root(p_.x));
+    int64_t sum = a - 1 + r * (r - 1) / 2 - a * (a - 1) / 2 + (a - b) * (a - b - 1) / 2 +
+                  a * (b - c - c * (c - 3) / 2 + d * (d - 3) / 2) + b * (b - 1) * (2 * b - 1) / 6 - b -
+                  d * (d - 1) * (2 * d - 1) / 6 + d;
+    for (const uint64_t p : primes_) {
+      if (p <= p_.x_star || p > integer_root(p_.x, 3)) continue;
+      sum += p <= square_root(p_.x / p_.y) ? a * count(p_.x / (p * p_.y)) : count(p_.x / (p * p));
+      sum -= count(square_root(p_.x / p)) * count(square_root(p_.x / p));
+    }
+    return static_cast<uint64_t>(sum);
   }
 
   [[nodiscard]] uint64_t legendre_phi(uint64_t n, uint64_t b) const {
@@ -119,10 +138,15 @@ std::string describe(const Parameters& parameters) {
   return testing::PrintToString(Numbers{parameters.x, parameters.y, parameters.z});
 }
 
-// Cuts the term at random places, and passes it through encoding and its consumer through saving on the way.
+std::shared_ptr<Worker> first_worker(Session& session, const Task& task) {
+  Placement placement = session.place(0);
+  return make_lanes(session, task, placement, Algorithm::gourdon, false).lanes.front().worker;
+}
+
+// Cuts the term at random places, and passes it through its name and its consumer through saving on the way.
 uint64_t sum_in_pieces(const Term& term, Session& session, std::mt19937_64& random) {
-  const std::unique_ptr<Task> task = decode_task(term.encode(), 1);
-  const std::vector<Lane> lanes = session.make_lanes(*task, session.place(0), Algorithm::gourdon, false);
+  const std::unique_ptr<Task> task = make_term(term.name(), 1);
+  const std::shared_ptr<Worker> worker = first_worker(session, *task);
   LeafSum sum(term.sieves());
   uint64_t next = task->positions().first;
   const auto accept = [&](const Part& part) {
@@ -135,11 +159,11 @@ uint64_t sum_in_pieces(const Term& term, Session& session, std::mt19937_64& rand
   };
   walk(task->positions(), [&](Range rest) {
     const Range chunk = prefix(rest, 1 + (random() % (16 * rest.first) >> random() % 3));
-    lanes.front().worker->compute(chunk, {accept, [] {}});
+    worker->compute(chunk, {accept, [] {}});
     return chunk.last;
   });
   EXPECT_EQ(next, task->positions().last + 1);
-  return sum.value();
+  return sum.total().sum;
 }
 
 template <typename MakeTerm>
@@ -156,17 +180,16 @@ void check_term(uint64_t Terms::*value, const MakeTerm& make_term) {
 }
 
 TEST(Term, AAndC) {
-  check_term(&Terms::a_and_c, [](const std::shared_ptr<const Tables>& tables) { return EasyLeaves(tables); });
+  check_term(&Terms::a_and_c, [](const std::shared_ptr<const Tables>& tables) { return TermAC(tables); });
 }
 
 TEST(Term, B) {
-  check_term(&Terms::b, [](const std::shared_ptr<const Tables>& tables) {
-    return LargePrimeLeaves(tables->parameters);
-  });
+  check_term(&Terms::b,
+             [](const std::shared_ptr<const Tables>& tables) { return TermB(tables->parameters); });
 }
 
 TEST(Term, D) {
-  check_term(&Terms::d, [](const std::shared_ptr<const Tables>& tables) { return HardLeaves(tables); });
+  check_term(&Terms::d, [](const std::shared_ptr<const Tables>& tables) { return TermD(tables); });
 }
 
 TEST(Term, Phi0) {
@@ -181,15 +204,46 @@ TEST(Term, Sigma) {
   }
 }
 
+TEST(Term, TheDefinitionsAddUpToPi) {
+  for (const Case& one : cases()) {
+    const Terms& terms = one.expected;
+    ASSERT_EQ(terms.a_and_c - terms.b + terms.d + terms.phi0 + terms.sigma,
+              static_cast<uint64_t>(primecount::pi(static_cast<int64_t>(one.tables->parameters.x))));
+  }
+}
+
+// A whole count takes minutes there, but every limit of the kernels is met in single windows.
+TEST(Term, WindowsAtTheLargestXAgreeWithTheHost) {
+  if (test::on_host()) GTEST_SKIP() << "it compares a device with the host";
+  const Parameters parameters = Parameters::choose(kMax64, kMax64);
+  const std::shared_ptr<const Tables> tables = Tables::build(parameters, 2);
+  Session session(test::options_for(Algorithm::gourdon));
+  const auto compare = [&](const Term& term, const Numbers& starts) {
+    const std::shared_ptr<Worker> worker = first_worker(session, term);
+    uint64_t sums = 0;
+    for (const uint64_t start : starts) {
+      const Range window = prefix({start, term.positions().last}, 20'000);
+      LeafSum on_device(term.sieves());
+      worker->compute(window, {[&](const Part& part) { on_device.accept(part); }, [] {}});
+      Stretch on_host = term.compute_on_host(window, [] {});
+      on_host.sieves.resize(term.sieves());
+      EXPECT_TRUE(on_device.save() == to_words(on_host)) << "from " << start;
+      sums |= on_host.sum;
+    }
+    EXPECT_NE(sums, 0U) << "no window had a leaf";
+  };
+  compare(TermB(parameters), {kMax32 - 5000, 30 * kMax32, kMax64 / (parameters.y + 1) - 19'000});
+  compare(TermAC(tables), {parameters.y - 10'000, kMax32 / 3, kMax32 - 19'000});
+  const TermD d(tables);
+  compare(d, {d.first_leaf(), kMax32 - 10'000, d.positions().last - 19'000});
+}
+
 TEST(Term, ImpossiblePartsAreRefused) {
   LeafSum sum(1);
   for (const Numbers& words : {Numbers{}, Numbers{0, 0}, Numbers{0, 0, 0, 0, 0}, Numbers{0, 0, 11}}) {
-    EXPECT_THROW(sum.accept(make_part({1, 10}, words)), WrongResult);
+    EXPECT_THROW(sum.accept({{1, 10}, 0, PayloadOf(words).as<std::byte>()}), WrongResult);
   }
   test::expect_error(ErrorKind::invalid_argument, "checkpoint", [&] { sum.restore(Numbers{0}); });
-  test::expect_error(ErrorKind::invalid_argument, "unknown task", [] {
-    decode_task(Numbers{2, 9, 1000, 11, 11}, 1);
-  });
 }
 
 TEST(Parameters, TheAlternativeChangesBothAndMemoryBoundsThem) {

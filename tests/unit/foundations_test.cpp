@@ -4,7 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "math/estimates.hpp"
-#include "opencl/selection.hpp"
+#include "math/roots.hpp"
+#include "opencl/device_choice.hpp"
 #include "scan/listing/decimal.hpp"
 #include "storage/sealed_file.hpp"
 
@@ -29,6 +30,11 @@ TEST(Math, WideNumbersPrintExactly) {
   EXPECT_EQ(to_string(Uint128{0, 1}), "18446744073709551616");
   EXPECT_EQ(to_string(Uint128{kMax64, kMax64}), "340282366920938463463374607431768211455");
   EXPECT_EQ(last_with_same_digits(10'000'000'000'000'000'000U), kMax64);
+}
+
+TEST(Math, NarrowingNeverWraps) {
+  EXPECT_EQ(narrow(kMax32), kMax32);
+  EXPECT_THROW(narrow(kMax32 + 1), Error);
 }
 
 TEST(Math, BoundsAdmitTrueCountsAndRejectGrossErrors) {

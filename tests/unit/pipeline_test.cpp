@@ -6,6 +6,7 @@
 #include <iostream>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include <gtest/gtest.h>
 
@@ -15,30 +16,27 @@
 namespace gpuprimes {
 namespace {
 
-using Compute = std::function<void(Range, const PartSink&)>;
+using Compute = ComputeChunk;
 
-class FakeWorker final : public Worker {
- public:
-  FakeWorker(ChunkSizes sizes, Compute compute) : sizes_(sizes), compute_(std::move(compute)) {}
-  [[nodiscard]] ChunkSizes chunk_sizes(uint64_t /*position*/) const override { return sizes_; }
-  void compute(Range chunk, const PartSink& sink) override { compute_(chunk, sink); }
+// Lanes of one name are of one device.
+Lane fake(const std::string& name, ChunkSizes sizes, Compute compute) {
+  return {{DeviceId::Kind::opencl, std::hash<std::string>()(name)},
+          name,
+          std::make_shared<HostWorker>(always(sizes), std::move(compute))};
+}
 
- private:
-  ChunkSizes sizes_;
-  Compute compute_;
-};
-
-Lane fake(const std::string& device, ChunkSizes sizes, Compute compute) {
-  return {device, std::make_unique<FakeWorker>(sizes, std::move(compute))};
+Lane verified(Lane primary, Witness& witness) {
+  primary.worker = make_verified_worker(primary, witness, [](uint64_t /*position*/) { return kMax64; });
+  return primary;
 }
 
 // Emits each position as a word, in parts of this many.
 Compute echo(uint64_t part_size) {
-  return [=](Range chunk, const PartSink& sink) {
+  return [=](Range chunk, SinkOf<uint64_t> sink) {
     for_each_piece(chunk, part_size, [&](Range part) {
       std::vector<uint64_t> words(width(part));
       for (size_t i = 0; i < words.size(); ++i) words[i] = part.first + i;
-      sink.emit({part, width(part), Payload::of(std::move(words))});
+      sink.emit({part, width(part), std::move(words)});
     });
   };
 }
@@ -53,10 +51,10 @@ Part bulky_part(uint64_t position) {
 void expect_whole(Range range, std::vector<Lane>& lanes, PipelineHooks hooks = {},
                   const std::function<void(const Part&, const std::string&)>& look = {}) {
   uint64_t next = range.first;
-  hooks.accept = [&](const Part& part, const std::string& device) {
+  hooks.accept = [&](const Part& part, const Lane& lane) {
     EXPECT_EQ(part.range.first, next);
     next = part.range.last + 1;
-    if (look) look(part, device);
+    if (look) look(part, lane.device_name);
     return true;
   };
   run_pipeline(range, lanes, hooks);
@@ -76,7 +74,7 @@ TEST(Pipeline, OutputDoesNotDependOnChunksOrWorkers) {
     uint64_t expected = first;
     expect_whole({first, first + (size - 1)}, lanes, {},
                  [&](const Part& part, const std::string& /*device*/) {
-                   for (const uint64_t word : part.payload.as<uint64_t>()) ASSERT_EQ(word, expected++);
+                   for (const uint64_t word : part.payload.as<uint64_t>().items) ASSERT_EQ(word, expected++);
                  });
   }
 }
@@ -114,9 +112,9 @@ TEST(Pipeline, AFailedDeviceLeavesItsChunkToOthersThatAreBlocked) {
   lanes.back().positions_per_second = 1e12;
   std::vector<std::string> warnings;
   PipelineHooks hooks;
-  hooks.warn = [&](const std::string& message) { warnings.push_back(message); };
+  hooks.on_device_failure = [&](const std::string& message) { warnings.push_back(message); };
   expect_whole({0, 999}, lanes, hooks);
-  EXPECT_EQ(warnings, std::vector<std::string>{"bad broke; its work goes to the others"});
+  EXPECT_EQ(warnings, std::vector<std::string>{"bad broke"});
 }
 
 TEST(Pipeline, TheLastFailureIsThrownAfterAChanceToSave) {
@@ -138,7 +136,7 @@ TEST(Pipeline, ADeviceDoesNotMakeUpForItsOwnFailure) {
   }));
   lanes.push_back(fake("gpu", {1, 1}, echo(1)));
   PipelineHooks hooks;
-  hooks.accept = [](const Part& /*part*/, const std::string& /*device*/) { return true; };
+  hooks.accept = [](const Part& /*part*/, const Lane& /*lane*/) { return true; };
   EXPECT_THROW(run_pipeline({0, kMax64}, lanes, hooks), Error);
 }
 
@@ -164,19 +162,18 @@ TEST(Pipeline, VerificationPassesOnNothingThatDiffers) {
   for (const bool truncate : {false, true}) {
     const Compute corrupt = [=](Range chunk, const PartSink& sink) {
       const auto damage = [&](const Part& part) {
-        std::vector<uint64_t> words(part.payload.as<uint64_t>().begin(), part.payload.as<uint64_t>().end());
+        std::vector<uint64_t> words(part.payload.as<uint64_t>().items.begin(),
+                                    part.payload.as<uint64_t>().items.end());
         if (part.range.first == 50 && truncate) words.pop_back();
         if (part.range.first == 50 && !truncate) words[3] ^= 1U;
-        sink.emit({part.range, part.found, Payload::of(words)});
+        SinkOf<uint64_t>(sink).emit({part.range, part.found, words});
       };
       echo(10)(chunk, {damage, sink.check_stop});
     };
-    std::vector<Lane> lanes;
-    lanes.push_back(
-        {"left", make_verified_worker(fake("left", {100, 100}, corrupt), fake("right", {}, echo(7)),
-                                      [](uint64_t /*position*/) { return kMax64; })});
+    Witness witness(fake("right", {}, echo(7)));
+    std::vector<Lane> lanes{verified(fake("left", {100, 100}, corrupt), witness)};
     PipelineHooks hooks;
-    hooks.accept = [](const Part& part, const std::string& /*device*/) {
+    hooks.accept = [](const Part& part, const Lane& /*lane*/) {
       EXPECT_LT(part.range.last, 50U);
       return true;
     };
@@ -189,26 +186,61 @@ TEST(Pipeline, VerificationPassesOnNothingThatDiffers) {
   }
 }
 
+TEST(Pipeline, AChunkLeftUnansweredIsAFault) {
+  const Compute lazy = [](Range chunk, const PartSink& sink) {
+    echo(3)({chunk.first, chunk.last - 1}, sink);
+  };
+  std::vector<Lane> lanes{fake("lazy", {10, 10}, lazy)};
+  PipelineHooks hooks;
+  hooks.accept = [](const Part& /*part*/, const Lane& /*lane*/) { return true; };
+  EXPECT_THROW(run_pipeline({0, 99}, lanes, hooks), WrongResult);
+}
+
+TEST(Pipeline, VerificationBlamesTheDeviceThatFailed) {
+  const Lane good = fake("good", {}, echo(10));
+  const Lane bad =
+      fake("bad", {}, [](Range /*chunk*/, const PartSink& /*sink*/) { throw device_failure("broke"); });
+  for (const bool witness_fails : {false, true}) {
+    Witness witness(witness_fails ? bad : good);
+    std::vector<Lane> lanes{verified(witness_fails ? good : bad, witness)};
+    try {
+      run_pipeline({0, 9}, lanes, {});
+      ADD_FAILURE() << "the failure went unnoticed";
+    } catch (const DeviceLost& lost) {
+      EXPECT_TRUE(lost.device == bad.device);
+    }
+  }
+}
+
 // Each fake sleeps as long as an H100 needs for its chunk. GPUPRIMES_FAKE_GPUS sets how many, and the
-// share of their time that they work is printed.
+// share of their time that they work is printed. What is asserted does not depend on this machine's speed.
 TEST(Pipeline, FeedsManyGpus) {
   constexpr double kNumbersPerSecond = 1.3e13;
+  constexpr uint64_t kSmallestChunk = 53'000'000'000;
   const char* wanted = std::getenv("GPUPRIMES_FAKE_GPUS");
   const uint64_t gpus = wanted != nullptr ? std::stoull(wanted) : 100;
   const double ideal_seconds = wanted != nullptr ? 10 : 0.3;
+  std::atomic<uint64_t> started = 0;
   std::vector<Lane> lanes;
   for (uint64_t gpu = 0; gpu < gpus; ++gpu) {
-    lanes.push_back(
-        fake(std::to_string(gpu), {53'000'000'000, kMax64}, [](Range chunk, const PartSink& sink) {
-          std::this_thread::sleep_for(
-              std::chrono::duration<double>(static_cast<double>(width(chunk)) / kNumbersPerSecond));
-          sink.emit({chunk, 0, Payload::of(std::vector<uint64_t>(3))});
-        }));
+    lanes.push_back(fake(std::to_string(gpu), {kSmallestChunk, kMax64},
+                         [&, is_first = true](Range chunk, const PartSink& sink) mutable {
+                           // None goes on until all have a chunk at once.
+                           started += std::exchange(is_first, false) ? 1 : 0;
+                           while (started < gpus) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                           std::this_thread::sleep_for(std::chrono::duration<double>(
+                               static_cast<double>(width(chunk)) / kNumbersPerSecond));
+                           sink.emit({chunk, 0, {}});
+                         }));
   }
+  const Range range{0, saturating_cast(kNumbersPerSecond * ideal_seconds * static_cast<double>(gpus))};
+  uint64_t chunks = 0;
   const Stopwatch stopwatch;
-  expect_whole({0, saturating_cast(kNumbersPerSecond * ideal_seconds * static_cast<double>(gpus))}, lanes);
+  expect_whole(range, lanes, {}, [&](const Part& /*part*/, const std::string& /*device*/) { ++chunks; });
   std::cout << gpus << " fake GPUs were busy " << 100 * ideal_seconds / stopwatch.seconds()
             << "% of the time\n";
+  EXPECT_EQ(started, gpus);
+  EXPECT_LT(chunks, width(range) / kSmallestChunk) << "chunks never grew";
 }
 
 }  // namespace

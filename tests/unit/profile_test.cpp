@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "api/session.hpp"
+#include "runtime/session.hpp"
 #include "storage/sealed_file.hpp"
 
 namespace gpuprimes {

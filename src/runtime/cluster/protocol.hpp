@@ -1,46 +1,90 @@
-// What a coordinator and a peer say to each other. They take turns, and run the same release.
+// What a coordinator and a peer say to each other. They take turns.
 //
 //   coordinator                  peer
-//   task                    ->   ready | failed
-//   chunk                   ->   part | working | finished | failed
-//   proceed | withdraw      ->   the same; one of these answers each part and each working
+//   Assign                  ->   Ready | Failed
+//   Compute                 ->   Deliver | Working | Finished | Failed
+//   Proceed | Withdraw      ->   the same; one of these answers each Deliver and each Working
+//
+// On the wire: the version, a magic number, how many words follow, those words, and a part's bytes.
 #pragma once
-
-#include <optional>
 
 #include "gpuprimes/cluster.hpp"
 
+#include "core/words.hpp"
 #include "runtime/worker.hpp"
 
 namespace gpuprimes {
 
-enum class MessageKind : uint64_t { task, ready, chunk, part, working, proceed, withdraw, finished, failed };
+/// Raise it with any change to a message, a task's fields or a payload. Release 1.0 sent none.
+inline constexpr uint64_t kProtocolVersion = 2;
 
-/// Some words, and then any bytes.
-struct Message {
-  MessageKind kind = MessageKind::finished;
-  std::vector<uint64_t> words{};
-  Payload rest{};
+constexpr bool is_known(Algorithm value) {
+  return Algorithm::automatic <= value && value <= Algorithm::gourdon;
+}
+constexpr bool is_known(ErrorKind value) {
+  return ErrorKind::invalid_argument <= value && value <= ErrorKind::cancelled;
+}
 
-  [[nodiscard]] std::string text() const { return {rest.as<char>().data(), rest.bytes.size()}; }
+/// The options that decide which devices a peer opens, and how it uses them.
+struct PeerOptions {
+  Options options;
+
+  static PeerOptions of(const Options& all) { return {all}; }
+  void fields(auto& words) {
+    words(options.device, options.threads, options.local_size, options.groups, options.local_memory,
+          options.max_memory);
+  }
 };
 
-Payload text_payload(const std::string& text);
-void send_message(Cluster& cluster, size_t peer, const Message& message);
-/// Empty for the empty message that dismisses a peer.
-std::optional<Message> receive_message(Cluster& cluster, size_t peer);
+namespace message {
 
-/// All that a peer needs to know to make its lanes.
-struct Assignment {
-  Options options;  ///< Without callbacks, checkpoint or cluster.
-  std::vector<uint64_t> task;
-
-  [[nodiscard]] Message encode() const;
-  static Assignment decode(const Message& message);
+struct Assign {
+  PeerOptions peer;
+  Algorithm algorithm = Algorithm::sieve;
+  bool verify = false;
+  Words task;
+  void fields(auto& words) { words(peer, algorithm, verify, task); }
+};
+struct Ready {
+  ChunkSizes sizes;
+  std::string devices;
+  void fields(auto& words) { words(sizes, devices); }
+};
+struct Compute {
+  Range chunk;
+  void fields(auto& words) { words(chunk); }
+};
+struct Deliver {
+  Part part;  ///< Its payload follows the words.
+  void fields(auto& words) { words(part.range, part.found); }
+};
+struct Working {
+  void fields(auto& /*words*/) {}
+};
+struct Proceed : Working {};
+struct Withdraw : Working {};
+struct Finished {
+  ChunkSizes sizes;
+  void fields(auto& words) { words(sizes); }
+};
+struct Failed {
+  ErrorKind kind = ErrorKind::device_failed;
+  bool wrong_result = false;
+  std::string text;
+  void fields(auto& words) { words(kind, wrong_result, text); }
 };
 
-/// Call it in a handler: describes the exception being handled.
-Message failure_message();
-[[noreturn]] void throw_failure(const Message& message, const std::string& where);
+}  // namespace message
+
+using Message =
+    std::variant<message::Assign, message::Ready, message::Compute, message::Deliver, message::Working,
+                 message::Proceed, message::Withdraw, message::Finished, message::Failed>;
+
+std::vector<std::byte> encode(const Message& message);
+/// Throws for a message that is unsound or of another version. An empty one dismisses a peer, and is not
+/// decoded.
+Message decode(const Payload& bytes);
+/// Throws unless what another process sent is sound, and comes in its turn.
+void require_protocol(bool holds);
 
 }  // namespace gpuprimes

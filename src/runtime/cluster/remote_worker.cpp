@@ -1,6 +1,8 @@
 #include "runtime/cluster/remote_worker.hpp"
 
-#include <fmt/core.h>
+#include <optional>
+
+#include <fmt/format.h>
 
 namespace gpuprimes {
 namespace {
@@ -8,10 +10,14 @@ namespace {
 std::string rank_name(size_t peer) { return fmt::format("rank {}", peer + 1); }
 
 Message await_peer(Cluster& cluster, size_t peer) {
-  const std::optional<Message> message = receive_message(cluster, peer);
-  if (!message) throw Error(ErrorKind::device_failed, rank_name(peer) + " has left");
-  if (message->kind == MessageKind::failed) throw_failure(*message, rank_name(peer));
-  return *message;
+  const Payload bytes = cluster.receive(peer);
+  if (bytes.items.empty()) throw Error(ErrorKind::device_failed, rank_name(peer) + " has left");
+  Message message = decode(bytes);
+  const message::Failed* failure = std::get_if<message::Failed>(&message);
+  if (failure == nullptr) return message;
+  const std::string text = rank_name(peer) + ": " + failure->text;
+  if (failure->wrong_result) throw WrongResult(text);
+  throw Error(failure->kind, text);
 }
 
 class RemoteWorker final : public Worker {
@@ -22,34 +28,32 @@ class RemoteWorker final : public Worker {
   [[nodiscard]] ChunkSizes chunk_sizes(uint64_t /*position*/) const override { return sizes_; }
 
   void compute(Range chunk, const PartSink& sink) override {
-    send_message(cluster_, peer_, {MessageKind::chunk, {chunk.first, chunk.last}});
+    cluster_.send(peer_, encode(message::Compute{chunk}));
     // The last part is held back until the peer has finished, for it ends the lease.
     std::optional<Part> last_part;
-    for (;;) {
-      const Message message = await_peer(cluster_, peer_);
-      if (message.kind == MessageKind::finished) {
-        sizes_ = {message.words.at(0), message.words.at(1)};
-        break;
+    for (;; cluster_.send(peer_, encode(message::Proceed{}))) {
+      Message message = await_peer(cluster_, peer_);
+      if (const message::Finished* finished = std::get_if<message::Finished>(&message)) {
+        sizes_ = finished->sizes;
+        if (last_part) sink.emit(std::move(*last_part));
+        return;
       }
       try {
         sink.check_stop();
-        if (message.kind == MessageKind::part) {
-          Part part{{message.words.at(0), message.words.at(1)}, message.words.at(2), message.rest};
-          if (part.range.last == chunk.last) {
-            last_part = std::move(part);
-          } else {
-            sink.emit(std::move(part));
-          }
+        if (std::holds_alternative<message::Working>(message)) continue;
+        require_protocol(std::holds_alternative<message::Deliver>(message) && !last_part);
+        Part& part = std::get<message::Deliver>(message).part;
+        if (part.range.last == chunk.last) {
+          last_part = std::move(part);
+        } else {
+          sink.emit(std::move(part));
         }
       } catch (...) {
-        send_message(cluster_, peer_, {MessageKind::withdraw});
-        receive_message(cluster_, peer_);
+        cluster_.send(peer_, encode(message::Withdraw{}));
+        cluster_.receive(peer_);
         throw;
       }
-      send_message(cluster_, peer_, {MessageKind::proceed});
     }
-    if (!last_part) throw Error(ErrorKind::device_failed, rank_name(peer_) + " left its chunk unfinished");
-    sink.emit(std::move(*last_part));
   }
 
  private:
@@ -60,36 +64,30 @@ class RemoteWorker final : public Worker {
 
 }  // namespace
 
-PeerLanes::PeerLanes(Cluster* cluster, std::vector<uint64_t> task, const Options& options,
-                     Algorithm algorithm, bool verify)
-    : cluster_(cluster) {
-  if (cluster == nullptr || task.empty()) return;
-  Assignment assignment{options, std::move(task)};
-  assignment.options.algorithm = algorithm;
-  assignment.options.verify = verify;
-  const Message message = assignment.encode();
-  for (; asked_ < cluster->peers(); ++asked_) send_message(*cluster, asked_, message);
+PeerLanes::PeerLanes(Cluster* cluster, const message::Assign& assignment) : cluster_(cluster) {
+  for (; cluster != nullptr && asked_ < cluster->peers(); ++asked_) cluster->send(asked_, encode(assignment));
 }
 
 PeerLanes::~PeerLanes() {
   while (answered_ < asked_) cluster_->receive(answered_++);
 }
 
-std::vector<Lane> PeerLanes::collect(const std::function<void(const std::string&)>& warn) {
-  std::vector<Lane> lanes;
+const std::vector<Lane>& PeerLanes::lanes(const std::function<void(const std::string&)>& on_device_failure) {
   while (answered_ < asked_) {
     const size_t peer = answered_++;
     try {
-      const Message ready = await_peer(*cluster_, peer);
-      lanes.push_back({fmt::format("{} ({})", ready.text(), rank_name(peer)),
-                       std::make_unique<RemoteWorker>(*cluster_, peer,
-                                                      ChunkSizes{ready.words.at(0), ready.words.at(1)})});
+      const Message answer = await_peer(*cluster_, peer);
+      require_protocol(std::holds_alternative<message::Ready>(answer));
+      const message::Ready& ready = std::get<message::Ready>(answer);
+      lanes_.push_back({{DeviceId::Kind::peer, peer},
+                        fmt::format("{} ({})", ready.devices, rank_name(peer)),
+                        std::make_shared<RemoteWorker>(*cluster_, peer, ready.sizes)});
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::device_failed) throw;
-      warn(std::string(error.what()) + "; its work goes to the others");
+      on_device_failure(error.what());
     }
   }
-  return lanes;
+  return lanes_;
 }
 
 }  // namespace gpuprimes

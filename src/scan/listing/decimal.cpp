@@ -55,7 +55,7 @@ uint64_t last_with_same_digits(uint64_t n) {
   return last;
 }
 
-Payload format_lines(std::span<const uint64_t> starts, const Selection& selection) {
+PayloadOf<char> format_lines(std::span<const uint64_t> starts, const Selection& selection) {
   if (starts.empty()) return {};
   const size_t line_size = selection.members() * (decimal_digits(starts.back() + selection.reach()) + 1);
   const std::shared_ptr<char[]> text(new char[starts.size() * line_size + kLongestNumber]);
@@ -65,14 +65,14 @@ Payload format_lines(std::span<const uint64_t> starts, const Selection& selectio
   for (const uint64_t start : starts) {
     out = writer.write(out, start);
     if (groups) {
-      for (const uint32_t offset : std::span(selection.shape_at(start)).subspan(1)) {
+      for (const uint32_t offset : std::span(selection.pattern_at(start)).subspan(1)) {
         *out++ = ' ';
         out = writer.write(out, start + offset);
       }
     }
     *out++ = '\n';
   }
-  return {text, std::as_bytes(std::span(text.get(), out))};
+  return {text, std::span(text.get(), out)};
 }
 
 }  // namespace gpuprimes

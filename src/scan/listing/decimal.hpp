@@ -2,10 +2,9 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
+#include "core/payload.hpp"
 #include "math/selection.hpp"
-#include "runtime/worker.hpp"
 
 namespace gpuprimes {
 
@@ -15,6 +14,6 @@ unsigned decimal_digits(uint64_t n);
 uint64_t last_with_same_digits(uint64_t n);
 
 /// A line for each match, its members separated by spaces. The starts ascend.
-Payload format_lines(std::span<const uint64_t> starts, const Selection& selection);
+PayloadOf<char> format_lines(std::span<const uint64_t> starts, const Selection& selection);
 
 }  // namespace gpuprimes

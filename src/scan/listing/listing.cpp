@@ -2,85 +2,109 @@
 
 #include <charconv>
 
-#include "scan/checks.hpp"
+#include "math/estimates.hpp"
 #include "scan/listing/decimal.hpp"
 #include "scan/part_buffer.hpp"
 
 namespace gpuprimes {
 namespace {
 
-bool numbers_are_sound(std::span<const uint64_t> starts, const Part& part) {
-  return starts.size() == part.found && starts.front() >= part.range.first &&
-         starts.back() <= part.range.last &&
-         std::adjacent_find(starts.begin(), starts.end(), std::greater_equal()) == starts.end();
+template <typename Item>
+uint64_t bytes_per_match(uint64_t start) {
+  return Listing<Item>::kAsText ? decimal_digits(start) + 1 : sizeof start;
+}
+
+bool ascends_in_range(const PartOf<uint64_t>& part) {
+  const std::span<const uint64_t> starts = part.payload.items;
+  return starts.size() == part.found && encloses(part.range, {starts.front(), starts.back()}) &&
+         std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end();
 }
 
 // Reading every line would take longer than making it. The kernel has checked that they ascend.
-bool text_is_sound(std::string_view text, const Part& part) {
-  const auto in_range = [&](std::string_view line) {
+bool ascends_in_range(const PartOf<char>& part) {
+  const auto number_at = [](std::string_view line) {
     uint64_t n = 0;
     std::from_chars(line.data(), line.data() + line.size(), n);
-    return part.range.first <= n && n <= part.range.last;
+    return n;
   };
-  return text.ends_with('\n') && in_range(text) &&
-         in_range(text.substr(text.rfind('\n', text.size() - 2) + 1));
+  const std::string_view text(part.payload.items.data(), part.payload.items.size());
+  return text.ends_with('\n') &&
+         encloses(part.range,
+                  {number_at(text), number_at(text.substr(text.rfind('\n', text.size() - 2) + 1))});
 }
 
-size_t size_of_lines(std::string_view text, uint64_t lines) {
+std::span<const uint64_t> first_matches(std::span<const uint64_t> starts, uint64_t count) {
+  return starts.first(count);
+}
+
+std::span<const char> first_matches(std::span<const char> lines, uint64_t count) {
   size_t size = 0;
-  for (uint64_t line = 0; line < lines; ++line) size = text.find('\n', size) + 1;
-  return size;
+  for (; count != 0; --count) size = std::string_view(lines.data(), lines.size()).find('\n', size) + 1;
+  return lines.first(size);
 }
 
 }  // namespace
 
-void list_on_host(const Question& question, HostScan& scan, Range range, const PartSink& sink) {
-  PartBuffer<uint64_t> buffer(range, sink, [&](std::vector<uint64_t> starts) {
-    return question.product == Product::text ? format_lines(starts, question.selection)
-                                             : Payload::of(std::move(starts));
+template <typename Item>
+uint64_t Listing<Item>::chunk_for_bytes(uint64_t position, uint64_t bytes) const {
+  return span_for_bytes(bytes, scan.selection.spacing(position), bytes_per_match<Item>(position));
+}
+
+template <typename Item>
+void Listing<Item>::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const {
+  PartBuffer<uint64_t> buffer(starts, [&](const PartOf<uint64_t>& part) {
+    if constexpr (kAsText) {
+      sink.emit({part.range, part.found, format_lines(part.payload.items, scan.selection)});
+    } else {
+      sink.emit(part);
+    }
   });
-  scan.for_each(range, [&](uint64_t start) { buffer.add(start, start); });
+  matches.for_each(starts, [&](uint64_t start) { buffer.add(start, start); });
   buffer.finish();
 }
 
-DeviceListing::DeviceListing(const Question& question, DeviceSieve& sieve)
-    : as_text_(question.product == Product::text),
-      sieve_(sieve),
+template <typename Item>
+Listing<Item>::OnDevice::OnDevice(const Listing& listing, DeviceSieve& sieve)
+    : sieve_(sieve),
       queue_(sieve.queue()),
       part_bytes_(std::min(8 * kMiB, queue_.memory_budget() / 16)),
       tiles_(queue_),
       extract_(queue_.device(), queue_.device().program(kKernelFiles[0]), "extract_offsets"),
       write_numbers_(queue_.device(), queue_.device().program(kKernelFiles[1]), "write_numbers"),
-      write_lines_(queue_.device(), queue_.device().program(kKernelFiles[1]), "write_lines") {}
+      write_lines_(queue_.device(), queue_.device().program(kKernelFiles[1]), "write_lines") {
+  ASSERT(!kAsText || listing.scan.selection.members() == 1);
+}
 
-void DeviceListing::compute(Range range, const PartSink& sink) {
-  walk(range, [&](Range rest) {
+template <typename Item>
+void Listing<Item>::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
+  walk(starts, [&](Range rest) {
     // The kernel writes lines of one length.
-    if (as_text_) rest.last = std::min(rest.last, last_with_same_digits(rest.first));
+    if (kAsText) rest.last = std::min(rest.last, last_with_same_digits(rest.first));
     sieve_.for_each_window(rest, [&](const Planes& window) { emit_window(window, sink); });
     return rest.last;
   });
 }
 
-void DeviceListing::emit_window(const Planes& window, const PartSink& sink) {
+template <typename Item>
+void Listing<Item>::OnDevice::emit_window(const Planes& window, SinkOf<Item> sink) {
   tiles_.count(window);
-  const std::vector<uint32_t>& starts = tiles_.starts();
-  const uint64_t bytes_each = as_text_ ? decimal_digits(window.range.first) + 1 : sizeof(uint64_t);
+  const uint64_t most_matches = part_bytes_ / bytes_per_match<Item>(window.range.first);
   walk({0, tiles_.tiles() - 1}, [&](Range rest) {
     Range tiles{rest.first, rest.first};
-    while (tiles.last < rest.last &&
-           (starts[tiles.last + 2] - starts[tiles.first]) * bytes_each <= part_bytes_)
+    while (tiles.last < rest.last && tiles_.matches_in({tiles.first, tiles.last + 1}) <= most_matches)
       ++tiles.last;
     const Range numbers{std::max(window.range.first, window.base + tiles.first * TileCounts::kTileSpan),
                         tiles.last == rest.last ? window.range.last
                                                 : window.base + (tiles.last + 1) * TileCounts::kTileSpan - 1};
-    sink.emit({numbers, starts[tiles.last + 1] - starts[tiles.first], fetch(window, tiles, bytes_each)});
+    sink.emit({numbers, tiles_.matches_in(tiles), fetch(window, tiles)});
     return tiles.last;
   });
 }
 
-Payload DeviceListing::fetch(const Planes& window, Range tiles, uint64_t bytes_each) {
-  const uint32_t count = tiles_.starts()[tiles.last + 1] - tiles_.starts()[tiles.first];
+template <typename Item>
+PayloadOf<Item> Listing<Item>::OnDevice::fetch(const Planes& window, Range tiles) {
+  const uint32_t count = tiles_.matches_in(tiles);
+  const uint64_t bytes_each = bytes_per_match<Item>(window.range.first);
   const uint64_t bytes = count * bytes_each;
   // Two sizes only, so that buffers are used again and again.
   const uint64_t capacity = std::max(bytes, bytes <= 256 * kKiB ? 256 * kKiB : part_bytes_);
@@ -88,41 +112,35 @@ Payload DeviceListing::fetch(const Planes& window, Range tiles, uint64_t bytes_e
   queue_.reserve(output_, capacity);
   queue_.launch(extract_, tiles_.grid(width(tiles)), window.words, window.rows(), narrow(tiles.first),
                 tiles_.starts_on_device(), offsets_);
-  if (as_text_) {
+  if constexpr (kAsText) {
     queue_.launch(write_lines_, queue_.grid_for(count), window.base, offsets_, count, narrow(bytes_each - 1),
                   output_);
   } else {
     queue_.launch(write_numbers_, queue_.grid_for(count), window.base, offsets_, count, output_);
   }
   // A small part in a large buffer would escape the bound on waiting memory.
-  if (bytes < part_bytes_ / 8) return Payload::of(queue_.download<std::byte>(output_, bytes));
-  return queue_.read_pinned(output_, bytes, capacity);
+  if (bytes < part_bytes_ / 8) return queue_.download<Item>(output_, bytes / sizeof(Item));
+  return queue_.read_pinned(output_, bytes, capacity).template as<Item>();
 }
 
-bool ListConsumer::accept(const Part& part) {
-  if (question_.selection.is_every_prime()) require_possible_count(part.range, part.found);
+template <typename Item>
+bool ListConsumer<Item>::take(const PartOf<Item>& part) {
+  if (scan_.selection.is_every_prime()) require_possible_count(part.range, part.found);
   if (part.found == 0) return true;
-  const uint64_t taken = std::min(part.found, limit_ - found_);
-  Payload payload = part.payload;
-  constexpr std::string_view kFault = "does not ascend within that range";
-  if (question_.product == Product::text) {
-    const std::string_view text(payload.as<char>().data(), payload.bytes.size());
-    require(text_is_sound(text, part), part.range, kFault);
-    if (taken < part.found) payload.bytes = payload.bytes.first(size_of_lines(text, taken));
-  } else {
-    require(numbers_are_sound(payload.as<uint64_t>(), part), part.range, kFault);
-    payload.bytes = payload.bytes.first(taken * sizeof(uint64_t));
-    last_found_ = payload.as<uint64_t>().back();
-  }
-  receive_(payload);
-  found_ += taken;
-  return found_ < limit_;
+  require_result(ascends_in_range(part), part.range, "does not ascend within that range");
+  Listed& listed = this->state_;
+  const uint64_t taken = std::min(part.found, limit_ - listed.found);
+  const std::span<const Item> items =
+      taken < part.found ? first_matches(part.payload.items, taken) : part.payload.items;
+  receive_(items);
+  if constexpr (!Listing<Item>::kAsText) listed.last_start = items.empty() ? listed.last_start : items.back();
+  listed.found += taken;
+  return listed.found < limit_;
 }
 
-void ListConsumer::restore(std::span<const uint64_t> state) {
-  require_state(state.size() == 2);
-  found_ = state[0];
-  last_found_ = state[1];
-}
+template struct Listing<uint64_t>;
+template struct Listing<char>;
+template class ListConsumer<uint64_t>;
+template class ListConsumer<char>;
 
 }  // namespace gpuprimes

@@ -1,30 +1,49 @@
-// Lists of matches. A payload holds their starts in ascending order: as 64-bit words for
-// Product::numbers, and as decimal lines for Product::text, which is for single primes only.
+// Lists of matches.
 #pragma once
 
+#include "runtime/consumer.hpp"
 #include "scan/host_scan.hpp"
-#include "scan/question.hpp"
+#include "scan/scan.hpp"
 #include "sieve/device/device_sieve.hpp"
 #include "sieve/device/tile_counts.hpp"
 
 namespace gpuprimes {
 
-void list_on_host(const Question& question, HostScan& scan, Range range, const PartSink& sink);
+/// A part's items are its matches' starts in ascending order: as numbers, or as decimal lines.
+template <typename ItemType>
+struct Listing {
+  using Item = ItemType;
+  static constexpr bool kAsText = std::is_same_v<Item, char>;
+  class OnDevice;
 
-class DeviceListing {
+  Scan scan;
+
+  void fields(auto& words) {
+    words(scan);
+    words.require(!kAsText || scan.selection.members() == 1);
+  }
+  [[nodiscard]] Demands demands() const { return {}; }
+  [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;
+  void reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const;
+};
+using NumberList = Listing<uint64_t>;
+/// For single primes only.
+using TextList = Listing<char>;
+
+template <typename ItemType>
+class Listing<ItemType>::OnDevice {
  public:
-  static constexpr std::array<const char*, 2> kKernelFiles = {"reduce/extract.cl", "reduce/format.cl"};
+  static constexpr std::array kKernelFiles = {"reduce/extract.cl", "reduce/format.cl"};
 
-  DeviceListing(const Question& question, DeviceSieve& sieve);
-  void compute(Range range, const PartSink& sink);
+  OnDevice(const Listing& listing, DeviceSieve& sieve);
+  void reduce(Range starts, SinkOf<Item> sink);
 
  private:
   using Buffer = opencl::Buffer;
 
-  void emit_window(const Planes& window, const PartSink& sink);
-  Payload fetch(const Planes& window, Range tiles, uint64_t bytes_each);
+  void emit_window(const Planes& window, SinkOf<Item> sink);
+  PayloadOf<Item> fetch(const Planes& window, Range tiles);
 
-  bool as_text_;
   DeviceSieve& sieve_;
   opencl::Queue& queue_;
   uint64_t part_bytes_;
@@ -36,27 +55,29 @@ class DeviceListing {
   Buffer output_;
 };
 
-/// Checks a listing's parts and passes them on, up to a limit.
-class ListConsumer final : public Consumer {
+struct Listed {
+  uint64_t found = 0;
+  uint64_t last_start = 0;  ///< Of the latest part, in a NumberList.
+  void fields(auto& words) { words(found, last_start); }
+};
+
+/// Checks a listing's parts and passes their items on, up to a limit on the matches.
+template <typename Item>
+class ListConsumer final : public ConsumerOf<Item, Listed> {
  public:
-  /// `receive` gets payloads, cut short at the limit.
-  ListConsumer(const Question& question, uint64_t limit, std::function<void(const Payload&)> receive)
-      : question_(question), limit_(limit), receive_(std::move(receive)) {}
+  using Receive = std::function<void(std::span<const Item>)>;
 
-  bool accept(const Part& part) override;
-  [[nodiscard]] std::vector<uint64_t> save() const override { return {found_, last_found_}; }
-  void restore(std::span<const uint64_t> state) override;
-
-  [[nodiscard]] uint64_t found() const { return found_; }
-  /// The latest start, in a listing of numbers.
-  [[nodiscard]] uint64_t last_found() const { return last_found_; }
+  ListConsumer(const Scan& scan, uint64_t limit, Receive receive)
+      : scan_(scan), limit_(limit), receive_(std::move(receive)) {}
+  [[nodiscard]] Listed listed() const { return this->state_; }
 
  private:
-  const Question& question_;
+  bool take(const PartOf<Item>& part) override;
+  [[nodiscard]] bool fits(const Listed& saved) const override { return saved.found <= limit_; }
+
+  const Scan& scan_;
   uint64_t limit_;
-  std::function<void(const Payload&)> receive_;
-  uint64_t found_ = 0;
-  uint64_t last_found_ = 0;
+  Receive receive_;
 };
 
 }  // namespace gpuprimes

@@ -5,111 +5,112 @@
 namespace gpuprimes {
 namespace {
 
-// From here on each cell is a part of its own, and the kernels never ask which cell a prime is in.
+// From here on each cell is a part of its own, and the kernel never asks which cell a prime is in.
 constexpr uint64_t kWideStep = uint64_t{1} << 28U;
 // With a narrower step, the kernel needs a part's offsets to fit 32 bits.
 constexpr uint64_t kWidestSteppedPart = uint64_t{1} << 31U;
 constexpr uint64_t kMostPayloadWords = uint64_t{1} << 17U;
 
-uint64_t cell_words(const Question& question) { return question.classes + 2; }
-
-uint64_t last_start_in_cell(const Question& question, uint64_t cell) {
-  if (question.step == 0) return kMax64;
-  return saturating_multiply(saturating_add(cell, 1), question.step) - question.selection.reach();
+uint64_t widest_part(const Tally& tally) {
+  if (tally.step == 0) return kMax64;
+  if (tally.step >= kWideStep) return tally.step;
+  return std::clamp(kMostPayloadWords / tally.words_per_cell() * tally.step, tally.step, kWidestSteppedPart);
 }
 
-Range next_part(const Question& question, Range rest) {
-  if (rest.first < kFirstDeviceNumber) rest.last = std::min(rest.last, kFirstDeviceNumber - 1);
-  if (question.step == 0) return rest;
-  const uint64_t cells = std::max<uint64_t>(widest_tally_part(question) / question.step, 1);
-  const uint64_t last_cell = saturating_add(tally_cell(question, rest.first), cells - 1);
-  return {rest.first, std::min(rest.last, last_start_in_cell(question, last_cell))};
+// The first of these starts that lie in so many cells.
+Range first_cells(const Tally& tally, Range starts, uint64_t cells) {
+  if (tally.step == 0) return starts;
+  const uint64_t end = saturating_multiply(saturating_add(tally.cell_of(starts.first), cells), tally.step);
+  return {starts.first, std::min(starts.last, end - tally.scan.selection.reach())};
 }
 
-void emit_parts(const Question& question, Range range, const PartSink& sink,
-                const std::function<std::vector<uint64_t>(Range, uint64_t)>& tally) {
-  walk(range, [&](Range rest) {
-    const Range part = next_part(question, rest);
-    std::vector<uint64_t> words =
-        tally(part, tally_cell(question, part.last) - tally_cell(question, part.first) + 1);
+void emit_parts(const Tally& tally, Range starts, SinkOf<uint64_t> sink,
+                const std::function<std::vector<uint64_t>(Range)>& add_up) {
+  walk(starts, [&](Range rest) {
+    const Range part = first_cells(tally, rest, widest_part(tally) / std::max<uint64_t>(tally.step, 1));
+    std::vector<uint64_t> words = add_up(part);
+    const TallyCells<uint64_t> cells(tally, words);
     uint64_t found = 0;
-    for (size_t cell = 0; cell < words.size(); cell += cell_words(question)) {
-      found = std::accumulate(&words[cell], &words[cell + question.classes], found);
+    for (uint64_t cell = 0, count = tally.cells_in(part); cell < count; ++cell) {
+      found = std::accumulate(cells.counts(cell).begin(), cells.counts(cell).end(), found);
     }
-    sink.emit({part, found, Payload::of(std::move(words))});
+    sink.emit({part, found, std::move(words)});
     return part.last;
   });
 }
 
-void tally_cell_on_host(const Question& question, HostScan& scan, Range starts, std::span<uint64_t> words) {
-  const uint64_t classes = question.classes;
-  if (classes == 1 && !question.with_sums) {
-    words[0] = scan.count(starts);
-    return;
-  }
-  Uint128 sum;
-  scan.for_each(starts, [&](uint64_t start) {
-    ++words[classes == 1 ? 0 : start % classes];
-    sum += {start, 0};
+// Returns the sum.
+u128 count_by_class(HostScan& matches, Range starts, std::span<uint64_t> counts) {
+  u128 sum = 0;
+  matches.for_each(starts, [&](uint64_t start) {
+    ++counts[counts.size() == 1 ? 0 : start % counts.size()];
+    sum += start;
   });
-  if (!question.with_sums) return;
-  words[classes] = sum.low;
-  words[classes + 1] = sum.high;
+  return sum;
 }
 
 }  // namespace
 
-uint64_t tally_cell(const Question& question, uint64_t start) {
-  if (question.step == 0) return 0;
-  return (std::max<uint64_t>(start + question.selection.reach(), 1) - 1) / question.step;
+Demands Tally::demands() const {
+  return {.unordered_span = widest_part(*this),
+          .only_counts = scan.selection.is_every_prime() && !with_sums && classes == 1};
 }
 
-uint64_t widest_tally_part(const Question& question) {
-  if (question.step == 0) return kMax64;
-  if (question.step >= kWideStep) return question.step;
-  return std::clamp(kMostPayloadWords / cell_words(question) * question.step, question.step,
-                    kWidestSteppedPart);
+uint64_t Tally::chunk_for_bytes(uint64_t /*position*/, uint64_t bytes) const {
+  return step == 0 ? kMax64
+                   : span_for_bytes(bytes, static_cast<double>(step), sizeof(Item) * words_per_cell());
 }
 
-void tally_on_host(const Question& question, HostScan& scan, Range range, const PartSink& sink) {
-  emit_parts(question, range, sink, [&](Range part, uint64_t cells) {
-    std::vector<uint64_t> words(cells * cell_words(question));
-    std::span<uint64_t> unfilled = words;
+uint64_t Tally::cell_of(uint64_t start) const {
+  return step == 0 ? 0 : (std::max<uint64_t>(start + scan.selection.reach(), 1) - 1) / step;
+}
+
+void Tally::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const {
+  emit_parts(*this, starts, sink, [&](Range part) {
+    std::vector<uint64_t> words(cells_in(part) * words_per_cell());
+    const TallyCells<uint64_t> cells(*this, words);
+    uint64_t cell = 0;
     walk(part, [&](Range rest) {
-      const uint64_t last =
-          std::min(rest.last, last_start_in_cell(question, tally_cell(question, rest.first)));
-      tally_cell_on_host(question, scan, {rest.first, last}, unfilled);
-      unfilled = unfilled.subspan(cell_words(question));
-      return last;
+      const Range in_cell = first_cells(*this, rest, 1);
+      if (classes == 1 && !with_sums) {
+        cells.counts(cell)[0] = matches.count(in_cell);
+      } else {
+        const u128 sum = count_by_class(matches, in_cell, cells.counts(cell));
+        cells.set_sum(cell, with_sums ? sum : 0);
+      }
+      ++cell;
+      return in_cell.last;
     });
     return words;
   });
 }
 
-DeviceTally::DeviceTally(const Question& question, DeviceSieve& sieve)
-    : question_(question),
+Tally::OnDevice::OnDevice(const Tally& tally, DeviceSieve& sieve)
+    : tally_(tally),
       sieve_(sieve),
-      tally_(sieve.queue().device(), sieve.queue().device().program(kKernelFiles[0]), "tally") {}
+      kernel_(sieve.queue().device(), sieve.queue().device().program(kKernelFiles[0]), "tally") {}
 
-void DeviceTally::compute(Range range, const PartSink& sink) {
-  emit_parts(question_, range, sink, [&](Range part, uint64_t cells) { return tally(part, cells); });
+void Tally::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
+  emit_parts(tally_, starts, sink, [&](Range part) { return add_up(part); });
 }
 
-std::vector<uint64_t> DeviceTally::tally(Range part, uint64_t cells) {
+std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
   opencl::Queue& queue = sieve_.queue();
-  const uint64_t words = cells * cell_words(question_);
+  const uint64_t cells = tally_.cells_in(part);
+  const uint64_t words = cells * tally_.words_per_cell();
   queue.zero(totals_, words * sizeof(uint64_t));
-  const bool one_total = cells == 1 && question_.classes == 1;
+  const bool one_total = cells == 1 && tally_.classes == 1;
   if (!one_total ||
-      !sieve_.try_total(part, question_.with_sums ? Totals::count_and_sum : Totals::count, totals_)) {
+      !sieve_.try_total(part, tally_.with_sums ? Totals::count_and_sum : Totals::count, totals_)) {
     // This wraps below zero for an early cell, and the kernel's subtraction wraps back.
-    const uint64_t cell_origin =
-        tally_cell(question_, part.first) * question_.step + 1 - question_.selection.reach();
+    const uint64_t cell_origin = tally_.cell_of(part.first) * tally_.step + 1 - tally_.scan.selection.reach();
     sieve_.for_each_window(part, [&](const Planes& planes) {
-      queue.launch(tally_, queue.grid_for(planes.bytes() / 128), planes.words, sieve_.table().on_device,
+      ASSERT(tally_.classes <= kMostClasses && planes.bytes() * 8 <= kMax32);
+      ASSERT(cells == 1 || part.last - cell_origin <= kMax32);
+      queue.launch(kernel_, queue.grid_for(planes.bytes() / 128), planes.words, sieve_.table().on_device,
                    planes.first_plane, planes.plane_count, planes.rows(), planes.base, planes.wheel,
-                   narrow(question_.classes), cell_origin, cells == 1 ? 0 : narrow(question_.step),
-                   narrow(cells), question_.with_sums ? 1 : 0, totals_);
+                   narrow(tally_.classes), cell_origin, cells == 1 ? 0 : narrow(tally_.step), narrow(cells),
+                   tally_.with_sums ? 1 : 0, totals_);
     });
   }
   return queue.download<uint64_t>(totals_, words);

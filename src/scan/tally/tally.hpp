@@ -1,40 +1,80 @@
 // Counts and sums, whole or by residue class and running total.
-//
-// A cell is the starts whose match ends in ((c - 1) * step, c * step], for some c; without a step there
-// is one. A payload has, for each cell that its part touches, a 64-bit count for each class and then
-// one 128-bit sum, which is 0 unless the question wants sums. Every worker cuts a chunk into the same
-// parts, so that their payloads can be compared.
 #pragma once
 
 #include "scan/host_scan.hpp"
-#include "scan/question.hpp"
+#include "scan/scan.hpp"
 #include "sieve/device/device_sieve.hpp"
 
 namespace gpuprimes {
 
-/// The cell of a start, counted from 0.
-uint64_t tally_cell(const Question& question, uint64_t start);
-uint64_t widest_tally_part(const Question& question);
+/// A cell is the starts whose match ends in (c * step, (c + 1) * step], for some c; without a step there is
+/// one. Every worker cuts a chunk into the same parts, and a part's items are the TallyCells that it touches.
+struct Tally {
+  using Item = uint64_t;
+  class OnDevice;
+  static constexpr uint64_t kMostClasses = uint64_t{1} << 22U;
 
-void tally_on_host(const Question& question, HostScan& scan, Range range, const PartSink& sink);
+  Scan scan;
+  bool with_sums = false;
+  uint64_t step = 0;     ///< If not 0, running totals are wanted at its multiples.
+  uint64_t classes = 1;  ///< The modulus of the table.
 
-class DeviceTally {
+  void fields(auto& words) {
+    words(scan, with_sums, step, classes);
+    words.require(classes != 0 && classes <= kMostClasses);
+  }
+  [[nodiscard]] Demands demands() const;
+  [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;
+  void reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const;
+
+  [[nodiscard]] uint64_t cell_of(uint64_t start) const;
+  [[nodiscard]] uint64_t cells_in(Range starts) const {
+    return cell_of(starts.last) - cell_of(starts.first) + 1;
+  }
+  [[nodiscard]] uint64_t words_per_cell() const { return classes + 2; }
+};
+
+/// For each cell, a count for each class and then one 128-bit sum, which is 0 unless sums are wanted.
+template <typename Word>
+class TallyCells {
  public:
-  static constexpr std::array<const char*, 1> kKernelFiles = {"reduce/tally.cl"};
+  TallyCells(const Tally& tally, std::span<Word> words) : stride_(tally.words_per_cell()), words_(words) {}
 
-  DeviceTally(const Question& question, DeviceSieve& sieve);
-  void compute(Range range, const PartSink& sink);
+  [[nodiscard]] std::span<Word> counts(uint64_t cell) const {
+    return words_.subspan(cell * stride_, stride_ - 2);
+  }
+  [[nodiscard]] u128 sum(uint64_t cell) const { return join_halves(halves(cell)[0], halves(cell)[1]); }
+  void set_sum(uint64_t cell, u128 sum) const {
+    halves(cell)[0] = low_half(sum);
+    halves(cell)[1] = high_half(sum);
+  }
+
+ private:
+  [[nodiscard]] std::span<Word> halves(uint64_t cell) const {
+    return words_.subspan((cell + 1) * stride_ - 2);
+  }
+
+  uint64_t stride_;
+  std::span<Word> words_;
+};
+
+class Tally::OnDevice {
+ public:
+  static constexpr std::array kKernelFiles = {"reduce/tally.cl"};
+
+  OnDevice(const Tally& tally, DeviceSieve& sieve);
+  void reduce(Range starts, SinkOf<Item> sink);
 
  private:
   using Buffer = opencl::Buffer;
 
-  std::vector<uint64_t> tally(Range part, uint64_t cells);
+  std::vector<uint64_t> add_up(Range part);
 
-  const Question& question_;
+  const Tally& tally_;
   DeviceSieve& sieve_;
   opencl::Kernel<Buffer, Buffer, uint32_t, uint32_t, uint32_t, uint64_t, uint32_t, uint32_t, uint64_t,
                  uint32_t, uint32_t, uint32_t, Buffer>
-      tally_;
+      kernel_;
   Buffer totals_;
 };
 

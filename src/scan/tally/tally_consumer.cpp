@@ -2,59 +2,57 @@
 
 #include <numeric>
 
-#include "scan/checks.hpp"
-#include "scan/tally/tally.hpp"
+#include "math/estimates.hpp"
 
 namespace gpuprimes {
 
-TallyConsumer::TallyConsumer(const Question& question, bool report_sums, Receive receive)
-    : question_(question),
-      report_sums_(report_sums),
-      receive_(std::move(receive)),
-      multiples_done_(question.step == 0 ? 0
-                                         : (std::max<uint64_t>(question.range.first, 1) - 1) / question.step),
-      counts_(question.classes) {}
+TallyConsumer::TallyConsumer(const Tally& tally, bool report_sums, Receive receive)
+    : tally_(tally), report_sums_(report_sums), receive_(std::move(receive)) {
+  if (tally.step != 0)
+    state_.multiples_done = (std::max<uint64_t>(tally.scan.range.first, 1) - 1) / tally.step;
+  state_.counts.resize(tally.classes);
+}
 
-bool TallyConsumer::accept(const Part& part) {
-  const uint64_t classes = question_.classes;
-  const uint64_t first_cell = tally_cell(question_, part.range.first);
-  const uint64_t cells = tally_cell(question_, part.range.last) - first_cell + 1;
-  std::span<const uint64_t> words = part.payload.as<uint64_t>();
-  require(words.size() == cells * (classes + 2), part.range, "has the wrong length");
-  require(part.found <= width(part.range), part.range, "has more matches than numbers");
-  found_ += part.found;
-  if (question_.selection.is_every_prime()) {
+bool TallyConsumer::take(const PartOf<Item>& part) {
+  const uint64_t cell_count = tally_.cells_in(part.range);
+  require_result(part.payload.items.size() == u128{cell_count} * tally_.words_per_cell(), part.range,
+                 "has the wrong length");
+  require_result(part.found <= width(part.range), part.range, "has more matches than numbers");
+  state_.found += part.found;
+  if (tally_.scan.selection.is_every_prime()) {
     require_possible_count(part.range, part.found);
-    require_possible_count({question_.range.first, part.range.last}, found_);
+    require_possible_count({tally_.scan.range.first, part.range.last}, state_.found);
   }
 
-  for (uint64_t cell = 0; cell < cells; ++cell, words = words.subspan(classes + 2)) {
-    report_multiples_through((first_cell + cell) * question_.step);
-    for (size_t residue = 0; residue < classes; ++residue) counts_[residue] += words[residue];
-    sum_ += {words[classes], words[classes + 1]};
+  const TallyCells<const uint64_t> cells(tally_, part.payload.items);
+  const uint64_t first_cell = tally_.cell_of(part.range.first);
+  for (uint64_t cell = 0; cell < cell_count; ++cell) {
+    report_multiples_through((first_cell + cell) * tally_.step);
+    std::ranges::transform(state_.counts, cells.counts(cell), state_.counts.begin(), std::plus());
+    state_.sum += cells.sum(cell);
   }
-  report_multiples_through(part.range.last + question_.selection.reach());
+  report_multiples_through(part.range.last + tally_.scan.selection.reach());
   flush();
   return true;
 }
 
 uint64_t TallyConsumer::finish() {
-  const uint64_t last = question_.range.last;
+  const uint64_t last = tally_.scan.range.last;
   report_multiples_through(last);
-  if (question_.step == 0 || last == 0 || last % question_.step != 0) report(last);
+  if (tally_.step == 0 || last == 0 || last % tally_.step != 0) report(last);
   flush();
-  return found_;
+  return state_.found;
 }
 
 void TallyConsumer::report_multiples_through(uint64_t x) {
-  if (question_.step == 0) return;
-  while (multiples_done_ < x / question_.step) report(++multiples_done_ * question_.step);
+  if (tally_.step == 0) return;
+  while (state_.multiples_done < x / tally_.step) report(++state_.multiples_done * tally_.step);
 }
 
 void TallyConsumer::report(uint64_t x) {
-  for (uint64_t residue = 0; residue < counts_.size(); ++residue) {
-    if (counts_[residue] == 0 && std::gcd(residue, question_.classes) != 1) continue;
-    rows_.push_back({x, residue, report_sums_ ? sum_ : Uint128{counts_[residue], 0}});
+  for (uint64_t residue = 0; residue < state_.counts.size(); ++residue) {
+    if (state_.counts[residue] == 0 && std::gcd(residue, tally_.classes) != 1) continue;
+    rows_.push_back({x, residue, to_public(report_sums_ ? state_.sum : state_.counts[residue])});
     if (rows_.size() == 8192) flush();
   }
 }
@@ -62,20 +60,6 @@ void TallyConsumer::report(uint64_t x) {
 void TallyConsumer::flush() {
   if (!rows_.empty()) receive_(rows_);
   rows_.clear();
-}
-
-std::vector<uint64_t> TallyConsumer::save() const {
-  std::vector<uint64_t> state = {multiples_done_, found_, sum_.low, sum_.high};
-  state.insert(state.end(), counts_.begin(), counts_.end());
-  return state;
-}
-
-void TallyConsumer::restore(std::span<const uint64_t> state) {
-  require_state(state.size() == 4 + counts_.size());
-  multiples_done_ = state[0];
-  found_ = state[1];
-  sum_ = {state[2], state[3]};
-  counts_.assign(state.begin() + 4, state.end());
 }
 
 }  // namespace gpuprimes

@@ -1,35 +1,44 @@
 #pragma once
 
-#include "scan/question.hpp"
+#include "runtime/consumer.hpp"
+#include "scan/tally/tally.hpp"
 
 namespace gpuprimes {
 
+struct TallyState {
+  uint64_t multiples_done = 0;  ///< Multiples of the step up to this many steps need no more rows.
+  uint64_t found = 0;
+  u128 sum = 0;
+  std::vector<uint64_t> counts;  ///< By class.
+
+  void fields(auto& words) {
+    words(multiples_done, found, sum);
+    words.rest(counts);
+  }
+};
+
 /// Adds up a tally's parts, and delivers its rows as soon as each is known.
-class TallyConsumer final : public Consumer {
+class TallyConsumer final : public ConsumerOf<Tally::Item, TallyState> {
  public:
   using Receive = std::function<void(std::span<const TableRow>)>;
 
-  TallyConsumer(const Question& question, bool report_sums, Receive receive);
-
-  bool accept(const Part& part) override;
-  [[nodiscard]] std::vector<uint64_t> save() const override;
-  void restore(std::span<const uint64_t> state) override;
+  TallyConsumer(const Tally& tally, bool report_sums, Receive receive);
 
   /// Delivers the remaining rows, and returns the number of matches.
   uint64_t finish();
 
  private:
+  bool take(const PartOf<Item>& part) override;
+  [[nodiscard]] bool fits(const TallyState& saved) const override {
+    return saved.counts.size() == tally_.classes;
+  }
   void report_multiples_through(uint64_t x);
   void report(uint64_t x);
   void flush();
 
-  const Question& question_;
+  const Tally& tally_;
   bool report_sums_;
   Receive receive_;
-  uint64_t multiples_done_;  ///< Multiples of the step up to this many steps need no more rows.
-  uint64_t found_ = 0;
-  Uint128 sum_;
-  std::vector<uint64_t> counts_;
   std::vector<TableRow> rows_;
 };
 

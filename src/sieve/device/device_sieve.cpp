@@ -1,5 +1,6 @@
 #include "sieve/device/device_sieve.hpp"
 
+#include "math/roots.hpp"
 #include "sieve/device/sieve_program.hpp"
 
 namespace gpuprimes {
@@ -7,50 +8,15 @@ namespace {
 
 constexpr uint64_t kTestSieveLimit = 65'536;
 
-// Of the budget, a quarter goes to the window, three eighths to large primes and an eighth to the others.
-uint64_t window_budget(const SieveJob& job, const opencl::Device& device) {
-  return std::min({job.memory_budget / 4, device.found().largest_allocation / 2, 128 * kMiB});
-}
-
 }  // namespace
-
-bool SieveJob::needs_large_primes(uint64_t last) const {
-  // A larger wheel was chosen because all primes are local; a shrunken budget does not change that.
-  return !test && program.wheel == kWheel &&
-         square_root(saturating_add(last, selection.reach())) >
-             largest_local_root(program.shape, memory_budget);
-}
-
-uint64_t SieveJob::window_span(const opencl::Device& device, uint64_t position) const {
-  const SieveShape& shape = program.shape;
-  // One row is left over for the skew, the rounding of the base and looking ahead.
-  if (program.wheel != kWheel) return (shape.segment_rows - 1) * kRowBits * program.wheel;
-
-  const uint64_t units = device.found().info.compute_units;
-  const bool cpu = device.found().is_cpu();
-  uint64_t bytes = cpu ? units * 2 * kMiB : 64 * kMiB;
-  if (needs_large_primes(position)) bytes = shape.window_bytes;
-  if (test) bytes = units * (cpu ? 8 : 64) * kWovenRowBytes;
-  const uint64_t most_rows =
-      std::max<uint64_t>(std::min(window_budget(*this, device), 64 * kMiB) / kWovenRowBytes, 2);
-  uint64_t rows = std::min(bytes / kWovenRowBytes, most_rows);
-
-  // Whole segments, in whole waves over the compute units.
-  uint64_t slabs = rows / shape.segment_rows;
-  if (8 * slabs >= units) slabs = std::max<uint64_t>(8 * slabs / units * units / 8, 1);
-  // At the very top, visiting the primes less often is worth a window that spills from the cache.
-  if (!test && position >= uint64_t{1} << 62U)
-    slabs = std::min(slabs * 11 / 8, most_rows / shape.segment_rows);
-  if (slabs != 0) rows = slabs * shape.segment_rows;
-  return (rows - 1) * kRowSpan;
-}
 
 DeviceSieve::DeviceSieve(opencl::Queue& queue, SieveJob job)
     : queue_(queue),
       job_(std::move(job)),
       table_(queue, job_.program.wheel, job_.selection),
       segments_(queue, job_.program,
-                std::min(square_root(job_.expected_last), local_limit(job_.expected_last)), job_.skew) {
+                std::min(square_root(job_.expected_last), local_limit(job_.expected_last)), job_.skew,
+                job_.threads) {
   if (needs_refining()) refine_.emplace(queue.device(), queue.device().program("sieve/refine.cl"), "refine");
 }
 
@@ -104,7 +70,7 @@ void DeviceSieve::for_each_window(Range range, const std::function<void(const Pl
     uint64_t batch = all.plane_count;
     if (all.wheel != kWheel) {
       const uint64_t units = queue_.device().found().info.compute_units;
-      batch = std::max<uint64_t>(window_budget(job_, queue_.device()) / (all.rows() * kRowBytes), 1);
+      batch = std::max<uint64_t>(job_.window_budget(queue_.device()) / (all.rows() * kRowBytes), 1);
       if (batch > units) batch = std::min(batch - batch % units, 16 * units);
     }
     for_each_piece({0, all.plane_count - 1}, batch, [&](Range some) {

@@ -1,25 +1,9 @@
 #pragma once
 
 #include "sieve/device/large_primes.hpp"
+#include "sieve/device/sieve_job.hpp"
 
 namespace gpuprimes {
-
-/// What a DeviceSieve is to find, and with how much memory.
-struct SieveJob {
-  SieveProgram program;
-  Selection selection;
-  bool test = false;           ///< Sieve by small primes only, and test what survives.
-  uint64_t expected_last = 0;  ///< Sizes the tables; ranges may go beyond it.
-  uint32_t skew = 0;
-  uint64_t memory_budget = 0;
-
-  [[nodiscard]] SieveJob within(uint64_t budget) const {
-    return {program, selection, test, expected_last, skew, budget};
-  }
-  [[nodiscard]] bool needs_large_primes(uint64_t last) const;
-  /// How many numbers from this position make a full window.
-  [[nodiscard]] uint64_t window_span(const opencl::Device& device, uint64_t position) const;
-};
 
 /// From a range of starts, at kFirstDeviceNumber or above, to planes in which each match is a set bit.
 class DeviceSieve {

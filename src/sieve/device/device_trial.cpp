@@ -1,5 +1,6 @@
 #include "sieve/device/device_trial.hpp"
 
+#include "math/roots.hpp"
 #include "os/clock.hpp"
 #include "sieve/host/host_sieve.hpp"
 
@@ -18,7 +19,7 @@ uint32_t candidates_below(uint64_t offset) {
 
 }  // namespace
 
-DeviceTrial::DeviceTrial(opencl::Queue& queue, const LaunchLimits& limits)
+DeviceTrial::DeviceTrial(opencl::Queue& queue, const opencl::LaunchLimits& limits)
     : queue_(queue),
       limits_(limits),
       trial_divide_(queue.device(), queue.device().program(kKernelFile), "trial_divide"),
@@ -30,8 +31,7 @@ DeviceTrial::Survivors DeviceTrial::divide(uint64_t base, Survivors survivors,
 
   const uint32_t capacity = survivors.end - survivors.first;
   opencl::Grid grid = queue_.grid_for(capacity);
-  if (limits_.local_size != 0) grid.group_size = limits_.local_size;
-  if (limits_.groups != 0) grid.groups = limits_.groups;
+  grid = {limits_.groups_or(grid.groups), limits_.local_size_or(grid.group_size)};
   queue_.reserve(next_candidates_, capacity * sizeof(uint32_t));
   queue_.zero(found_, sizeof(uint32_t));
   if (!survivors.from_wheel && capacity < 64 * queue_.device().found().info.compute_units) {

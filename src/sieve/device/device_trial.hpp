@@ -12,7 +12,7 @@ class DeviceTrial final : public BitmapSource {
   static constexpr uint64_t kWindow = uint64_t{1} << 21U;
   static constexpr const char* kKernelFile = "trial_division.cl";
 
-  DeviceTrial(opencl::Queue& queue, const LaunchLimits& limits);
+  DeviceTrial(opencl::Queue& queue, const opencl::LaunchLimits& limits);
 
   [[nodiscard]] uint64_t window(uint64_t /*position*/) const override { return kWindow; }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override;
@@ -30,7 +30,7 @@ class DeviceTrial final : public BitmapSource {
   Survivors divide(uint64_t base, Survivors survivors, std::span<const uint32_t> primes);
 
   opencl::Queue& queue_;
-  LaunchLimits limits_;
+  opencl::LaunchLimits limits_;
   opencl::Kernel<uint64_t, uint32_t, Buffer, uint32_t, uint32_t, Buffer, uint32_t, Buffer, uint32_t, Buffer>
       trial_divide_;
   opencl::Kernel<uint64_t, Buffer, Buffer, uint32_t, Buffer, Buffer> divide_together_;

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "math/roots.hpp"
+#include "sieve/device/sizes.hpp"
+
 namespace gpuprimes {
 
 LargePrimes::LargePrimes(opencl::Queue& queue, SegmentSieve& sieve, uint64_t above, uint64_t expected_root,
@@ -31,12 +34,12 @@ void LargePrimes::cross_off(const Planes& window, const PlaneTable& table, const
   const uint64_t root = square_root(window.range.last + table.reach);
   for_each_piece({above_ + 1, root}, slice_span_, [&](Range slice) {
     make_primes(slice);
-    for (size_t shape = 0; shape < selection.shapes.size(); ++shape) {
+    for (size_t pattern = 0; pattern < selection.patterns.size(); ++pattern) {
       uint32_t residues = 0;
       for (const uint32_t entry : table.entries) {
-        if (entry != 0 && entry >> 16U == shape) residues |= 1U << (entry & 0xffffU);
+        if (entry != 0 && entry >> 16U == pattern) residues |= 1U << (entry & 0xffffU);
       }
-      for (const uint32_t offset : selection.shapes[shape])
+      for (const uint32_t offset : selection.patterns[pattern])
         cross_off_member(window, offset, residues, slice.last);
     }
   });
@@ -47,17 +50,15 @@ void LargePrimes::cross_off_member(const Planes& window, uint64_t member_offset,
   constexpr uint64_t kQuadsPerRow = 64;
   constexpr uint64_t kSkippedPrimes = uint64_t{7} * 11 * 13 * 17 * 19;
   const opencl::Device& device = queue_.device();
-  const uint64_t group_size = std::min(device.found().is_cpu() ? 64U : 256U, device.largest_group());
+  const SieveSizes& sizes = sieve_sizes(device);
+  const uint64_t group_size = std::min(sizes.large_group_size, device.largest_group());
   const uint64_t rows = (largest_prime - primes_.base) / kRowSpan + 1;
   // With few primes, smaller shares are needed to fill a GPU.
-  const bool one_word =
-      !device.found().is_cpu() && rows * kQuadsPerRow < device.found().info.compute_units * 4096ULL;
+  const bool one_word = rows * kQuadsPerRow < device.compute_units() * sizes.large_items_to_fill_unit;
   const uint64_t span = window.range.last - window.base + 1;
-  // Strands also even out the length of a CPU's launches.
-  const uint64_t strands = device.found().is_cpu() || largest_prime > 2 * span ? 16 : 1;
+  const uint64_t strands = sizes.large_always_interleaved || largest_prime > 2 * span ? 16 : 1;
   const uint64_t groups = divide_up(rows * kQuadsPerRow * (one_word ? 4 : 1), strands * group_size) * strands;
-  const uint64_t groups_per_launch =
-      uint64_t{device.found().info.compute_units} * (device.found().is_cpu() ? 64 : 512);
+  const uint64_t groups_per_launch = device.compute_units() * sizes.large_groups_per_unit;
   const uint64_t low = window.base + member_offset;
   for_each_piece({0, groups - 1}, groups_per_launch, [&](Range launch) {
     queue_.launch(cross_off_, {width(launch), group_size}, primes_.words, narrow(primes_.base),

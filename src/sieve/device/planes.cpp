@@ -12,16 +12,17 @@ PlaneTable::PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& se
   const auto on_wheel = [&](uint32_t n) -> bool { return coprime[n % wheel]; };
   for (uint32_t residue = 1; residue < wheel; residue += 2) {
     if (!on_wheel(residue)) continue;
-    const Shape& shape = selection.shape_at(residue);
-    if (std::all_of(shape.begin() + 1, shape.end(),
+    const Pattern& pattern = selection.pattern_at(residue);
+    if (std::all_of(pattern.begin() + 1, pattern.end(),
                     [&](uint32_t offset) { return on_wheel(residue + offset); })) {
-      entries.push_back(residue | narrow(selection.shape_index(residue) << 16U));
+      entries.push_back(residue | narrow(selection.pattern_index(residue) << 16U));
     } else if (wheel == kWheel) {
       entries.push_back(0);
     }
   }
   std::vector<uint32_t> offsets;
-  for (const Shape& shape : selection.shapes) offsets.insert(offsets.end(), shape.begin(), shape.end());
+  for (const Pattern& pattern : selection.patterns)
+    offsets.insert(offsets.end(), pattern.begin(), pattern.end());
   queue.upload(on_device, entries);
   queue.upload(member_offsets, offsets);
 }

@@ -1,9 +1,11 @@
 #include "sieve/device/profile.hpp"
 
+#include <array>
 #include <sstream>
 
 #include <fmt/core.h>
 
+#include "core/wording.hpp"
 #include "storage/sealed_file.hpp"
 
 namespace gpuprimes {
@@ -36,7 +38,7 @@ std::string identity(const opencl::Device& device) {
 
 std::optional<SieveShape> parse_shape(const opencl::Device& device, const std::string& text) {
   SieveShape shape;
-  shape.inline_ptx = device.found().quirks.inline_ptx;
+  shape.inline_ptx = device.traits().inline_ptx;
   std::istringstream words(text);
   for (const Field& field : kFields) {
     std::string name;
@@ -59,9 +61,9 @@ std::optional<SieveShape> load_profile(const opencl::Device& device,
   const std::optional<SieveShape> shape =
       current ? parse_shape(device, content->substr(preamble.size())) : std::nullopt;
   if (!shape) {
-    warn(fmt::format(
-        "the tuning profile {} is {}, so the defaults are used; run `gpuprimes tune` again, or remove it",
-        file->string(), content && !current ? "for another driver or release" : "damaged"));
+    warn(fmt::format("the tuning profile {} is {}, so the defaults are used; run {} again, or remove it",
+                     file->string(), content && !current ? "for another driver or release" : "damaged",
+                     wording.tune));
   }
   return shape;
 }

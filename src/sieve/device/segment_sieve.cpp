@@ -1,14 +1,17 @@
 #include "sieve/device/segment_sieve.hpp"
 
+#include "math/roots.hpp"
 #include "sieve/host/host_sieve.hpp"
 
 namespace gpuprimes {
 
-SegmentSieve::SegmentSieve(opencl::Queue& queue, SieveProgram program, uint64_t expected_limit, uint32_t skew)
+SegmentSieve::SegmentSieve(opencl::Queue& queue, SieveProgram program, uint64_t expected_limit, uint32_t skew,
+                           uint64_t threads)
     : queue_(queue),
       program_(std::move(program)),
       expected_limit_(expected_limit),
       skew_(skew),
+      threads_(threads),
       make_table_(queue.device(), program_.program, "make_sieving_primes"),
       sieve_(queue.device(), program_.program, "sieve_segments") {}
 
@@ -33,14 +36,15 @@ Planes SegmentSieve::lay_out(Range range, const PlaneTable& table) const {
 
 void SegmentSieve::extend_table(uint64_t limit) {
   if (limit <= primes_limit_) return;
-  primes_limit_ = std::max(limit, std::min(8 * limit, expected_limit_));
-  primes_ = small_primes({7, primes_limit_});
+  limit = std::max(limit, std::min(8 * limit, expected_limit_));
+  primes_ = small_primes({7, limit}, threads_);
   primes_.erase(primes_.begin(), std::find_if(primes_.begin(), primes_.end(),
                                               [&](uint32_t prime) { return program_.wheel % prime != 0; }));
   queue_.upload(plain_primes_, primes_);
   queue_.reserve(table_, primes_.size() * 4 * sizeof(uint32_t));
   queue_.launch(make_table_, queue_.grid_for(primes_.size()), plain_primes_, narrow(primes_.size()), table_);
   queue_.confirm_launches();
+  primes_limit_ = limit;
 }
 
 uint32_t SegmentSieve::primes_up_to(uint64_t limit) const {

@@ -19,7 +19,8 @@ class SegmentSieve {
  public:
   /// The table grows with the ranges, but not in advance beyond `expected_limit`.
   /// A `skew` below 1000 moves all boundaries down by that many turns of the wheel.
-  SegmentSieve(opencl::Queue& queue, SieveProgram program, uint64_t expected_limit, uint32_t skew);
+  SegmentSieve(opencl::Queue& queue, SieveProgram program, uint64_t expected_limit, uint32_t skew,
+               uint64_t threads);
 
   [[nodiscard]] Planes lay_out(Range range, const PlaneTable& table) const;
 
@@ -37,6 +38,7 @@ class SegmentSieve {
   SieveProgram program_;
   uint64_t expected_limit_;
   uint32_t skew_;
+  uint64_t threads_;
   opencl::Kernel<Buffer, uint32_t, Buffer> make_table_;
   opencl::Kernel<uint64_t, uint64_t, uint64_t, Buffer, uint32_t, uint32_t, Buffer, uint32_t, uint32_t,
                  uint32_t, Buffer, uint32_t, uint32_t, uint32_t, uint32_t, Buffer, uint32_t, Buffer, Totals>

@@ -2,8 +2,7 @@
 
 #include <bit>
 
-#include <fmt/core.h>
-
+#include "sieve/device/sizes.hpp"
 #include "sieve/host/host_sieve.hpp"
 
 namespace gpuprimes {
@@ -14,10 +13,26 @@ constexpr uint32_t kMostTeamLimit = 32'000;    // a prime and its first hit shar
 constexpr uint32_t kLeastLocalLimit = 65'536;  // larger primes must never lie inside a window
 constexpr uint32_t kMostLocalLimit = 1U << 26U;
 constexpr uint32_t kMostRows = 8192;
-constexpr uint32_t kMostGroups = 1U << 20U;
-constexpr uint64_t kLeastLocalMemory = kKiB;
 constexpr uint64_t kSpareLocalBytes = 256;  // the kernel's counters, and alignment
 constexpr uint64_t kCpuSegmentBytes = 130 * kKiB;
+
+// A good shape for a group of this size with this much local memory.
+SieveShape shape_for(const opencl::Device& device, uint32_t group_size, uint64_t local_bytes) {
+  const uint32_t most_rows = narrow(std::min<uint64_t>(local_bytes / kRowBytes, kMostRows));
+  SieveShape shape;
+  shape.group_size = group_size;
+  shape.team_limit =
+      std::clamp(sieve_sizes(device).team_limit_per_row * most_rows, kLeastTeamLimit, kMostTeamLimit);
+  shape.group_limit = std::min(device.traits().serial_groups ? 300 : most_rows / 14, shape.team_limit);
+  shape.segment_rows = 0;  // so that local_bytes() is all the rest
+  shape.segment_rows = std::min(narrow((local_bytes - shape.local_bytes()) / kRowBytes), kMostRows);
+  if (shape.segment_rows > 64) shape.segment_rows -= shape.segment_rows % 32;
+  shape.local_limit = std::max(shape.segment_rows * 4608, kLeastLocalLimit);
+  shape.window_bytes = narrow(device.traits().atomic_cache_bytes);
+  shape.groups = narrow(device.compute_units() * sieve_sizes(device).segments_per_unit);
+  shape.inline_ptx = device.traits().inline_ptx;
+  return shape;
+}
 
 }  // namespace
 
@@ -25,7 +40,8 @@ bool SieveShape::is_sound() const {
   return std::has_single_bit(group_size) && group_size <= 1024 && segment_rows >= 2 &&
          segment_rows <= kMostRows && group_limit <= team_limit && team_limit >= kLeastTeamLimit &&
          team_limit <= kMostTeamLimit && local_limit >= kLeastLocalLimit && local_limit <= kMostLocalLimit &&
-         window_bytes >= 2 * kKiB && window_bytes <= 64 * kMiB && groups >= 1 && groups <= kMostGroups;
+         window_bytes >= 2 * kKiB && window_bytes <= 64 * kMiB && groups >= 1 &&
+         groups <= opencl::kMostGroups;
 }
 
 uint32_t SieveShape::staged_primes() const { return narrow(small_primes({7, team_limit}).size()); }
@@ -34,21 +50,8 @@ uint64_t SieveShape::local_bytes() const {
   return segment_rows * kRowBytes + staged_primes() * sizeof(uint32_t) + kSpareLocalBytes;
 }
 
-void LaunchLimits::check(const opencl::Device& device) const {
-  const auto refuse = [&](std::string_view option, uint64_t value, const std::string& allowed) {
-    throw Error(ErrorKind::invalid_argument,
-                fmt::format("{} cannot take {} {}; use {}", device.label(), option, value, allowed));
-  };
-  if (local_size != 0 && (!std::has_single_bit(local_size) || local_size > device.largest_group())) {
-    refuse("--local-size", local_size, fmt::format("a power of two from 1 to {}", device.largest_group()));
-  }
-  if (groups > kMostGroups) refuse("--groups", groups, fmt::format("1 to {}", kMostGroups));
-  if (local_memory != 0 && local_memory < kLeastLocalMemory)
-    refuse("--local-memory", local_memory, "at least 1K");
-}
-
 uint64_t usable_local_bytes(const opencl::Device& device) {
-  return std::max(device.found().info.local_memory_bytes, device.found().quirks.static_local_bytes);
+  return std::max(device.found().info.local_memory_bytes, device.traits().static_local_bytes);
 }
 
 bool fits(const SieveShape& shape, const opencl::Device& device) {
@@ -56,38 +59,19 @@ bool fits(const SieveShape& shape, const opencl::Device& device) {
          shape.local_bytes() <= usable_local_bytes(device);
 }
 
-SieveShape shape_for(const opencl::Device& device, uint32_t group_size, uint64_t local_bytes) {
-  const opencl::FoundDevice& found = device.found();
-  const uint32_t most_rows = narrow(std::min<uint64_t>(local_bytes / kRowBytes, kMostRows));
-  SieveShape shape;
-  shape.group_size = group_size;
-  // Sharing a prime pays while each work-item still has a few hits.
-  shape.team_limit = std::clamp(found.is_cpu() ? most_rows : 8 * most_rows, kLeastTeamLimit, kMostTeamLimit);
-  shape.group_limit = std::min(found.is_cpu() ? 300 : most_rows / 14, shape.team_limit);
-  shape.segment_rows = 0;  // so that local_bytes() is all the rest
-  shape.segment_rows = std::min(narrow((local_bytes - shape.local_bytes()) / kRowBytes), kMostRows);
-  if (shape.segment_rows > 64) shape.segment_rows -= shape.segment_rows % 32;
-  shape.local_limit = std::max(shape.segment_rows * 4608, kLeastLocalLimit);
-  shape.window_bytes = narrow(found.quirks.atomic_cache_bytes);
-  // Launches of some tens of milliseconds at most.
-  shape.groups = found.info.compute_units * (found.is_cpu() ? 8 : 48);
-  shape.inline_ptx = found.quirks.inline_ptx;
-  return shape;
-}
-
-std::vector<SieveShape> candidate_shapes(const opencl::Device& device, const LaunchLimits& limits,
+std::vector<SieveShape> candidate_shapes(const opencl::Device& device, const opencl::LaunchLimits& limits,
                                          const std::optional<SieveShape>& tuned) {
   std::vector<SieveShape> shapes;
   const auto add = [&](SieveShape shape) {
-    if (limits.local_size != 0) shape.group_size = narrow(limits.local_size);
-    if (limits.groups != 0) shape.groups = narrow(limits.groups);
+    shape.group_size = narrow(limits.local_size_or(shape.group_size));
+    shape.groups = narrow(limits.groups_or(shape.groups));
     if (std::count(shapes.begin(), shapes.end(), shape) == 0) shapes.push_back(shape);
   };
-  const uint64_t cap = limits.local_memory != 0 ? limits.local_memory : kMax64;
+  const uint64_t cap = limits.capped_local_memory(kMax64);
   if (tuned && tuned->local_bytes() <= cap) add(*tuned);
 
   const uint64_t reported = std::min(device.found().info.local_memory_bytes, cap);
-  if (device.found().is_cpu()) {
+  if (device.traits().serial_groups) {
     // One work-item to a segment that fits the core's cache needs no atomics.
     add(shape_for(device, 1, std::min(reported, kCpuSegmentBytes)));
     return shapes;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "opencl/device.hpp"
+#include "opencl/launch_limits.hpp"
 
 namespace gpuprimes {
 
@@ -29,27 +29,14 @@ struct SieveShape {
   [[nodiscard]] uint64_t local_bytes() const;
 };
 
-/// What the user has fixed. A zero leaves the choice open.
-struct LaunchLimits {
-  uint64_t local_size = 0;
-  uint64_t groups = 0;
-  uint64_t local_memory = 0;
-
-  /// Throws, with the allowed values, if the device cannot take these.
-  void check(const opencl::Device& device) const;
-};
-
 /// The most local memory that a group may use.
 uint64_t usable_local_bytes(const opencl::Device& device);
 
 /// Whether a shape from outside is sound, and within the device's limits.
 bool fits(const SieveShape& shape, const opencl::Device& device);
 
-/// A good shape for a group of this size with this much local memory.
-SieveShape shape_for(const opencl::Device& device, uint32_t group_size, uint64_t local_bytes);
-
 /// Shapes in the order to try them: the tuned one, the fastest known, then ever more cautious ones.
-std::vector<SieveShape> candidate_shapes(const opencl::Device& device, const LaunchLimits& limits,
+std::vector<SieveShape> candidate_shapes(const opencl::Device& device, const opencl::LaunchLimits& limits,
                                          const std::optional<SieveShape>& tuned);
 
 }  // namespace gpuprimes

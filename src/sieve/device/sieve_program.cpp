@@ -2,18 +2,23 @@
 
 #include <fmt/core.h>
 
+#include "core/wording.hpp"
 #include "math/estimates.hpp"
 #include "math/primality.hpp"
+#include "math/roots.hpp"
+#include "sieve/device/sizes.hpp"
 
 namespace gpuprimes {
 namespace {
 
-// One segment at full size, so high that every kind of marking has its longest loop, against the host.
-void check_program(opencl::Device& device, const SieveProgram& program, uint64_t memory_budget) {
-  opencl::Queue queue(device, memory_budget);
+// One segment at full size, so high that every kind of marking has its longest loop, against Miller-Rabin.
+void check_program(opencl::Device& device, const SieveProgram& program, uint64_t memory_budget,
+                   uint64_t threads) {
+  opencl::Usage usage;
+  opencl::Queue queue(device, memory_budget, usage);
   const PlaneTable table(queue, program.wheel, {});
   const uint64_t root = largest_local_root(program.shape, memory_budget);
-  SegmentSieve sieve(queue, program, root, 0);
+  SegmentSieve sieve(queue, program, root, 0, threads);
 
   const uint64_t bits = program.shape.segment_rows * kRowBits;
   const uint64_t base = (root * root / program.wheel - bits) * program.wheel;
@@ -26,28 +31,27 @@ void check_program(opencl::Device& device, const SieveProgram& program, uint64_t
 
   std::vector<uint32_t> words(bits / 32);
   uint64_t count = 0;
-  Uint128 sum;
+  u128 sum = 0;
   for (uint64_t k = 0; k < bits; ++k) {
     const uint64_t n = base + table.entries[planes.first_plane] + k * program.wheel;
     if (n < range.first || n > range.last || !is_prime(n)) continue;
     words[k / kRowBits * 32 + k % 32] |= 1U << (k / 32 % 32);
     ++count;
-    sum += {n, 0};
+    sum += n;
   }
   if (queue.download<uint32_t>(planes.words, words.size()) != words ||
-      queue.download<uint64_t>(totals, 3) != std::vector{count, sum.low, sum.high}) {
+      queue.download<uint64_t>(totals, 3) != std::vector{count, low_half(sum), high_half(sum)}) {
     throw Error(
         ErrorKind::device_failed,
         fmt::format("the sieve that was compiled for {} gives wrong answers, so it is not used; update "
-                    "the driver, or choose another --device",
-                    device.label()));
+                    "the driver, or choose another {}",
+                    device.label(), wording.device));
   }
 }
 
 uint32_t choose_wheel(const opencl::Device& device, const SieveShape& shape, uint64_t span) {
   for (const uint32_t wheel : {30030U, 2310U}) {
-    // A CPU would need seconds for one segment of each of the largest wheel's 5760 planes.
-    if (wheel == 30030 && device.found().is_cpu()) continue;
+    if (wheel > sieve_sizes(device).largest_wheel) continue;
     if (span / wheel >= shape.segment_rows * kRowBits * 3 / 2) return wheel;
   }
   return kWheel;
@@ -65,19 +69,20 @@ uint64_t largest_local_root(const SieveShape& shape, uint64_t memory_budget) {
 }
 
 SieveProgram build_sieve(opencl::Device& device, const std::vector<SieveShape>& shapes,
-                         uint64_t unordered_span, uint64_t last, uint64_t memory_budget) {
+                         const SieveRequest& request, uint64_t memory_budget, uint64_t threads) {
   for (size_t i = 0;; ++i) {
     const SieveShape& shape = shapes.at(i);
-    const bool all_local = square_root(last) <= largest_local_root(shape, memory_budget);
-    const uint32_t wheel = choose_wheel(device, shape, all_local ? unordered_span : 0);
+    ASSERT(shape.is_sound());
+    const bool all_local = square_root(request.last) <= largest_local_root(shape, memory_budget);
+    const uint32_t wheel = choose_wheel(device, shape, all_local ? request.unordered_span : 0);
     const std::string defines =
         fmt::format("-DWHEEL={}u -DGROUP_SIZE={}u -DSEGMENT_ROWS={}u -DSTAGED_PRIMES={}u -DINLINE_PTX={:d}",
                     wheel, shape.group_size, shape.segment_rows, shape.staged_primes(), shape.inline_ptx);
     const auto check = [&](const opencl::Program& program) {
       try {
-        check_program(device, {shape, wheel, program}, memory_budget);
+        check_program(device, {shape, wheel, program}, memory_budget, threads);
       } catch (const opencl::OutOfMemory&) {
-        check_program(device, {shape, wheel, program}, std::min(memory_budget, 8 * kMiB));
+        check_program(device, {shape, wheel, program}, std::min(memory_budget, 8 * kMiB), threads);
       }
     };
     try {

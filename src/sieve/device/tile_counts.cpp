@@ -14,9 +14,7 @@ void TileCounts::count(const Planes& window) {
   starts_ = queue_.download<uint32_t>(on_device_, tiles);
   // These counts size buffers, so an absurd one must stop here.
   if (*std::max_element(starts_.begin(), starts_.end()) > kTileRows * kWovenRowBytes * 8) {
-    throw Error(ErrorKind::device_failed,
-                queue_.device().label() +
-                    " counted more primes than there are numbers; run `gpuprimes selftest` on it");
+    throw device_failure(queue_.device().label() + " counted more primes than there are numbers");
   }
   starts_.insert(starts_.begin(), 0);
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

@@ -15,8 +15,10 @@ class TileCounts {
   void count(const Planes& window);
 
   [[nodiscard]] size_t tiles() const { return starts_.size() - 1; }
+  [[nodiscard]] uint32_t matches_in(Range tiles) const {
+    return starts_[tiles.last + 1] - starts_[tiles.first];
+  }
   /// One more than there are tiles: the last is the window's total.
-  [[nodiscard]] const std::vector<uint32_t>& starts() const { return starts_; }
   [[nodiscard]] const opencl::Buffer& starts_on_device() const { return on_device_; }
   /// One group to a tile.
   [[nodiscard]] opencl::Grid grid(uint64_t tiles) const {

@@ -1,6 +1,8 @@
 #include "sieve/host/host_sieve.hpp"
 
-#include <future>
+#include "core/parallel.hpp"
+#include "math/montgomery.hpp"
+#include "math/roots.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -34,7 +36,7 @@ struct Turn {
   explicit Turn(uint64_t prime) {
     for (size_t i = 0; i < 8; ++i) {
       const uint64_t multiple = prime * kWheelResidues[i];
-      distances[i] = narrow(multiple / kWheel);
+      distances[i] = static_cast<uint32_t>(multiple / kWheel);
       masks[i] = static_cast<uint8_t>(~kWheelBit[multiple % kWheel]);
     }
   }
@@ -141,6 +143,7 @@ void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopChe
 
 void for_each_prime_block(Range range, const std::function<bool(std::span<const uint32_t>)>& visit) {
   if (range.first > range.last) return;
+  ASSERT(range.last <= kMax32);
   PrimeBitmap bitmap;
   std::vector<uint32_t> primes;
   walk(range, [&](Range rest) {
@@ -148,7 +151,7 @@ void for_each_prime_block(Range range, const std::function<bool(std::span<const 
     sieve_range(bitmap, piece, kMax64, {});
     primes.resize(bitmap.count(piece));
     uint32_t* next = primes.data();
-    bitmap.for_each(piece, [&](uint64_t prime) { *next++ = narrow(prime); });
+    bitmap.for_each(piece, [&](uint64_t prime) { *next++ = static_cast<uint32_t>(prime); });
     return visit(primes) ? piece.last : rest.last;
   });
 }
@@ -162,29 +165,23 @@ std::vector<uint64_t> with_inverses(std::span<const uint32_t> primes) {
   return words;
 }
 
-std::vector<uint32_t> small_primes(Range range) {
+std::vector<uint32_t> small_primes(Range range, uint64_t threads) {
   // A GPU may be waiting for these, so a long list is shared among a few threads.
-  constexpr uint64_t kThreads = 8;
+  constexpr uint64_t kMostShares = 8;
   constexpr uint64_t kLeastShare = 1'100'000;
   if (range.first > range.last) return {};
-  const auto collect = [](Range share) {
-    std::vector<uint32_t> primes;
-    for_each_prime_block(share, [&](std::span<const uint32_t> block) {
-      primes.insert(primes.end(), block.begin(), block.end());
-      return true;
-    });
-    return primes;
-  };
-  std::vector<std::future<std::vector<uint32_t>>> shares;
-  for_each_piece(range, std::max(divide_up(width(range), kThreads), kLeastShare), [&](Range share) {
-    shares.push_back(std::async(shares.empty() ? std::launch::deferred : std::launch::async, collect, share));
+  const uint64_t size = std::max(divide_up(width(range), kMostShares), kLeastShare);
+  std::vector<std::vector<uint32_t>> shares(divide_up(width(range), size));
+  parallel_for(shares.size(), threads, [&](uint64_t i) {
+    for_each_prime_block(prefix({range.first + i * size, range.last}, size),
+                         [&](std::span<const uint32_t> block) {
+                           shares[i].insert(shares[i].end(), block.begin(), block.end());
+                           return true;
+                         });
   });
-  std::vector<uint32_t> primes;
-  for (std::future<std::vector<uint32_t>>& share : shares) {
-    const std::vector<uint32_t> more = share.get();
-    primes.insert(primes.end(), more.begin(), more.end());
-  }
-  return primes;
+  for (size_t i = 1; i < shares.size(); ++i)
+    shares[0].insert(shares[0].end(), shares[i].begin(), shares[i].end());
+  return std::move(shares[0]);
 }
 
 }  // namespace gpuprimes

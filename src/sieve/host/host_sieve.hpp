@@ -1,4 +1,4 @@
-// The sieve of Eratosthenes in plain C++. It shares no layout and no code with the device's, so that
+// The sieve of Eratosthenes in plain C++. It shares no layout and no marking code with the device's, so that
 // each can check the other.
 #pragma once
 
@@ -17,6 +17,6 @@ void for_each_prime_block(Range range, const std::function<bool(std::span<const 
 std::vector<uint64_t> with_inverses(std::span<const uint32_t> primes);
 
 /// The primes of a range below 2^32. The range may be empty.
-std::vector<uint32_t> small_primes(Range range);
+std::vector<uint32_t> small_primes(Range range, uint64_t threads = 1);
 
 }  // namespace gpuprimes

@@ -4,8 +4,9 @@
 #include <cstring>
 #include <vector>
 
+#include "core/ranges.hpp"
+#include "core/stop_check.hpp"
 #include "math/wheel.hpp"
-#include "runtime/worker.hpp"
 
 namespace gpuprimes {
 
@@ -50,7 +51,7 @@ class PrimeBitmap {
   }
 
  private:
-  static constexpr uint64_t kWordSpan = 8 * kWheel;
+  static constexpr uint64_t kSpanOf64Bits = 8 * kWheel;
   static constexpr std::array<uint8_t, 64> kBitOffsets = [] {
     std::array<uint8_t, 64> offsets{};
     for (size_t bit = 0; bit < 64; ++bit)
@@ -66,12 +67,12 @@ class PrimeBitmap {
     if (within.last < 7) return;
     const uint64_t first = std::max<uint64_t>(within.first, 7) - base_;
     const uint64_t last = within.last - base_;
-    uint64_t mask = ~bits_below(first % kWordSpan);
-    for (uint64_t word = first / kWordSpan, last_word = last / kWordSpan; word <= last_word; ++word) {
+    uint64_t mask = ~bits_below(first % kSpanOf64Bits);
+    for (uint64_t word = first / kSpanOf64Bits, last_word = last / kSpanOf64Bits; word <= last_word; ++word) {
       uint64_t bits = 0;
       std::memcpy(&bits, storage_.data() + kMargin + 8 * word, 8);
-      if (word == last_word) mask &= bits_below(last % kWordSpan + 1);
-      visit(base_ + word * kWordSpan, bits & mask);
+      if (word == last_word) mask &= bits_below(last % kSpanOf64Bits + 1);
+      visit(base_ + word * kSpanOf64Bits, bits & mask);
       mask = kMax64;
     }
   }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "scan/question.hpp"
+#include "summatory/term.hpp"
+
+namespace gpuprimes {
+
+/// Every task that other processes can help with. Its words go into StagePlan::task_for_peers.
+using RemoteTask = std::variant<Question, gourdon::TermName>;
+
+}  // namespace gpuprimes

@@ -1,0 +1,144 @@
+#include <random>
+
+#include <fmt/core.h>
+
+#include "gpuprimes/engine.hpp"
+#include "gpuprimes/maintenance.hpp"
+
+#include "opencl/queue.hpp"
+#include "runtime/session.hpp"
+
+namespace gpuprimes {
+namespace {
+
+bool transfer_is_right(opencl::Device& device) {
+  constexpr uint32_t kCount = 1U << 20U;
+  opencl::Usage usage;
+  opencl::Queue queue(device, 8 * kMiB, usage);
+  const opencl::Kernel<opencl::Buffer, uint32_t> kernel(device, device.program("transfer_check.cl"),
+                                                        "write_doubles");
+  opencl::Buffer buffer;
+  queue.zero(buffer, kCount * sizeof(uint32_t));
+  queue.launch(kernel, queue.grid_for(kCount), buffer, kCount);
+  const std::vector<uint32_t> values = queue.download<uint32_t>(buffer, kCount);
+  for (uint32_t i = 0; i < kCount; ++i) {
+    if (values[i] != 2 * i) return false;
+  }
+  return true;
+}
+
+struct Check {
+  std::string name;
+  Algorithm algorithm;
+  /// Asks the device's engine and the host's the same.
+  std::function<bool(Engine& device, Engine& host)> agrees;
+};
+
+template <typename Ask>
+Check check(std::string name, Algorithm algorithm, Ask ask) {
+  return {std::move(name), algorithm,
+          [ask](Engine& device, Engine& host) { return ask(device) == ask(host); }};
+}
+
+void add_range_checks(std::vector<Check>& checks, const std::string& where, Range range,
+                      Algorithm algorithm) {
+  const auto add = [&](const char* name, auto ask) {
+    checks.push_back(check(name + (", " + where), algorithm, ask));
+  };
+  add("list", [=](Engine& engine) { return engine.primes(range); });
+  add("text", [=](Engine& engine) {
+    std::string text;
+    engine.list_text(range, [&](std::string_view lines) { text += lines; });
+    return text;
+  });
+  add("sum", [=](Engine& engine) { return engine.sum(range); });
+  add("twins", [=](Engine& engine) { return engine.count(range, {.tuplets = 2}); });
+  add("residue classes", [=](Engine& engine) {
+    std::vector<TableRow> rows;
+    engine.tabulate(range, {}, {.every = 30'011, .modulus = 7}, [&](std::span<const TableRow> more) {
+      rows.insert(rows.end(), more.begin(), more.end());
+    });
+    return rows;
+  });
+  add("gap histogram", [=](Engine& engine) { return engine.gap_histogram(range); });
+  add("gap list", [=](Engine& engine) {
+    std::vector<Gap> gaps;
+    engine.gaps(range, 50,
+                [&](std::span<const Gap> more) { gaps.insert(gaps.end(), more.begin(), more.end()); });
+    return gaps;
+  });
+}
+
+std::vector<Check> all_checks() {
+  const Range low{0, 3'000'000};
+  const Range middle{1'000'000'000'000, 1'000'001'000'000};
+  const Range top{kMax64 - 200'000, kMax64};
+  const auto list = [](Range range) { return [=](Engine& engine) { return engine.primes(range); }; };
+  std::vector<Check> checks = {
+      check("trial division, low", Algorithm::trial, list(low)),
+      check("trial division, middle", Algorithm::trial, list(prefix(middle, 10'000))),
+      check("trial division, top", Algorithm::trial, list({kMax64 - 100, kMax64}))};
+  add_range_checks(checks, "low", low, Algorithm::sieve);
+  add_range_checks(checks, "middle", middle, Algorithm::sieve);
+  // Sieving at the top takes a CPU seconds, so only one check does; the reducers work the same after the
+  // test.
+  add_range_checks(checks, "top", top, Algorithm::test);
+  checks.push_back(check("large sieving primes, top", Algorithm::sieve, list(top)));
+  for (const uint64_t x : {uint64_t{1'000'000}, uint64_t{1'000'000'000'000}}) {
+    checks.push_back(check(fmt::format("Gourdon to {}", x), Algorithm::gourdon, [=](Engine& engine) {
+      return engine.count({0, x});
+    }));
+  }
+
+  std::mt19937_64 random(1);
+  std::vector<uint64_t> numbers(4096);
+  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = (random() >> (i % 64)) | 1U;
+  checks.push_back(
+      check("primality", Algorithm::test, [=](Engine& engine) { return engine.is_prime(numbers); }));
+  checks.push_back(
+      check("factoring", Algorithm::test, [=](Engine& engine) { return engine.factor(numbers).factors; }));
+  return checks;
+}
+
+SelfTestResult outcome(const std::string& device, const std::string& name,
+                       const std::function<bool()>& passes) {
+  try {
+    return {device, name, passes() ? "" : "its answer differs from the host's"};
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::device_failed) throw;
+    return {device, name, error.what()};
+  }
+}
+
+}  // namespace
+
+std::vector<SelfTestResult> selftest(const Options& options) {
+  Session session(options);
+  std::vector<size_t> indices = session.named_devices("all");
+  if (session.device_is_automatic()) {
+    indices.clear();
+    for (const opencl::FoundDevice& device : session.inventory().devices) {
+      if (device.usable()) indices.push_back(device.info.index);
+    }
+  }
+
+  std::vector<SelfTestResult> results;
+  for (const size_t index : indices) {
+    const std::string& name = session.inventory().devices[index].info.name;
+    results.push_back(outcome(name, "transfer", [&] { return transfer_is_right(session.open(index)); }));
+    std::map<Algorithm, Engine> engines;
+    for (const Check& check : all_checks()) {
+      Options on_device = options;
+      on_device.device = std::to_string(index);
+      on_device.algorithm = check.algorithm;
+      on_device.checkpoint = nullptr;
+      on_device.cluster = nullptr;
+      Engine& engine = engines.try_emplace(check.algorithm, on_device).first->second;
+      Engine host({.device = "host", .threads = options.threads});
+      results.push_back(outcome(name, check.name, [&] { return check.agrees(engine, host); }));
+    }
+  }
+  return results;
+}
+
+}  // namespace gpuprimes

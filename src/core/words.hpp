@@ -1,0 +1,129 @@
+// Tasks, messages and saved states as 64-bit words. A type lists its fields once, for writing and reading:
+//
+//   void fields(auto& words) { words(step, classes); words.require(classes != 0); }
+//
+// A field is an unsigned number, a bool, a Range, a string, a vector, a variant, or such a type itself.
+// An enum needs a function is_known. `words.rest(vector)` stores a last field without its length.
+#pragma once
+
+#include <span>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "core/integers.hpp"
+
+namespace gpuprimes {
+
+using Words = std::vector<uint64_t>;
+
+template <typename T>
+concept OneWord = (std::is_integral_v<T> || std::is_enum_v<T>)&&sizeof(T) <= sizeof(uint64_t);
+
+class WordWriter {
+ public:
+  void operator()(auto&... values) { (put(values), ...); }
+  void rest(auto& values) {
+    for (auto& value : values) put(value);
+  }
+  void require(bool /*holds*/) {}
+
+  Words words;
+
+ private:
+  void put(OneWord auto& value) { words.push_back(static_cast<uint64_t>(value)); }
+  void put(auto& value) { value.fields(*this); }
+  void put(u128& value) { words.insert(words.end(), {low_half(value), high_half(value)}); }
+  void put(Range& range) { (*this)(range.first, range.last); }
+  void put(std::string& text) {
+    std::vector<uint8_t> bytes(text.begin(), text.end());
+    put(bytes);
+  }
+  template <typename T>
+  void put(std::vector<T>& values) {
+    words.push_back(values.size());
+    rest(values);
+  }
+  template <typename... Kinds>
+  void put(std::variant<Kinds...>& value) {
+    words.push_back(value.index());
+    std::visit(*this, value);
+  }
+};
+
+/// Reads nothing out of bounds, and allocates no more than the words can fill.
+class WordReader {
+ public:
+  explicit WordReader(std::span<const uint64_t> words) : unread_(words) {}
+
+  void operator()(auto&... values) { (get(values), ...); }
+  void rest(auto& values) {
+    for (values.clear(); sound_ && !unread_.empty();) get(values.emplace_back());
+  }
+  void require(bool holds) { sound_ = sound_ && holds; }
+  [[nodiscard]] bool read_all() const { return sound_ && unread_.empty(); }
+
+ private:
+  uint64_t next() {
+    require(!unread_.empty());
+    return sound_ ? std::exchange(unread_, unread_.subspan(1)).front() : 0;
+  }
+
+  template <OneWord T>
+  void get(T& value) {
+    const uint64_t word = next();
+    value = static_cast<T>(word);
+    require(static_cast<uint64_t>(value) == word);
+    if constexpr (std::is_enum_v<T>) require(is_known(value));
+  }
+  template <typename T>
+  void get(T& value) {
+    value.fields(*this);
+  }
+  void get(u128& value) {
+    const uint64_t low = next();
+    value = join_halves(low, next());
+  }
+  void get(Range& range) {
+    (*this)(range.first, range.last);
+    require(range.first <= range.last);
+  }
+  void get(std::string& text) {
+    std::vector<uint8_t> bytes;
+    get(bytes);
+    text.assign(bytes.begin(), bytes.end());
+  }
+  template <typename T>
+  void get(std::vector<T>& values) {
+    values.clear();
+    for (uint64_t left = next(); sound_ && left != 0; --left) get(values.emplace_back());
+  }
+  template <typename... Kinds>
+  void get(std::variant<Kinds...>& value) {
+    const uint64_t wanted = next();
+    require(wanted < sizeof...(Kinds));
+    uint64_t index = 0;
+    ((index++ == wanted ? get(value.template emplace<Kinds>()) : void()), ...);
+  }
+
+  std::span<const uint64_t> unread_;
+  bool sound_ = true;
+};
+
+template <typename T>
+Words to_words(T value) {
+  WordWriter writer;
+  writer(value);
+  return std::move(writer.words);
+}
+
+/// False unless the words are exactly one sound value.
+template <typename T>
+[[nodiscard]] bool from_words(std::span<const uint64_t> words, T& value) {
+  WordReader reader(words);
+  reader(value);
+  return reader.read_all();
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,30 @@
+// From the words of Options::device to devices.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "opencl/discovery.hpp"
+
+namespace gpuprimes::opencl {
+
+struct DeviceChoice {
+  bool host = false;
+  std::vector<size_t> devices;
+};
+
+/// Lower case, without surrounding spaces.
+std::string normalize_name(std::string_view name);
+
+std::optional<size_t> strongest_device(const Inventory& inventory, DeviceType type);
+
+/// Every usable GPU, once even if two platforms list it.
+std::vector<size_t> all_gpus(const Inventory& inventory);
+
+/// `request` is normalized, and is anything but "auto". Throws unless all that it names is there.
+DeviceChoice choose_devices(const Inventory& inventory, const std::string& request);
+
+/// What to install, for an inventory without a usable device.
+std::string installation_advice(const Inventory& inventory);
+
+}  // namespace gpuprimes::opencl

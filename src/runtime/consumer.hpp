@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/words.hpp"
+#include "runtime/part.hpp"
+
+namespace gpuprimes {
+
+/// Takes a task's parts, ascending and once each. Derive from ConsumerOf.
+class Consumer {
+ public:
+  virtual ~Consumer() = default;
+  /// Returns false when it needs no more.
+  virtual bool accept(const Part& part) = 0;
+  [[nodiscard]] virtual Words save() const = 0;
+  virtual void restore(std::span<const uint64_t> words) = 0;
+};
+
+/// `State` is all that it remembers of the parts so far. Checkpoints hold its fields, so they never change.
+template <typename ItemType, typename State>
+class ConsumerOf : public Consumer {
+ public:
+  using Item = ItemType;
+
+  bool accept(const Part& part) final {
+    require_result(part.payload.items.size() % sizeof(Item) == 0, part.range, "has the wrong length");
+    return take({part.range, part.found, part.payload.as<Item>()});
+  }
+  [[nodiscard]] Words save() const final { return to_words(state_); }
+  void restore(std::span<const uint64_t> words) final {
+    State saved{};
+    require_state(from_words(words, saved) && fits(saved));
+    state_ = std::move(saved);
+  }
+
+ protected:
+  /// Checks the part, which may come from a faulty device or process. Returns false when it needs no more.
+  virtual bool take(const PartOf<Item>& part) = 0;
+  /// Whether a saved state could be this job's.
+  [[nodiscard]] virtual bool fits(const State& /*saved*/) const { return true; }
+
+  State state_{};
+};
+
+}  // namespace gpuprimes

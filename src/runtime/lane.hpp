@@ -1,0 +1,33 @@
+#pragma once
+
+#include <compare>
+#include <string>
+
+#include "runtime/worker.hpp"
+
+namespace gpuprimes {
+
+/// What fails as one: the host, an OpenCL device or another process.
+struct DeviceId {
+  enum class Kind { host, opencl, peer };
+  Kind kind = Kind::host;
+  size_t index = 0;
+  friend std::strong_ordering operator<=>(const DeviceId&, const DeviceId&) = default;
+};
+
+/// A worker, which gets a thread of its own, and what the scheduler knows of it.
+struct Lane {
+  DeviceId device;
+  std::string device_name;  ///< For messages and reports.
+  std::shared_ptr<Worker> worker;
+  double positions_per_second = 0;  ///< Learned from its chunks; 0 before the first.
+};
+
+/// A device failed that other devices' lanes depend on, so the lanes must be made again without it.
+class DeviceLost : public Error {
+ public:
+  DeviceLost(DeviceId lost, const Error& cause) : Error(cause), device(lost) {}
+  DeviceId device;
+};
+
+}  // namespace gpuprimes

@@ -1,0 +1,124 @@
+#include "runtime/lane_set.hpp"
+
+#include <map>
+
+namespace gpuprimes {
+namespace {
+
+constexpr uint64_t kLaneMemory = 1024 * kMiB;       // a lane gains nothing from more
+constexpr uint64_t kSharedLaneMemory = 400 * kMiB;  // with less, a second lane costs more than it gains
+constexpr uint64_t kVerifiedChunkBytes = 32 * kMiB;
+
+/// A null device is the host.
+class LaneMaker {
+ public:
+  LaneMaker(Session& session, const Task& task, const Placement& placement, Algorithm algorithm, bool verify)
+      : session_(session), task_(task), devices_(placement.devices), verify_(verify) {
+    if (placement.host) devices_.push_back(nullptr);
+    settings_ = {.algorithm = algorithm,
+                 .lanes = 0,
+                 .limits = opencl::LaunchLimits::of(session.options()),
+                 .warn = [&session](const std::string& message) { session.warn(message); }};
+    for (const opencl::Device* device : devices_) settings_.lanes += most_lanes(device);
+    settings_.threads = std::max<uint64_t>(session.host_threads() / settings_.lanes, 1);
+  }
+
+  LaneSet make() {
+    LaneSet set;
+    for (size_t i = 0; i < devices_.size(); ++i) {
+      uint64_t most = most_lanes(devices_[i]);
+      // The host comes last. What it does as a witness counts towards a limit that the user set.
+      if (devices_[i] == nullptr && session_.options().threads != 0) {
+        most -= static_cast<uint64_t>(std::ranges::count_if(
+            set.witnesses, [](const Witness& witness) { return witness.lane.device == DeviceId{}; }));
+      }
+      std::vector<Lane> lanes = lanes_on(devices_[i], most);
+      if (verify_) add_witnesses(lanes, devices_[(i + 1) % devices_.size()], set.witnesses);
+      set.lanes.insert(set.lanes.end(), lanes.begin(), lanes.end());
+    }
+    return set;
+  }
+
+ private:
+  [[nodiscard]] uint64_t memory_per_route(const opencl::Device& device) const {
+    return session_.memory_budget(device) / (verify_ ? 2 : 1);
+  }
+
+  [[nodiscard]] uint64_t most_lanes(const opencl::Device* device) const {
+    if (device == nullptr) return session_.host_threads();
+    if (!device->traits().overlaps_queues) return 1;
+    return std::clamp<uint64_t>(memory_per_route(*device) / kSharedLaneMemory, 1, task_.lanes_per_gpu());
+  }
+
+  [[nodiscard]] Lane make_lane(opencl::Device* device, bool witness) const {
+    WorkerSettings settings = settings_;
+    settings.witness = witness;
+    if (device == nullptr) return {{}, "host", task_.host_worker(settings)};
+    settings.memory_budget = std::min(memory_per_route(*device) / most_lanes(device), kLaneMemory);
+    try {
+      return {id_of(*device), device->label(), task_.device_worker(*device, settings)};
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::device_failed) throw;
+      throw DeviceLost(id_of(*device), error);
+    }
+  }
+
+  // A small task needs few threads.
+  [[nodiscard]] std::vector<Lane> lanes_on(opencl::Device* device, uint64_t most) const {
+    const Range positions = task_.positions();
+    std::vector<Lane> lanes;
+    while (lanes.size() < most) {
+      lanes.push_back(make_lane(device, false));
+      if (lanes.size() > 1) continue;
+      most =
+          std::min(most, divide_up(width(positions), lanes[0].worker->chunk_sizes(positions.first).smallest));
+    }
+    return lanes;
+  }
+
+  void add_witnesses(std::span<Lane> lanes, opencl::Device* device, std::list<Witness>& witnesses) const {
+    const uint64_t count = std::min<uint64_t>(lanes.size(), most_lanes(device));
+    for (uint64_t first = 0; first < count; ++first) {
+      Witness& witness = witnesses.emplace_back(make_lane(device, true));
+      for (uint64_t i = first; i < lanes.size(); i += count) {
+        lanes[i].worker = make_verified_worker(lanes[i], witness, [&task = task_](uint64_t position) {
+          return task.chunk_for_bytes(position, kVerifiedChunkBytes);
+        });
+      }
+    }
+  }
+
+  Session& session_;
+  const Task& task_;
+  std::vector<opencl::Device*> devices_;
+  bool verify_;
+  WorkerSettings settings_;
+};
+
+}  // namespace
+
+LaneSet make_lanes(Session& session, const Task& task, Placement& placement, Algorithm algorithm,
+                   bool verify) {
+  for (;;) {
+    try {
+      return LaneMaker(session, task, placement, algorithm, verify).make();
+    } catch (const DeviceLost& lost) {
+      if (!placement.leave_out(lost.device)) throw;
+      session.warn_of_lost_device(lost.what());
+    }
+  }
+}
+
+void LaneSet::add_usage_to(RunInfo& info) const {
+  std::map<DeviceId, opencl::Usage> by_device;
+  for (const Lane& lane : lanes) by_device[lane.device] += lane.worker->usage();
+  for (const Witness& witness : witnesses) by_device[witness.lane.device] += witness.lane.worker->usage();
+  for (const auto& [device, usage] : by_device) {
+    info.seconds.kernel += usage.kernel_seconds;
+    info.seconds.transfer += usage.transfer_seconds;
+    info.seconds.sort += usage.sort_seconds;
+    info.device_memory_bytes = std::max(info.device_memory_bytes, usage.peak_device_bytes);
+  }
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <list>
+
+#include "runtime/session.hpp"
+#include "runtime/task.hpp"
+#include "runtime/verified_worker.hpp"
+
+namespace gpuprimes {
+
+/// The lanes that share a task, each with its part of a device's memory or of the host's threads.
+struct LaneSet {
+  std::list<Witness> witnesses;
+  std::vector<Lane> lanes;
+
+  void add_usage_to(RunInfo& info) const;
+};
+
+/// A device that fails is taken out of the placement, with a warning, if others remain.
+/// With `verify` each device is checked by the next one, or by itself if it is alone.
+LaneSet make_lanes(Session& session, const Task& task, Placement& placement, Algorithm algorithm,
+                   bool verify);
+
+}  // namespace gpuprimes

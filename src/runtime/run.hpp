@@ -1,0 +1,62 @@
+#pragma once
+
+#include "os/clock.hpp"
+#include "runtime/consumer.hpp"
+#include "runtime/session.hpp"
+#include "runtime/task.hpp"
+
+namespace gpuprimes {
+
+class Journal;
+
+/// How one task of a question is run.
+struct StagePlan {
+  Placement placement;
+  Algorithm algorithm = Algorithm::sieve;  ///< For the workers.
+  Words task_for_peers{};                  ///< Empty if the task cannot leave this process.
+  std::string_view name{};                 ///< For progress, if the question has several stages.
+  uint64_t expected_last = kMax64;         ///< For progress, if the consumer will probably stop early.
+  bool verify_chunks = true;               ///< False if the question is verified in a way of its own.
+};
+
+/// One question from start to end: its stages, its progress, its checkpoint and its timings.
+/// A checkpoint knows stages by their order, so a question's calls of `decide` and `execute` never change.
+class Run {
+ public:
+  /// `job` says in one line what is asked, and never how: it is what a checkpoint must match.
+  /// It is empty for a question that is not checkpointed.
+  Run(Session& session, const std::string& job);
+
+  [[nodiscard]] Session& session() const { return session_; }
+
+  /// Makes a choice that later stages depend on. A resumed run gets the choice that was made before.
+  template <typename Choose, typename Choice = std::invoke_result_t<Choose>>
+  Choice decide(const Choose& choose) {
+    Choice choice{};
+    require_state(from_words(decide_in_words([&] { return to_words(choose()); }), choice));
+    return choice;
+  }
+  /// Runs a task, or what a checkpoint has left of it, into a consumer.
+  void execute(const Task& task, Consumer& consumer, const StagePlan& plan);
+
+  /// Names the algorithm and the devices for the report. The first algorithm named is the one reported.
+  void note(Algorithm algorithm, const Placement& placement);
+  /// Does the question's work, which returns how many it found, and fills in Session::last_run.
+  void answer(const std::function<uint64_t()>& work);
+
+ private:
+  Words decide_in_words(const std::function<Words()>& choose);
+  void note_device(const std::string& name);
+  /// Moves the start of `rest` past each part that the consumer takes.
+  void feed(Consumer& consumer, Range& rest, std::span<Lane> lanes, const StagePlan& plan,
+            uint64_t first_position);
+
+  Session& session_;
+  Journal* journal_ = nullptr;
+  size_t stage_index_ = 0;
+  Stopwatch stopwatch_;
+  Timings startup_before_;
+  RunInfo info_;
+};
+
+}  // namespace gpuprimes

@@ -1,0 +1,105 @@
+#include "scan/gaps/gap_histogram.hpp"
+
+#include <numeric>
+
+namespace gpuprimes {
+namespace {
+
+PartOf<GapBins> part_of(Range range, GapBins bins) {
+  bins.checksum &= kMax32;
+  return {range, std::accumulate(bins.counts.begin(), bins.counts.end(), uint64_t{0}), std::vector{bins}};
+}
+
+}  // namespace
+
+void GapHistogram::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const {
+  GapBins bins;
+  uint64_t checksum = 0;
+  for_each_gap(scan, primes, starts, [&](Gap gap) {
+    bins.add((gap.upper - gap.lower) / 2, 1, gap.lower);
+    checksum += gap.lower;
+  });
+  bins.checksum = checksum;
+  sink.emit(part_of(starts, bins));
+}
+
+GapHistogram::OnDevice::OnDevice(const GapHistogram& histogram, DeviceSieve& sieve)
+    : scan_(histogram.scan),
+      sieve_(sieve),
+      count_gaps_(sieve.queue().device(), sieve.queue().device().program(kKernelFiles[0]), "count_gaps") {}
+
+void GapHistogram::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
+  struct Summary {
+    std::array<uint32_t, kGapBins> counts;
+    std::array<uint32_t, kGapBins> complemented_firsts;
+    uint32_t sum_of_offsets;
+  };
+  constexpr size_t kWindowsPerRead = 64;
+  opencl::Queue& queue = sieve_.queue();
+  GapBins bins;
+  std::vector<uint64_t> bases;
+  uint32_t first_new_bin = 1;
+  // The first windows teach the most about which sizes are new, so they are read sooner.
+  size_t windows_to_read = 1;
+
+  const auto collect = [&] {
+    const std::vector<Summary> summaries = queue.download<Summary>(summaries_, bases.size());
+    for (size_t i = 0; i < bases.size(); ++i) {
+      for (size_t bin = 0; bin < kGapBins; ++bin) {
+        bins.add(bin, summaries[i].counts[bin], bases[i] + ~summaries[i].complemented_firsts[bin]);
+        bins.checksum += summaries[i].counts[bin] * bases[i];
+      }
+      bins.checksum += summaries[i].sum_of_offsets;
+    }
+    bases.clear();
+    windows_to_read = std::min(4 * windows_to_read, kWindowsPerRead);
+    while (first_new_bin < kGapBins && bins.counts[first_new_bin] != 0) ++first_new_bin;
+  };
+  for_each_gap_window(scan_, sieve_, starts, [&](const Planes& window, Range lowers) {
+    if (bases.empty()) queue.zero(summaries_, kWindowsPerRead * sizeof(Summary));
+    queue.launch(count_gaps_, grid_for_lowers(queue, window, {window.base, lowers.last}), window.words,
+                 window.rows(), narrow(lowers.last - window.base + 1),
+                 narrow(window.range.last - window.base), summaries_, narrow(bases.size()), first_new_bin);
+    bases.push_back(window.base);
+    if (bases.size() == windows_to_read || lowers.last == starts.last) collect();
+  });
+  sink.emit(part_of(starts, bins));
+}
+
+bool GapHistogramConsumer::take(const PartOf<GapBins>& part) {
+  using Row = GapHistogramState::Row;
+  require_result(part.payload.items.size() == 1, part.range, "has the wrong length");
+  const GapBins& more = part.payload.items.front();
+  for (size_t bin = 0; bin < kGapBins; ++bin) {
+    if (more.counts[bin] == 0) continue;
+    const uint64_t size = std::max<uint64_t>(2 * bin, 1);
+    std::vector<Row>::iterator row = std::ranges::lower_bound(state_.rows, size, {}, &Row::size);
+    if (row == state_.rows.end() || row->size != size)
+      row = state_.rows.insert(row, {{size, 0, more.first_lowers[bin]}});
+    row->count += more.counts[bin];
+  }
+  return true;
+}
+
+std::vector<GapCount> GapHistogramConsumer::finish(Range range) const {
+  uint64_t covered = 0;
+  for (const GapCount& row : state_.rows)
+    covered = saturating_add(covered, saturating_multiply(row.size, row.count));
+  require_result(covered <= width(range) && width(range) - covered <= 2 * kGapLimit, range,
+                 "has gaps that do not add up to that range");
+  return {state_.rows.begin(), state_.rows.end()};
+}
+
+std::vector<Gap> records_of(const std::vector<GapCount>& histogram) {
+  std::vector<Gap> records;
+  for (size_t i = histogram.size(); i-- > 0;) {
+    const GapCount& row = histogram[i];
+    if (records.empty() || row.first_lower < records.back().lower) {
+      records.push_back({row.first_lower, row.first_lower + row.size});
+    }
+  }
+  std::reverse(records.begin(), records.end());
+  return records;
+}
+
+}  // namespace gpuprimes

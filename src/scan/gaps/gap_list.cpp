@@ -1,0 +1,81 @@
+#include "scan/gaps/gap_list.hpp"
+
+#include <cmath>
+
+#include "math/estimates.hpp"
+#include "os/clock.hpp"
+#include "scan/part_buffer.hpp"
+
+namespace gpuprimes {
+
+uint64_t GapList::chunk_for_bytes(uint64_t position, uint64_t bytes) const {
+  // Gap sizes fall off about exponentially.
+  const double spacing = prime_spacing(position);
+  return span_for_bytes(bytes, spacing * std::exp(static_cast<double>(smallest) / spacing), sizeof(Gap));
+}
+
+void GapList::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const {
+  PartBuffer<Gap> buffer(starts, [&](const PartOf<Gap>& part) { sink.emit(part); });
+  for_each_gap(scan, primes, starts, [&](Gap gap) {
+    if (gap.upper - gap.lower >= smallest) buffer.add(gap.lower, gap);
+  });
+  buffer.finish();
+}
+
+GapList::OnDevice::OnDevice(const GapList& list, DeviceSieve& sieve)
+    : list_(list),
+      sieve_(sieve),
+      find_gaps_(sieve.queue().device(), sieve.queue().device().program(kKernelFiles[0]), "find_gaps") {}
+
+void GapList::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
+  for_each_gap_window(list_.scan, sieve_, starts, [&](const Planes& window, Range lowers) {
+    walk(lowers, [&](Range unlisted) {
+      const PartOf<Gap> part = find_some(window, unlisted);
+      sink.emit(part);
+      return part.range.last;
+    });
+  });
+}
+
+PartOf<Gap> GapList::OnDevice::find_some(const Planes& window, Range lowers) {
+  constexpr uint32_t kCapacity = 1U << 17U;
+  using Offsets = std::array<uint32_t, 2>;
+  opencl::Queue& queue = sieve_.queue();
+  queue.reserve(gaps_, kCapacity * sizeof(Offsets));
+  lowers = prefix(lowers, list_.chunk_for_bytes(lowers.first, kCapacity * sizeof(Gap) / 2));
+
+  uint32_t found = 0;
+  for (;; lowers = prefix(lowers, width(lowers) / 2)) {
+    queue.zero(found_, sizeof found);
+    queue.launch(find_gaps_, grid_for_lowers(queue, window, lowers), window.words, window.rows(),
+                 narrow(lowers.first - window.base), narrow(lowers.last - window.base + 1),
+                 narrow(window.range.last - window.base), narrow(std::min(list_.smallest, kGapLimit)), gaps_,
+                 kCapacity, found_);
+    found = queue.download<uint32_t>(found_, 1).front();
+    if (found <= kCapacity) break;
+    require_result(found <= width(lowers), lowers, "has more gaps than numbers");
+  }
+
+  std::vector<Offsets> offsets = queue.download<Offsets>(gaps_, found);
+  const Stopwatch sorting;
+  std::sort(offsets.begin(), offsets.end());
+  queue.usage().sort_seconds += sorting.seconds();
+  std::vector<Gap> gaps;
+  gaps.reserve(found);
+  for (const Offsets& pair : offsets) gaps.push_back({window.base + pair[0], window.base + pair[1]});
+  return {lowers, found, std::move(gaps)};
+}
+
+bool GapListConsumer::take(const PartOf<Gap>& part) {
+  uint64_t floor = part.range.first;
+  for (const Gap& gap : part.payload.items) {
+    if (gap.lower < floor || gap.lower > part.range.last || gap.upper <= gap.lower)
+      require_result(false, part.range, "does not ascend within that range");
+    floor = gap.upper;
+  }
+  if (!part.payload.items.empty()) receive_(part.payload.items);
+  state_ += part.payload.items.size();
+  return true;
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "math/selection.hpp"
+
+namespace gpuprimes {
+
+/// The matches that a question is about. Its positions are their starts.
+struct Scan {
+  Range range{};
+  Selection selection{};
+  uint64_t expected_last = kMax64;  ///< Where a consumer that stops early will probably do so.
+
+  void fields(auto& words) { words(range, selection, expected_last); }
+
+  /// The part of the range that will probably be needed.
+  [[nodiscard]] Range expected_range() const {
+    return {range.first, std::clamp(expected_last, range.first, range.last)};
+  }
+  /// The last number that a worker needs for the starts up to `last`.
+  [[nodiscard]] uint64_t horizon(uint64_t last, uint64_t look_ahead) const {
+    return std::min(saturating_add(last, selection.reach() + look_ahead), range.last);
+  }
+};
+
+/// What a question asks of whatever finds its matches. The defaults are right, if slow, for a question that
+/// takes the matches of each part in order and looks no further.
+struct Demands {
+  uint64_t look_ahead = 0;      ///< Numbers beyond a part's own.
+  uint64_t unordered_span = 0;  ///< Its widest part, if it can take that part's matches in any order.
+  bool only_counts = false;     ///< It never visits a match, so each costs nothing.
+  bool gains_from_two_queues = false;
+};
+
+/// How many numbers yield about `bytes` of results, if one in `spacing` yields `bytes_each`.
+inline uint64_t span_for_bytes(uint64_t bytes, double spacing, uint64_t bytes_each) {
+  const uint64_t results = bytes / bytes_each + 1;
+  return saturating_cast(spacing * static_cast<double>(results));
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,137 @@
+#include "scan/scan_task.hpp"
+
+#include "runtime/device_worker.hpp"
+#include "sieve/device/device_trial.hpp"
+#include "sieve/device/sizes.hpp"
+#include "sieve/host/host_sources.hpp"
+
+namespace gpuprimes {
+namespace {
+
+// Less than a lane may have waiting, so that it finishes a chunk without blocking.
+constexpr uint64_t kChunkBytes = 7 * kMiB;
+
+// Every worker cuts here, so that a host's parts can be compared with a device's.
+template <typename Visit>
+void cut_at_first_device_number(Range chunk, const Visit& visit) {
+  walk(chunk, [&](Range rest) {
+    if (rest.first < kFirstDeviceNumber) rest.last = std::min(rest.last, kFirstDeviceNumber - 1);
+    visit(rest);
+    return rest.last;
+  });
+}
+
+template <ScanQuestion Q>
+class ScanTask final : public Task {
+ public:
+  ScanTask(Q question, Range starts, const std::optional<SieveShape>& only_shape)
+      : question_(std::move(question)), starts_(starts), only_shape_(only_shape) {}
+
+  [[nodiscard]] Range positions() const override { return starts_; }
+
+  [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const override {
+    return question_.chunk_for_bytes(position, bytes);
+  }
+
+  [[nodiscard]] uint64_t lanes_per_gpu() const override {
+    const bool bulky =
+        chunk_for_bytes(starts_.first, 16 * kMiB) < std::min(width(scan().expected_range()), kMax32);
+    return bulky || question_.demands().gains_from_two_queues ? 2 : 1;
+  }
+
+  [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const override {
+    const std::shared_ptr<HostScan> matches = std::make_shared<HostScan>(
+        scan().selection,
+        make_host_source(settings.algorithm, width(scan().expected_range()) / settings.lanes), settings);
+    const auto sizes = [this, matches](uint64_t position) {
+      return ChunkSizes{matches->window(position), chunk_for_bytes(position, kChunkBytes)};
+    };
+    return std::make_unique<HostWorker>(sizes, reducing_on_host(matches));
+  }
+
+  [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
+                                                      const WorkerSettings& settings) const override {
+    return settings.algorithm == Algorithm::trial ? trial_worker(device, settings)
+                                                  : sieve_worker(device, settings);
+  }
+
+ private:
+  class SieveAndReduce {
+   public:
+    SieveAndReduce(opencl::Queue& queue, const ScanTask* task, const SieveJob& job)
+        : on_host_(task->reducing_on_host(std::make_shared<HostScan>(
+              task->scan().selection, make_host_source(Algorithm::sieve, 1), WorkerSettings{}))),
+          sieve_(queue, job.within(queue.memory_budget())),
+          on_device_(task->question_, sieve_) {}
+
+    void compute(Range chunk, const PartSink& sink) {
+      cut_at_first_device_number(chunk, [&](Range starts) {
+        starts.first < kFirstDeviceNumber ? on_host_(starts, sink) : on_device_.reduce(starts, sink);
+      });
+    }
+
+   private:
+    ComputeChunk on_host_;
+    DeviceSieve sieve_;
+    typename Q::OnDevice on_device_;
+  };
+
+  [[nodiscard]] const Scan& scan() const { return question_.scan; }
+
+  [[nodiscard]] ComputeChunk reducing_on_host(const std::shared_ptr<HostScan>& matches) const {
+    return [this, matches](Range chunk, const PartSink& sink) {
+      matches->begin(scan().horizon(chunk.last, question_.demands().look_ahead), sink.check_stop);
+      cut_at_first_device_number(chunk,
+                                 [&](Range starts) { question_.reduce_on_host(*matches, starts, sink); });
+    };
+  }
+
+  std::unique_ptr<Worker> trial_worker(opencl::Device& device, const WorkerSettings& settings) const {
+    device.program(DeviceTrial::kKernelFile);
+    const auto sizes = [this](uint64_t position) {
+      return ChunkSizes{DeviceTrial::kWindow, chunk_for_bytes(position, kChunkBytes)};
+    };
+    return std::make_unique<DeviceWorker>(
+        device, settings.memory_budget, sizes, [this, settings](opencl::Queue& queue) {
+          return reducing_on_host(std::make_shared<HostScan>(
+              scan().selection, std::make_unique<DeviceTrial>(queue, settings.limits), settings));
+        });
+  }
+
+  std::unique_ptr<Worker> sieve_worker(opencl::Device& device, const WorkerSettings& settings) const {
+    const SieveJob job = plan_sieve(
+        {.selection = scan().selection,
+         .last = scan().range.last,
+         .expected_last = scan().expected_range().last,
+         .unordered_span = std::min(width(starts_) / settings.lanes, question_.demands().unordered_span)},
+        device, settings, only_shape_);
+    for (const char* file : Q::OnDevice::kKernelFiles) device.program(file);
+    const auto sizes = [this, &device, job](uint64_t position) {
+      const uint64_t window = job.window_span(device, position);
+      const uint64_t by_output = chunk_for_bytes(position, kChunkBytes);
+      const uint64_t shortened = saturating_multiply(by_output, sieve_sizes(device).parts_per_window);
+      // With large primes a narrow window costs almost as much as a whole one.
+      return ChunkSizes{job.needs_large_primes(position) ? window : std::min(window, shortened), by_output};
+    };
+    return std::make_unique<DeviceWorker>(device, settings.memory_budget, sizes,
+                                          set_up<SieveAndReduce>(this, job));
+  }
+
+  Q question_;
+  Range starts_;
+  std::optional<SieveShape> only_shape_;
+};
+
+}  // namespace
+
+std::unique_ptr<Task> make_scan_task(const Question& question, const std::optional<SieveShape>& only_shape) {
+  const std::optional<Range> starts = scan_of(question).selection.starts_within(scan_of(question).range);
+  if (!starts) return nullptr;
+  return std::visit(
+      [&]<typename Q>(const Q& kind) -> std::unique_ptr<Task> {
+        return std::make_unique<ScanTask<Q>>(kind, *starts, only_shape);
+      },
+      question);
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,65 @@
+#include "sieve/device/sieve_job.hpp"
+
+#include "math/roots.hpp"
+#include "sieve/device/profile.hpp"
+#include "sieve/device/sieve_program.hpp"
+#include "sieve/device/sizes.hpp"
+
+namespace gpuprimes {
+
+// Of the budget, a quarter goes to the window, three eighths to large primes and an eighth to the others.
+uint64_t SieveJob::window_budget(const opencl::Device& device) const {
+  return std::min({memory_budget / 4, device.found().largest_allocation / 2, 128 * kMiB});
+}
+
+bool SieveJob::needs_large_primes(uint64_t position) const {
+  // A larger wheel was chosen because all primes are local; a shrunken budget does not change that.
+  return !test && program.wheel == kWheel &&
+         square_root(saturating_add(position, selection.reach())) >
+             largest_local_root(program.shape, memory_budget);
+}
+
+uint64_t SieveJob::window_span(const opencl::Device& device, uint64_t position) const {
+  const SieveShape& shape = program.shape;
+  // One row is left over for the skew, the rounding of the base and looking ahead.
+  if (program.wheel != kWheel) return (shape.segment_rows - 1) * kRowBits * program.wheel;
+
+  const uint64_t units = device.compute_units();
+  uint64_t bytes = units * sieve_sizes(device).window_bytes_per_unit;
+  if (needs_large_primes(position)) bytes = shape.window_bytes;
+  if (test) bytes = units * sieve_sizes(device).tested_rows_per_unit * kWovenRowBytes;
+  const uint64_t most_rows =
+      std::max<uint64_t>(std::min(window_budget(device), 64 * kMiB) / kWovenRowBytes, 2);
+  uint64_t rows = std::min(bytes / kWovenRowBytes, most_rows);
+
+  // Whole segments, in whole waves over the compute units.
+  uint64_t slabs = rows / shape.segment_rows;
+  if (8 * slabs >= units) slabs = std::max<uint64_t>(8 * slabs / units * units / 8, 1);
+  // At the very top, visiting the primes less often is worth a window that spills from the cache.
+  if (!test && position >= uint64_t{1} << 62U)
+    slabs = std::min(slabs * 11 / 8, most_rows / shape.segment_rows);
+  if (slabs != 0) rows = slabs * shape.segment_rows;
+  return (rows - 1) * kRowSpan;
+}
+
+SieveJob plan_sieve(const SieveRequest& request, opencl::Device& device, const WorkerSettings& settings,
+                    const std::optional<SieveShape>& only) {
+  SieveJob job{request,         {}, settings.algorithm == Algorithm::test, 0, settings.memory_budget,
+               settings.threads};
+  if (job.test) job.unordered_span = 0;
+  const std::vector<SieveShape> shapes =
+      only ? std::vector{*only}
+           : candidate_shapes(device, settings.limits, load_profile(device, settings.warn));
+  job.program = build_sieve(device, shapes, job, job.memory_budget, job.threads);
+  if (settings.witness) {
+    // The same program can run with fewer rows and lower thresholds than it was built for.
+    SieveShape& shape = job.program.shape;
+    shape.segment_rows -= shape.segment_rows / 27;
+    shape.group_limit -= shape.group_limit / 4;
+    shape.team_limit -= shape.team_limit / 8;
+    job.skew = 517;
+  }
+  return job;
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "runtime/task.hpp"
+#include "sieve/device/segment_sieve.hpp"
+
+namespace gpuprimes {
+
+/// What a DeviceSieve is to find.
+struct SieveRequest {
+  Selection selection{};
+  uint64_t last = 0;           ///< No range goes beyond it.
+  uint64_t expected_last = 0;  ///< Sizes the tables; ranges may go beyond it.
+  /// How many numbers are taken at a time if their order does not matter, and else 0. Wide ranges up to a
+  /// moderate `last` then get a larger wheel, which leaves less to sieve.
+  uint64_t unordered_span = 0;
+};
+
+/// A request, and how one worker goes about it.
+struct SieveJob : SieveRequest {
+  SieveProgram program;
+  bool test = false;  ///< Sieve by small primes only, and test what survives.
+  uint32_t skew = 0;
+  uint64_t memory_budget = 0;
+  uint64_t threads = 1;  ///< On the host, for the table of sieving primes.
+
+  [[nodiscard]] SieveJob within(uint64_t budget) const {
+    SieveJob job = *this;
+    job.memory_budget = budget;
+    return job;
+  }
+  [[nodiscard]] bool needs_large_primes(uint64_t position) const;
+  /// For the planes of one window.
+  [[nodiscard]] uint64_t window_budget(const opencl::Device& device) const;
+  /// How many numbers from this position make a full window.
+  [[nodiscard]] uint64_t window_span(const opencl::Device& device, uint64_t position) const;
+};
+
+/// Builds the sieve's program, with the device's tuned shape or the defaults unless `only` is given.
+SieveJob plan_sieve(const SieveRequest& request, opencl::Device& device, const WorkerSettings& settings,
+                    const std::optional<SieveShape>& only = std::nullopt);
+
+}  // namespace gpuprimes

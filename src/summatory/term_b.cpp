@@ -1,0 +1,80 @@
+#include "summatory/term_b.hpp"
+
+#include "math/roots.hpp"
+#include "runtime/device_worker.hpp"
+#include "sieve/host/host_sieve.hpp"
+#include "summatory/device_pi_table.hpp"
+#include "summatory/pi_table.hpp"
+
+namespace gpuprimes::gourdon {
+namespace {
+
+// The p whose x / p lies in the window. The range is reversed if there are none.
+Range divisors_for(const Parameters& parameters, Range window) {
+  const uint64_t x = parameters.x;
+  return {std::max(parameters.y, x / (window.last + 1)) + 1, std::min(square_root(x), x / window.first)};
+}
+
+class BOnDevice {
+ public:
+  BOnDevice(opencl::Queue& queue, const Term* term, const SieveJob& job)
+      : parameters_(term->parameters()),
+        queue_(queue),
+        table_(*term, queue, job),
+        divisors_(queue, DevicePiTable::share_of(job, queue.memory_budget())),
+        add_(queue.device(), queue.device().program(DevicePiTable::kKernelFile), "add_large_prime_leaves") {}
+
+  void compute(Range chunk, const PartSink& sink) {
+    // Beyond this, p would be too small for the device's sieve.
+    const uint64_t last_on_device = parameters_.x / (kFirstDeviceNumber - 1) - 1;
+    table_.sweep(chunk, last_on_device, sink, [&](const DevicePiTable::Window& window) {
+      const Range divisors = divisors_for(parameters_, window.range);
+      if (divisors.first > divisors.last) return;
+      divisors_.for_each_window(divisors, [&](const Planes& primes) {
+        queue_.launch(add_, queue_.grid_for(primes.bytes() / sizeof(uint32_t)), parameters_.x, primes.words,
+                      narrow(primes.base), primes.rows(), window.words, window.base,
+                      narrow(window.range.last - window.base), window.totals);
+      });
+    });
+  }
+
+ private:
+  using Buffer = opencl::Buffer;
+
+  const Parameters& parameters_;
+  opencl::Queue& queue_;
+  DevicePiTable table_;
+  DeviceSieve divisors_;
+  opencl::Kernel<uint64_t, Buffer, uint32_t, uint32_t, Buffer, uint64_t, uint32_t, Buffer> add_;
+};
+
+}  // namespace
+
+uint64_t TermB::host_window(uint64_t /*position*/) const {
+  return std::clamp(positions().last / 32, 256 * kKiB, 256 * kKiB * kWheel);
+}
+
+Stretch TermB::compute_on_host(Range window, const StopCheck& /*check_stop*/) const {
+  const PiTable pi(window);
+  const uint64_t x = parameters().x;
+  uint64_t sum = 0;
+  uint64_t leaves = 0;
+  for_each_prime_block(divisors_for(parameters(), window), [&](std::span<const uint32_t> primes) {
+    for (const uint32_t p : primes) sum += pi(x / p);
+    leaves += primes.size();
+    return true;
+  });
+  return {sum, {{leaves, pi(window.last)}}};
+}
+
+std::unique_ptr<Worker> TermB::device_worker(opencl::Device& device, const WorkerSettings& settings) const {
+  const SieveJob job = DevicePiTable::plan(*this, device, settings);
+  return std::make_unique<DeviceWorker>(
+      device, settings.memory_budget,
+      [&device, job](uint64_t position) {
+        return ChunkSizes{job.window_span(device, position), kMax64};
+      },
+      set_up<BOnDevice>(this, job));
+}
+
+}  // namespace gpuprimes::gourdon

@@ -1,9 +1,12 @@
 // An OpenCL layer that makes a sound driver misbehave. The loader reads it from OPENCL_LAYERS.
 //
 // FAULT says what happens: "error" (any call fails), "allocation" (clCreateBuffer fails), "drop" (a launch
-// is skipped), "flip" (bit FAULT_BIT of a read's result changes) or "lose" (launches fail on the first
-// device that was given one). Of the calls that it could strike, it spares FAULT_AT and then strikes
-// FAULT_TIMES. Each such call is a line in the file FAULT_LOG: "spared NAME" or "struck NAME".
+// is skipped), "flip" (bit FAULT_BIT of a read's result changes), "lose" (launches fail on the first
+// device that was given one) or "stall" (clCreateBuffer takes a third of a second). Of the calls that it
+// could strike, it spares FAULT_AT and then strikes FAULT_TIMES. Each such call is a line in the file
+// FAULT_LOG: "spared NAME" or "struck NAME".
+//
+// "trace" only logs each launch, as "DEVICE KERNEL".
 //
 // "empty-platform" lists a platform without devices first. "gpu-platform" moves the last device to a
 // platform listed last, and calls it a GPU.
@@ -13,6 +16,7 @@
 #include <fstream>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -113,23 +117,36 @@ void make_all_fallible() {
 }
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* source, cl_int* error) {
+  if (strikes("stall", "clCreateBuffer")) std::this_thread::sleep_for(std::chrono::milliseconds(333));
   if (!strikes("allocation", "clCreateBuffer"))
     return driver.clCreateBuffer(context, flags, size, source, error);
   if (error != nullptr) *error = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   return nullptr;
 }
 
-bool is_on_first_device(cl_command_queue queue) {
+cl_device_id device_of(cl_command_queue queue) {
   cl_device_id device = nullptr;
   driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
-  static cl_device_id first = device;
-  return device == first;
+  return device;
+}
+
+bool is_on_first_device(cl_command_queue queue) {
+  static cl_device_id first = device_of(queue);
+  return device_of(queue) == first;
+}
+
+void trace(cl_command_queue queue, cl_kernel kernel) {
+  char name[100] = "";
+  driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr);
+  const std::lock_guard lock(plan.mutex);
+  std::ofstream(plan.log, std::ios::app) << device_of(queue) << ' ' << name << '\n';
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
               const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
               cl_event* event) {
   constexpr const char* kCall = "clEnqueueNDRangeKernel";
+  if (plan.fault == "trace") trace(queue, kernel);
   if (strikes("drop", kCall)) return driver.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   if (is_on_first_device(queue) && strikes("lose", kCall)) return CL_OUT_OF_RESOURCES;
   return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list,

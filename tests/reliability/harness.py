@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("GPUPRIMES_PROGRAM", ROOT / "build" / "gpuprimes")).resolve()
 # The other things that the tests need are found where the build leaves them.
 BUILD = PROGRAM.parent
+MPI_PROGRAM = BUILD / "gpuprimes-mpi"
 DEVICE = os.environ.get("GPUPRIMES_DEVICE", "cpu")
 FULL_SIZE = os.environ.get("GPUPRIMES_FULL_SIZE") == "1"
 SEED = int(os.environ.get("GPUPRIMES_SEED", "1"))
@@ -72,6 +73,13 @@ class ProcessTest(unittest.TestCase):
 
 def gpuprimes(arguments: str, program: Path = PROGRAM) -> list[Word]:
     return [program, *arguments.split()]
+
+
+def mpirun(ranks: int, arguments: str) -> list[Word]:
+    # Shared memory and the loopback interface only.
+    launcher = ("mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost --mca pml ob1 "
+                "--mca btl self,vader --mca oob_tcp_if_include lo")
+    return [*launcher.split(), "-n", str(ranks), *gpuprimes(arguments, MPI_PROGRAM)]
 
 
 def finish(process: subprocess.Popen[str], seconds: float = TIMEOUT_SECONDS) -> Result:

@@ -1,9 +1,10 @@
 """A misbehaving driver gives the right answer or a clear failure: never a wrong answer, a crash or a hang."""
+import re
 from collections import Counter
 
 from checkpoints import saved_position
 from faults import ALWAYS, TWO_DEVICES, FaultTest
-from harness import DEVICE, FULL_SIZE, Result, gpuprimes
+from harness import DEVICE, FULL_SIZE, ROOT, Result, gpuprimes
 
 SMALL_JOBS = ["count 1e7 --algorithm sieve", "list 1e5 --algorithm trial", "list 3e6 --algorithm sieve"]
 if FULL_SIZE:
@@ -85,6 +86,32 @@ class BrokenDevices(FaultTest):
         result = self.struck(job, "lose", times=ALWAYS)
         self.expect_answer(result, "50847534\n")
         self.assertRegex(result.stderr, "clEnqueueNDRangeKernel.*goes to the others")
+
+    def test_verification_goes_on_without_a_lost_device(self) -> None:
+        self.changes.update(TWO_DEVICES)
+        for devices in ("0,1", "0,host", "0,host --threads 1"):
+            job = f"count 1e9 --algorithm sieve --device {devices} --verify"
+            self.targets(job, "lose", "50847534\n")
+            for at in (0, 3):
+                with self.subTest(devices=devices, at=at):
+                    result = self.struck(job, "lose", at=at, times=ALWAYS)
+                    self.expect_answer(result, "50847534\n")
+                    self.assertEqual(result.stderr.count("goes to the others"), 1, result.stderr)
+
+    def test_a_device_that_was_overtaken_works_again(self) -> None:
+        # The host takes over the chunk while the device makes its tables, and the device gets another later.
+        job = "count 1e11 --dist 3e9 --mod 4 --algorithm sieve"
+        answer = self.output_of(gpuprimes(f"{job} --device host"))
+        self.targets(f"{job} --device {DEVICE}", "stall", answer)
+        self.expect_answer(self.struck(f"{job} --device {DEVICE},host --threads 1", "stall", at=4), answer)
+
+    def test_selftest_launches_every_kernel(self) -> None:
+        log = self.folder / "launches"
+        self.expect_success(self.under_layer(f"selftest --device {DEVICE}", "trace", FAULT_LOG=log))
+        source = "".join(file.read_text() for file in (ROOT / "kernels").rglob("*.cl"))
+        kernels = set(re.findall(r"__kernel .*?void (\w+)\(", source))
+        self.assertIn("sieve_segments", kernels)
+        self.assertEqual(kernels - set(log.read_text().split()), set())
 
     def test_the_last_device_leaves_a_checkpoint(self) -> None:
         job = "count 2e9 --algorithm sieve --checkpoint saved --checkpoint-every 1000"

@@ -1,28 +1,50 @@
 """Several devices and several MPI ranks give what one gives."""
 import json
 import os
+import re
 import signal
 import statistics
+import time
 import unittest
+from pathlib import Path
 
 from checkpoints import await_position, saved_position
-from faults import TWO_DEVICES
-from harness import BUILD, DEVICE, FULL_SIZE, ProcessTest, Word, finish, gpuprimes
+from faults import TWO_DEVICES, FaultTest
+from harness import DEVICE, FULL_SIZE, MPI_PROGRAM, ProcessTest, finish, gpuprimes, mpirun
 
 JOBS = ["count 1e9 --algorithm sieve", "list 1e12 --dist 5e7", "gaps 3e8 --histogram"]
+# The other kinds of task that go to other processes.
+SMALL_JOBS = ["count 2e8 --tuplets 3", "list 1e8 --pattern 0,4,10 --format u64", "sum 2e8 --every 1e7 --verify",
+              "count 2e8 --mod 30", "gaps 2e8 --min 150", "count 1e12 --algorithm gourdon --verify", "nth 1e10"]
 if FULL_SIZE:
     JOBS += ["sum 1e10 --every 1e9", "count 1e10 --tuplets 2", "count 1e9 --mod 30", "gaps 1e10", "list 1e9 --limit 1e6",
              "count 1e14 --algorithm gourdon", "nth 1e11", "count 1e9 --algorithm sieve --verify"]
-MPI_PROGRAM = BUILD / "gpuprimes-mpi"
 
 
-class Devices(ProcessTest):
+class Devices(FaultTest):
     def test_two_devices_agree_with_the_host(self) -> None:
         for job in JOBS:
             with self.subTest(job):
-                result = self.execute(gpuprimes(f"{job} --device 0,1 --report run.json"), **TWO_DEVICES)
+                log = self.folder / "launches"
+                log.write_text("")
+                self.output_of(gpuprimes(f"{job} --device 0,1"), **TWO_DEVICES)  # A first use launches checks.
+                result = self.under_layer(f"{job} --device 0,1 --report run.json", "trace", FAULT_LOG=log, **TWO_DEVICES)
+                launches = [line.split() for line in log.read_text().splitlines()]
+                self.assertEqual(len({device for device, kernel in launches if kernel == "sieve_segments"}), 2)
                 self.expect_answer(result, self.output_of(gpuprimes(f"{job} --device host")))
                 self.assertEqual(len(json.loads((self.folder / "run.json").read_text())["devices"]), 2)
+
+
+class Threads(ProcessTest):
+    def test_tables_and_stages_share_the_limit(self) -> None:
+        process = self.start(gpuprimes("count 1e15 --device host --threads 6"))
+        most = 0
+        while process.poll() is None:
+            most = max(most, int(re.search(r"Threads:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]))
+            time.sleep(0.0005)
+        self.expect_answer(finish(process), "29844570422669\n")
+        # Besides the workers, one thread asks and one waits for signals. Two more may be just ending.
+        self.assertIn(most, range(8, 11))
 
 
 class Ranks(ProcessTest):
@@ -33,12 +55,6 @@ class Ranks(ProcessTest):
         self.need(MPI_PROGRAM)
         self.need("mpirun")
 
-    def mpirun(self, ranks: int, arguments: str) -> list[Word]:
-        # Shared memory and the loopback interface only.
-        launcher = ("mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost --mca pml ob1 "
-                    "--mca btl self,vader --mca oob_tcp_if_include lo")
-        return [*launcher.split(), "-n", str(ranks), *gpuprimes(arguments, MPI_PROGRAM)]
-
     def report(self) -> dict:
         return json.loads((self.folder / "run.json").read_text())
 
@@ -47,12 +63,20 @@ class Ranks(ProcessTest):
             answer = self.output_of(gpuprimes(f"{job} --device host"))
             for ranks, device in ((1, "host"), (2, DEVICE), (4, "host")):
                 with self.subTest(job=job, ranks=ranks):
-                    self.output_of(self.mpirun(ranks, f"{job} --device {device} -o result --report run.json"))
+                    self.output_of(mpirun(ranks, f"{job} --device {device} -o result --report run.json"))
                     self.assertTrue((self.folder / "result").read_text() == answer)
                     self.assertEqual(len(self.report()["devices"]), ranks)
 
+    def test_every_kind_of_task_is_shared(self) -> None:
+        for index, job in enumerate(SMALL_JOBS):
+            with self.subTest(job):
+                self.output_of(gpuprimes(f"{job} --device host -o expected"))
+                self.output_of(mpirun(3, f"{job} --device {(DEVICE, 'host')[index % 2]} -o result --report run.json"))
+                self.assertTrue((self.folder / "result").read_bytes() == (self.folder / "expected").read_bytes())
+                self.assertEqual(len(self.report()["devices"]), 3)
+
     def test_a_refusal_ends_every_rank(self) -> None:
-        self.expect_refusal(self.execute(self.mpirun(2, "count 100 10")), 2, "100")
+        self.expect_refusal(self.execute(mpirun(2, "count 100 10")), 2, "100")
 
     def test_checkpoints_pass_between_the_programs(self) -> None:
         checkpoint = self.folder / "saved"
@@ -63,7 +87,7 @@ class Ranks(ProcessTest):
         first_position = saved_position(checkpoint)
 
         # Losing a working rank ends the job, and costs only what was not saved.
-        launcher = self.start(self.mpirun(2, self.LONG_JOB))
+        launcher = self.start(mpirun(2, self.LONG_JOB))
         await_position(launcher, checkpoint, first_position + 1)
         ranks = [int(word) for word in self.output_of(["pgrep", "-P", str(launcher.pid)]).split()]
         os.kill(ranks[-1], signal.SIGKILL)
@@ -74,7 +98,7 @@ class Ranks(ProcessTest):
 
     def test_ending_the_launcher_saves(self) -> None:
         checkpoint = self.folder / "saved"
-        launcher = self.start(self.mpirun(2, "count 1 1e15 --algorithm sieve --device host --threads 1 "
+        launcher = self.start(mpirun(2, "count 1 1e15 --algorithm sieve --device host --threads 1 "
                                              "--checkpoint saved --checkpoint-every 1000"))
         await_position(launcher, checkpoint, 1)
         launcher.terminate()
@@ -84,7 +108,7 @@ class Ranks(ProcessTest):
     @unittest.skipUnless(FULL_SIZE, "a timing needs two idle cores")
     def test_two_ranks_are_faster(self) -> None:
         def seconds(ranks: int) -> float:
-            self.output_of(self.mpirun(ranks, "count 2e10 --algorithm sieve --device host --threads 1 --report run.json"))
+            self.output_of(mpirun(ranks, "count 2e10 --algorithm sieve --device host --threads 1 --report run.json"))
             return self.report()["seconds"]["compute"]
 
         speed_up = statistics.median(seconds(1) / seconds(2) for _ in range(3))

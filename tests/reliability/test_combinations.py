@@ -1,0 +1,204 @@
+"""Features together: each trial draws a question and every way of running it, and brute force has the answer.
+
+A new command or option gets a line in one of the `draw` methods. GPUPRIMES_TRIALS sets how many trials run.
+"""
+import ast
+import json
+import math
+import os
+import signal
+import struct
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+import brute_force
+from checkpoints import saved_position
+from faults import TWO_DEVICES
+from harness import DEVICE, FULL_SIZE, MPI_PROGRAM, ProcessTest, finish, gpuprimes, mpirun
+
+TRIALS = int(os.environ.get("GPUPRIMES_TRIALS", 1000 if FULL_SIZE else 70))
+TOP = 2**64 - 1
+
+
+@dataclass
+class Question:
+    arguments: str
+    rows: list
+    algorithms: list
+    formats: tuple = ("text", "csv", "json")
+    resumable: bool = True
+
+
+def cells(value):
+    """The numbers in a value of JSON's rows."""
+    if isinstance(value, (dict, list)):
+        return [cell for part in (value.values() if isinstance(value, dict) else value) for cell in cells(part)]
+    return [int(value)]
+
+
+def rows_in(data, form, columns):
+    if form == "json":
+        whole = json.loads(data)
+        return [cells(row) for row in whole["rows"]] if "rows" in whole else [cells(whole["result"])]
+    if form in ("u64", "npy"):
+        start = data.index(b"\n") + 1 if form == "npy" else 0
+        words = struct.unpack(f"<{(len(data) - start) // 8}Q", data[start:])
+        assert form == "u64" or math.prod(ast.literal_eval(data[10:start].decode())["shape"]) == len(words)
+        return [list(words[index : index + columns]) for index in range(0, len(words), columns)]
+    text = data.decode()
+    for word, number in (("not prime", "0"), ("false", "0"), (": prime", " 1"), ("true", "1"), (":", ""), (",", " ")):
+        text = text.replace(word, number)
+    rows = [[int(cell) for cell in line.split()] for line in text.splitlines()[form == "csv" :]]
+    if form == "bfile":
+        assert [row.pop(0) for row in rows] == list(range(1, len(rows) + 1))
+    return rows
+
+
+class Combinations(ProcessTest):
+    def chance(self, share):
+        return self.random.random() < share
+
+    def draw_range(self):
+        """A range, its primes, and the algorithms that are quick there."""
+        height = self.random.choice([0, 0, 20, 28, 32, 39, 50, 64])
+        widest = 20_000_000 if height < 40 else 50_000
+        distance = self.random.randrange(widest) >> self.random.choice([0, 0, 3, 8, 16])
+        first = TOP - distance if height == 64 and self.chance(0.5) else self.random.randrange(2**height)
+        last = min(first + distance, TOP)
+        algorithms = ["auto", "test"] + ["sieve", "sieve"] * (height < 64) + ["trial"] * (height < 32)
+        return first, last, brute_force.primes_in(first, last), algorithms
+
+    def draw_filter(self, primes, groups):
+        options, patterns, modulus, residue = "", [(0,)], 1, 0
+        if groups and self.chance(0.3):
+            members = self.random.randrange(2, 7)
+            options, patterns = f"--tuplets {members}", brute_force.TUPLETS[members]
+        elif groups and self.chance(0.2):
+            patterns = [(0, *sorted(self.random.sample(range(2, 300, 2), self.random.randrange(1, 4))))]
+            options = f"--pattern {','.join(map(str, patterns[0]))}"
+        if self.chance(0.3):
+            modulus = self.random.choice([4, 7, 30, 1000, 4099])
+            residue = self.random.choice(primes or [1]) % modulus
+            options += f" --mod {modulus} --residue {residue}"
+        return options, brute_force.matches(primes, patterns, modulus, residue), len(patterns[0])
+
+    def draw_list(self):
+        first, last, primes, algorithms = self.draw_range()
+        options, groups, members = self.draw_filter(primes, True)
+        if len(groups) > 100_000 or self.chance(0.3):
+            groups = groups[: self.random.randrange(100_000)]
+            options += f" --limit {len(groups)}"
+        formats = ("text", "csv", "json", "u64", "npy") + ("bfile",) * (members == 1)
+        return Question(f"list {first} {last} {options}", groups, algorithms, formats)
+
+    def draw_total(self):
+        first, last, primes, algorithms = self.draw_range()
+        command = self.random.choice(["count", "count", "sum"])
+        options, groups, _ = self.draw_filter(primes, command == "count")
+        step = max((last - first) // self.random.choice([3, 40, 1000]), 1) if self.chance(0.4) else 0
+        by_class = command == "count" and "--mod" not in options and self.chance(0.4)
+        classes = self.random.choice([3, 4, 30, 97]) if by_class else 1
+        options += f" --every {step}" * bool(step) + f" --mod {classes}" * by_class
+        if command == "count" and not options and last < 2**40:
+            algorithms += ["gourdon"] * 4
+        rows = brute_force.table(groups, first, last, command == "sum", step, classes)
+        rows = [[x] * bool(step) + [residue] * by_class + [value] for x, residue, value in rows]
+        return Question(f"{command} {first} {last} {options}", rows, algorithms)
+
+    def draw_gaps(self):
+        first, last, primes, algorithms = self.draw_range()
+        smallest = self.random.randrange(30, 120)
+        options, find = self.random.choice(
+            [
+                ("", brute_force.record_gaps),
+                ("--histogram", brute_force.gap_histogram),
+                (f"--min {smallest}", lambda primes: [gap for gap in brute_force.gaps(primes) if gap[0] >= smallest]),
+            ]
+        )
+        return Question(f"gaps {first} {last} {options}", find(primes), algorithms)
+
+    def draw_one_prime(self):
+        first, last, primes, algorithms = self.draw_range()
+        if len(primes) < 2:
+            return self.draw_one_prime()
+        index = self.random.randrange(1, len(primes))
+        if self.chance(0.6):
+            gourdon = ["gourdon"] * 2 * (last < 2**40)
+            return Question(f"nth {index} --after {primes[0]}", [[primes[index]]], algorithms + gourdon)
+        command, start, found = self.random.choice([("next", index - 1, index), ("prev", index, index - 1)])
+        return Question(f"{command} {primes[start]}", [[primes[found]]], algorithms, resumable=False)
+
+    def draw_batch(self):
+        pool = brute_force.primes_in(2, 3000) + brute_force.primes_in(2**21 - 3000, 2**21)
+        count = self.random.choice([3, 1000, 150_000])
+        factors = [sorted(self.random.choices(pool, k=self.random.randrange(4))) for _ in range(count)]
+        (self.folder / "numbers").write_text("".join(f"{math.prod(some)}\n" for some in factors))
+        command = self.random.choice(["factor", "is-prime"])
+        rows = [[math.prod(some), *(some if command == "factor" else [len(some) == 1])] for some in factors]
+        return Question(f"{command} --input numbers", rows, ["auto", "test"], resumable=False)
+
+    def draw_means(self, question):
+        """A command line for the question, and what it combines."""
+        both = "0,1" if DEVICE == "cpu" else f"{DEVICE},cpu"
+        device = self.random.choice(["auto", "host", DEVICE, DEVICE, f"{DEVICE},host", f"{DEVICE},host", both])
+        options = {"--device": device, "--algorithm": self.random.choice(question.algorithms)}
+        if self.chance(0.5):
+            options["--verify"] = ""
+        if self.chance(0.4):
+            options["--max-memory"] = self.random.choice(["16M", "40M"])
+        if self.chance(0.5):
+            options["--threads"] = self.random.choice(["1", "3", "7"])
+        return options, MPI_PROGRAM.exists() and self.chance(0.15)
+
+    def kill_midway(self, command, changes):
+        """Returns whether the kill left work to resume."""
+        checkpoint = self.folder / "saved"
+        process = self.start(command, **changes)
+        for _ in range(self.random.choice([1, 2, 2, 3])):
+            seen = saved_position(checkpoint)
+            while process.poll() is None and saved_position(checkpoint) == seen:
+                time.sleep(0.0005)
+        process.send_signal(self.random.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
+        outcome = finish(process)
+        self.assertIn(outcome.returncode, (0, -signal.SIGKILL, -signal.SIGINT), f"{command}\n{outcome.stderr}")
+        return checkpoint.exists()
+
+    def trial(self, tally):
+        draws = [self.draw_list, self.draw_total, self.draw_gaps] * 2 + [self.draw_one_prime, self.draw_batch]
+        question = self.random.choice(draws)()
+        form = self.random.choice(question.formats)
+        saving = question.resumable and self.chance(0.5)
+        job = f"{question.arguments} --format {form} -o result -q" + " --checkpoint saved --checkpoint-every 0" * saving
+
+        def with_means():
+            options, over_mpi = self.draw_means(question)
+            tally.update([f"--device {options['--device']}", *(options.keys() - {"--device", "--algorithm"})])
+            line = " ".join([job, *(f"{name} {value}" for name, value in options.items())])
+            return line, over_mpi, TWO_DEVICES if options["--device"] == "0,1" else {}
+
+        if saving:
+            # Other means finish what these begin. The kill has random numbers of its own, as it may not come.
+            line, _, changes = with_means()
+            state = self.random.getstate()
+            tally["resumed"] += self.kill_midway(gpuprimes(line), changes)
+            self.random.setstate(state)
+        line, over_mpi, changes = with_means()
+        tally["mpi"] += over_mpi
+        with self.subTest(line=line, over_mpi=over_mpi):
+            outcome = self.execute(mpirun(3, line) if over_mpi else gpuprimes(line), **changes)
+            self.expect_success(outcome)
+            self.assertNotIn("goes to the others", outcome.stderr)
+            columns = len(question.rows[0]) if question.rows else 1
+            self.assertTrue(rows_in((self.folder / "result").read_bytes(), form, columns) == question.rows)
+            self.assertEqual({file.name for file in self.folder.iterdir()} - {"numbers"}, {"result"})
+        for file in self.folder.iterdir():
+            file.unlink()
+
+    def test_every_combination_gives_the_answer(self):
+        tally = Counter()
+        for _ in range(TRIALS):
+            self.trial(tally)
+        print(f"{TRIALS} trials: {dict(tally)}")
+        for feature in ("resumed", "--verify", "--max-memory", f"--device {DEVICE},host"):
+            self.assertGreater(tally[feature], 0, feature)

@@ -9,7 +9,7 @@
 
 #include "cli/output/console.hpp"
 #include "cli/refusal.hpp"
-#include "os/process.hpp"
+#include "os/signals.hpp"
 
 namespace gpuprimes::cli {
 namespace {

@@ -33,12 +33,7 @@ Journal::Journal(const std::filesystem::path& file, double seconds_between_saves
     throw Error(ErrorKind::invalid_argument, "a checkpoint's label must be a single line");
   }
   try {
-    lock_.emplace(std::filesystem::path(file) += ".lock");
-    if (!lock_->held()) {
-      throw Error(ErrorKind::invalid_argument,
-                  fmt::format("another run is using the checkpoint {}; wait for it, or name another file",
-                              file.string()));
-    }
+    lock_.emplace(std::filesystem::path(file) += ".lock", "the checkpoint " + file.string());
     if (std::filesystem::exists(file)) load();
   } catch (const std::system_error& error) {
     throw Error(ErrorKind::io,

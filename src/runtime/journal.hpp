@@ -7,7 +7,7 @@
 
 #include "core/integers.hpp"
 #include "os/clock.hpp"
-#include "os/system.hpp"
+#include "os/own_files.hpp"
 
 namespace gpuprimes {
 
@@ -22,6 +22,7 @@ class Journal {
   };
 
   Journal(const std::filesystem::path& file, double seconds_between_saves, Checkpoint::Output output);
+  ~Journal() { lock_->remove(); }
   static Journal& of(Checkpoint& checkpoint) { return *checkpoint.journal_; }
 
   /// Refuses a file that holds another job, and restores the caller's output from one that holds this.
@@ -43,7 +44,7 @@ class Journal {
   std::filesystem::path file_;
   double seconds_between_saves_;
   Checkpoint::Output output_;
-  std::optional<os::FileLock> lock_;
+  std::optional<os::LockedFile> lock_;
   std::string job_;
   bool verified_ = false;
   std::vector<uint64_t> output_state_;

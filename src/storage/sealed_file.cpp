@@ -7,7 +7,8 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include "os/system.hpp"
+#include "os/machine.hpp"
+#include "os/own_files.hpp"
 
 namespace gpuprimes {
 namespace {

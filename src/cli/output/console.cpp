@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "os/process.hpp"
+#include "os/file.hpp"
 
 namespace gpuprimes::cli {
 namespace {

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <cerrno>
-#include <csignal>
-#include <cstdlib>
 #include <system_error>
+#include <tuple>
 
 #ifndef NOMINMAX
 #define NOMINMAX
@@ -11,14 +9,12 @@
 #include <io.h>
 #include <windows.h>
 
-#include "os/process.hpp"
+#include "os/file.hpp"
 
 namespace gpuprimes::os {
 namespace {
 
 constexpr size_t kLargestTransfer = size_t{1} << 26;
-
-void (*signal_handler)(int) = nullptr;
 
 bool pipe_closed() { return GetLastError() == ERROR_BROKEN_PIPE || GetLastError() == ERROR_NO_DATA; }
 
@@ -29,6 +25,12 @@ void check(BOOL succeeded) {
 }
 
 HANDLE handle_of(int descriptor) { return reinterpret_cast<HANDLE>(_get_osfhandle(descriptor)); }
+
+std::tuple<DWORD, DWORD, DWORD> identity_of(int descriptor) {
+  BY_HANDLE_FILE_INFORMATION file{};
+  check(GetFileInformationByHandle(handle_of(descriptor), &file));
+  return {file.dwVolumeSerialNumber, file.nFileIndexHigh, file.nFileIndexLow};
+}
 
 DWORD capped(size_t size) { return static_cast<DWORD>(std::min(size, kLargestTransfer)); }
 
@@ -41,12 +43,6 @@ int open_descriptor(const std::filesystem::path& path, File::Mode mode) {
                   mode == File::Mode::update ? OPEN_ALWAYS : OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr);
   check(handle != INVALID_HANDLE_VALUE);
   return _open_osfhandle(reinterpret_cast<intptr_t>(handle), _O_BINARY);
-}
-
-// Windows calls this on a new thread.
-BOOL WINAPI on_console_event(DWORD event) {
-  signal_handler(event == CTRL_C_EVENT ? SIGINT : SIGTERM);
-  return TRUE;
 }
 
 }  // namespace
@@ -106,6 +102,12 @@ uint64_t File::size() const {
   return static_cast<uint64_t>(bytes.QuadPart);
 }
 
+bool File::is_at(const std::filesystem::path& path) const {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(std::filesystem::symlink_status(path, missing)) &&
+         identity_of(File(path, Mode::read).descriptor_) == identity_of(descriptor_);
+}
+
 bool File::try_lock() const {
   // Locks bar reading here, so this takes one byte far beyond the data.
   return LockFile(handle_of(descriptor_), 0, MAXLONG, 1, 0) || GetLastError() != ERROR_LOCK_VIOLATION;
@@ -145,12 +147,5 @@ void prepare_standard_streams() {
   _setmode(File::standard_input, _O_BINARY);
   _setmode(File::standard_output, _O_BINARY);
 }
-
-void take_signals(void (*handler)(int)) {
-  signal_handler = handler;
-  SetConsoleCtrlHandler(on_console_event, TRUE);
-}
-
-void die_by(int signal) { std::_Exit(128 + signal); }
 
 }  // namespace gpuprimes::os

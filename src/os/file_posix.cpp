@@ -1,9 +1,6 @@
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
-#include <cstdlib>
 #include <system_error>
-#include <thread>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -12,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "os/process.hpp"
+#include "os/file.hpp"
 
 namespace gpuprimes::os {
 namespace {
@@ -21,6 +18,12 @@ constexpr size_t kLargestTransfer = size_t{1} << 30;  // macOS refuses 2 GiB at 
 
 void check(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+struct stat status_of(int descriptor) {
+  struct stat status {};
+  check(fstat(descriptor, &status) == 0);
+  return status;
 }
 
 int wait_for(int descriptor, short events, int milliseconds) {
@@ -84,9 +87,14 @@ void File::close() {
 }
 
 uint64_t File::size() const {
-  struct stat status {};
-  check(fstat(descriptor_, &status) == 0);
+  const struct stat status = status_of(descriptor_);
   return S_ISREG(status.st_mode) ? static_cast<uint64_t>(status.st_size) : 0;
+}
+
+bool File::is_at(const std::filesystem::path& path) const {
+  struct stat named {};
+  const struct stat opened = status_of(descriptor_);
+  return lstat(path.c_str(), &named) == 0 && named.st_ino == opened.st_ino && named.st_dev == opened.st_dev;
 }
 
 // A file system without locks must not stop the run.
@@ -130,34 +138,6 @@ void prepare_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
-}
-
-void take_signals(void (*handler)(int)) {
-  // Blocked, not handled, because some OpenCL drivers replace every handler.
-  sigset_t endings;
-  sigemptyset(&endings);
-  sigaddset(&endings, SIGINT);
-  sigaddset(&endings, SIGTERM);
-  struct sigaction hangup {};
-  if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN) sigaddset(&endings, SIGHUP);
-  sigset_t blocked = endings;
-  sigaddset(&blocked, SIGPIPE);
-  sigaddset(&blocked, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
-  std::thread([endings, handler] {
-    int signal = 0;
-    if (sigwait(&endings, &signal) == 0) handler(signal);
-  }).detach();
-}
-
-void die_by(int signal) {
-  std::signal(signal, SIG_DFL);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, signal);
-  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
-  std::raise(signal);
-  std::_Exit(128 + signal);  // A container's first process survives its own signals.
 }
 
 }  // namespace gpuprimes::os

@@ -1,0 +1,70 @@
+// Files, pipes and terminals. Failures throw std::system_error.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+#include <utility>
+
+namespace gpuprimes::os {
+
+/// An open file, without a buffer. The standard streams are never closed.
+class File {
+ public:
+  enum Standard { standard_input = 0, standard_output = 1, standard_error = 2 };
+  enum class Mode {
+    read,
+    write,   ///< Something that exists, such as a device.
+    update,  ///< Reads and writes. Creates the file if need be, and never truncates it.
+  };
+
+  File() = default;
+  explicit File(Standard stream) : descriptor_(stream) {}
+  File(const std::filesystem::path& path, Mode mode);
+  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  File& operator=(File&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+  }
+  ~File();
+
+  /// Waits for at least one byte, and returns 0 at the end.
+  size_t read(std::span<char> buffer) const;
+  /// Whether read would return without waiting, now or within the time given.
+  [[nodiscard]] bool readable_within(int milliseconds) const;
+  void write(std::string_view bytes) const;
+  void seek(uint64_t offset) const;
+  void truncate(uint64_t size) const;
+  void sync() const;
+  /// Reports write errors that the system had put off.
+  void close();
+
+  /// 0 for what is not a regular file.
+  [[nodiscard]] uint64_t size() const;
+  /// Whether the path, without following a link, still names this file.
+  [[nodiscard]] bool is_at(const std::filesystem::path& path) const;
+  /// False if another process holds the file.
+  [[nodiscard]] bool try_lock() const;
+  [[nodiscard]] bool is_terminal() const;
+  [[nodiscard]] size_t terminal_columns() const;
+  /// Whether this is a pipe that nobody reads any more.
+  [[nodiscard]] bool reader_left() const;
+  /// Enlarges the buffer if this is a pipe and the system allows it.
+  void enlarge_pipe() const;
+
+ private:
+  int descriptor_ = -1;
+};
+
+[[nodiscard]] std::filesystem::path null_device();
+/// Whether the path names a device, a pipe or an open stream, which cannot be replaced by renaming.
+[[nodiscard]] bool is_stream(const std::filesystem::path& path);
+/// Makes the names in a folder durable, where the system allows it.
+void sync_folder(const std::filesystem::path& folder);
+
+/// Makes the standard streams carry bytes unchanged, and makes using a closed one fail.
+void prepare_standard_streams();
+
+}  // namespace gpuprimes::os

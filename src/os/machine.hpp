@@ -1,0 +1,26 @@
+// What the machine offers: cores, memory and a place for caches.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+namespace gpuprimes::os {
+
+/// The cores that this process may run on.
+unsigned usable_cores();
+
+/// Where the user's caches belong, if the environment says.
+std::optional<std::filesystem::path> user_cache_folder();
+
+/// A hint for memory that is about to be filled: faulting it in page by page can cost more than the work.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+template <typename T>
+void reserve_in_huge_pages(std::vector<T>& values, std::size_t count) {
+  values.reserve(count);
+  prefer_huge_pages(values.data(), values.capacity() * sizeof(T));
+}
+
+}  // namespace gpuprimes::os

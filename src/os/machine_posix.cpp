@@ -1,0 +1,49 @@
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <thread>
+
+#include <sched.h>
+#include <sys/mman.h>
+
+#include "os/machine.hpp"
+
+namespace gpuprimes::os {
+namespace {
+
+std::optional<std::filesystem::path> absolute_path_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr || value[0] != '/') return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+unsigned usable_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return static_cast<unsigned>(CPU_COUNT(&allowed));
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::optional<std::filesystem::path> user_cache_folder() {
+  if (std::optional<std::filesystem::path> folder = absolute_path_in("XDG_CACHE_HOME")) return folder;
+  const std::optional<std::filesystem::path> home = absolute_path_in("HOME");
+  if (!home) return std::nullopt;
+#ifdef __APPLE__
+  return *home / "Library" / "Caches";
+#else
+  return *home / ".cache";
+#endif
+}
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  if (std::align(kHugePage, kHugePage, memory, bytes) == nullptr) return;
+  madvise(memory, bytes - bytes % kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace gpuprimes::os

@@ -1,0 +1,22 @@
+#include <algorithm>
+#include <cstdlib>
+#include <thread>
+
+#include "os/machine.hpp"
+
+namespace gpuprimes::os {
+
+unsigned usable_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+std::optional<std::filesystem::path> user_cache_folder() {
+  for (const wchar_t* variable : {L"XDG_CACHE_HOME", L"LOCALAPPDATA"}) {
+    const wchar_t* value = _wgetenv(variable);
+    if (value != nullptr && std::filesystem::path(value).is_absolute()) return value;
+  }
+  return std::nullopt;
+}
+
+// Large pages need a privilege here.
+void prefer_huge_pages(void* /*memory*/, std::size_t /*bytes*/) {}
+
+}  // namespace gpuprimes::os

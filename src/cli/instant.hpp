@@ -1,12 +1,12 @@
 #pragma once
 
-#include <chrono>
+#include "os/clock.hpp"
 
 namespace gpuprimes::cli {
 
-using Instant = std::chrono::steady_clock::time_point;
+using Instant = Stopwatch;
 
-inline Instant now() { return std::chrono::steady_clock::now(); }
-inline double seconds_since(Instant start) { return std::chrono::duration<double>(now() - start).count(); }
+inline Instant now() { return {}; }
+inline double seconds_since(Instant start) { return start.seconds(); }
 
 }  // namespace gpuprimes::cli

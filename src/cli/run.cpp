@@ -39,16 +39,10 @@ Options question_options(const Arguments& arguments) {
   return options;
 }
 
-std::string_view wording(Algorithm algorithm) {
+std::string_view name_in_summary(Algorithm algorithm) {
   if (algorithm == Algorithm::trial) return "trial division";
   if (algorithm == Algorithm::gourdon) return "Gourdon";
   return algorithm == Algorithm::test ? "primality test" : to_string(algorithm);
-}
-
-// The summary's subject starts with a plural noun.
-std::string counted(uint64_t count, std::string subject) {
-  if (count == 1) subject.erase(subject.find("s "), 1);
-  return fmt::format("{} {}", count, subject);
 }
 
 }  // namespace
@@ -63,7 +57,7 @@ Run::Run(const Arguments& arguments, Delivery delivery)
     }
     return !(checkpoint_ && interrupted());
   };
-  asked_ = now();
+  since_asked_ = {};
   engine_.emplace(options_);
 }
 
@@ -124,7 +118,7 @@ std::string Run::place() const {
   }
   if (names.empty()) names.emplace_back("host");
   return fmt::format("{} ({})", join(std::vector<std::string_view>(names.begin(), names.end()), ", "),
-                     wording(totals_.algorithm));
+                     name_in_summary(totals_.algorithm));
 }
 
 void Run::print_times(double total_seconds) const {
@@ -141,20 +135,20 @@ void Run::print_times(double total_seconds) const {
                          static_cast<double>(totals_.device_memory_bytes) / (1 << 20)));
 }
 
-void Run::finish(const std::string& subject) {
+void Run::finish(const std::optional<Summary>& summary) {
   if (delivery_ != Delivery::batches) account();
   results_.flush();
   clear_status();
-  totals_.seconds.compute = std::max(0.0, seconds_since(asked_) - totals_.seconds.startup());
-  const double total_seconds = seconds_since(arguments_.started);
+  totals_.seconds.compute = std::max(0.0, since_asked_.seconds() - totals_.seconds.startup());
+  const double total_seconds = arguments_.started.seconds();
   Record ending;
-  if (!subject.empty()) ending.push_back({"found", std::to_string(totals_.found)});
+  if (summary) ending.push_back({"found", std::to_string(totals_.found)});
   results_.finish(to_json(ending, totals_, total_seconds), checkpoint_.has_value());
   if (checkpoint_) checkpoint_->remove();
-  if (!subject.empty() && !arguments_.has("--quiet")) {
-    print_note(fmt::format("Found {} on {}: {} compute, {} start-up", counted(totals_.found, subject),
-                           place(), duration_text(totals_.seconds.compute),
-                           duration_text(totals_.seconds.startup())));
+  if (summary && !arguments_.has("--quiet")) {
+    print_note(fmt::format("Found {} {}{} {} on {}: {} compute, {} start-up", totals_.found, summary->noun,
+                           totals_.found == 1 ? "" : "s", summary->searched, place(),
+                           duration_text(totals_.seconds.compute), duration_text(totals_.seconds.startup())));
   }
   if (arguments_.has("--time")) print_times(total_seconds);
 }
@@ -166,12 +160,12 @@ int Run::finish_search(std::optional<uint64_t> prime, const std::string& why_non
   return prime ? kExitSuccess : kExitNo;
 }
 
-std::string subject_text(const Filter& filter, Range range) {
-  constexpr std::string_view kTuplets[] = {"twin pairs", "triplets", "quadruplets", "quintuplets",
-                                           "sextuplets"};
-  std::string_view noun = filter.members() == 1 ? "primes" : "groups";
-  if (filter.tuplets != 0) noun = kTuplets[filter.tuplets - 2];
-  return fmt::format("{} in {}..{}", noun, range.first, range.last);
+std::string_view noun_of(const Filter& filter) {
+  constexpr std::string_view kTuplets[] = {"twin pair", "triplet", "quadruplet", "quintuplet", "sextuplet"};
+  if (filter.tuplets != 0) return kTuplets[filter.tuplets - 2];
+  return filter.members() == 1 ? "prime" : "group";
 }
+
+std::string in_range(Range range) { return fmt::format("in {}..{}", range.first, range.last); }
 
 }  // namespace gpuprimes::cli

@@ -2,14 +2,25 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "gpuprimes/engine.hpp"
 
 #include "cli/output/progress_meter.hpp"
 #include "cli/output/results.hpp"
 #include "cli/syntax/arguments.hpp"
+#include "os/clock.hpp"
 
 namespace gpuprimes::cli {
+
+/// The words of a run's last line, as in "Found 8 twin pairs in 0..100".
+struct Summary {
+  std::string_view noun;  ///< In the singular.
+  std::string searched;
+};
+
+[[nodiscard]] std::string_view noun_of(const Filter& filter);
+[[nodiscard]] std::string in_range(Range range);
 
 /// What every question's command shares: its engine, results, checkpoint, progress and timing.
 class Run {
@@ -30,9 +41,8 @@ class Run {
   /// Adds the engine's latest question to the totals. `finish` does so itself, except for batches.
   void account();
 
-  /// Completes the output and removes the checkpoint. A `subject`, such as "primes in 1..100", gets a
-  /// summary.
-  void finish(const std::string& subject = "");
+  /// Completes the output and removes the checkpoint.
+  void finish(const std::optional<Summary>& summary = std::nullopt);
   /// The same for one prime that may not exist. Returns the exit code.
   int finish_search(std::optional<uint64_t> prime, const std::string& why_none);
 
@@ -47,12 +57,9 @@ class Run {
   Results results_;
   std::optional<Checkpoint> checkpoint_;
   ProgressMeter meter_;
-  Instant asked_;
+  Stopwatch since_asked_;
   RunInfo totals_;
   std::optional<Engine> engine_;
 };
-
-/// Such as "twin pairs in 0..100".
-[[nodiscard]] std::string subject_text(const Filter& filter, Range range);
 
 }  // namespace gpuprimes::cli

@@ -3,8 +3,8 @@
 
 #include <primesieve.hpp>
 
-#include "cli/instant.hpp"
 #include "cli/program_fixture.hpp"
+#include "os/clock.hpp"
 
 namespace gpuprimes::test {
 namespace {
@@ -133,10 +133,10 @@ class Endings : public Program {
   }
 
   static void expect_prompt_end(Process& process, int signal) {
-    const cli::Instant sent = cli::now();
+    const Stopwatch since_sent;
     process.signal(signal);
     EXPECT_EQ(process.finish().code, -signal);
-    EXPECT_LT(cli::seconds_since(sent), 1.0);
+    EXPECT_LT(since_sent.seconds(), 1.0);
   }
 
   // Leaves the checkpoint `saved` and part of `out`, by way of a limit on the size of files.

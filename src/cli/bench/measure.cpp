@@ -6,7 +6,7 @@
 
 #include "gpuprimes/error.hpp"
 
-#include "cli/instant.hpp"
+#include "os/clock.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -46,15 +46,15 @@ Measurement measure(const Workload& workload, const Options& options, const std:
 
 Baseline serial_baseline(const Workload& workload, Algorithm algorithm) {
   Baseline baseline;
-  std::optional<Instant> first_report;
+  std::optional<Stopwatch> since_first_report;
   double done_at_first = 0;
   Options options{.device = "host", .algorithm = algorithm, .threads = 1};
   options.on_progress = [&](const Progress& progress) {
-    if (!first_report) {
-      first_report = now();
+    if (!since_first_report) {
+      since_first_report.emplace();
       done_at_first = progress.done;
     }
-    const double seconds = seconds_since(*first_report);
+    const double seconds = since_first_report->seconds();
     if (seconds < kBaselineSeconds) return true;
     // One step of several says nothing about the others.
     baseline.estimated = progress.stage.empty() && progress.done > done_at_first;

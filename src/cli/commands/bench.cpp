@@ -121,7 +121,7 @@ class Bench {
 
   void finish() {
     clear_status();
-    results_.finish(to_json(Record{{"total_seconds", seconds_since(arguments_.started)}}));
+    results_.finish(to_json(Record{{"total_seconds", arguments_.started.seconds()}}));
     if (arguments_.has("--quiet") || results_.format() != Format::text) return;
     print_note("Every answer was checked. Speed-up is over one host thread; ~ marks an estimate.");
     if (arguments_.operands.empty())

@@ -65,8 +65,7 @@ int gaps_command(const Arguments& arguments) {
   } else {
     write_gaps(run, range, at_least);
   }
-  run.finish(
-      fmt::format("{} in {}..{}", at_least || histogram ? "gaps" : "record gaps", range.first, range.last));
+  run.finish(Summary{at_least || histogram ? "gap" : "record gap", in_range(range)});
   return kExitSuccess;
 }
 

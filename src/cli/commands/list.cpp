@@ -57,11 +57,9 @@ int list_command(const Arguments& arguments) {
   }
   // People think of --n as searching 1..N.
   if (arguments.has("--n") && !arguments.has("--from") && range.last > 0) range.first = 1;
-  std::string subject = subject_text(filter, range);
-  // The rest of the range was not searched.
-  if (run.engine().last_run().found == limit)
-    subject = subject.substr(0, subject.find(" in ")) + " from " + std::to_string(range.first);
-  run.finish(subject);
+  // At the limit, the rest of the range was not searched.
+  const bool cut_short = run.engine().last_run().found == limit;
+  run.finish(Summary{noun_of(filter), cut_short ? fmt::format("from {}", range.first) : in_range(range)});
   return kExitSuccess;
 }
 

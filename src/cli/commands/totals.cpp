@@ -38,7 +38,7 @@ int total_command(const Arguments& arguments, bool sums) {
     run.results().answer(sums ? to_string(run.engine().sum(range, filter))
                               : std::to_string(run.engine().count(range, filter)));
   }
-  run.finish(subject_text(filter, range));
+  run.finish(Summary{noun_of(filter), in_range(range)});
   return kExitSuccess;
 }
 

@@ -32,7 +32,7 @@ int tune_command(const Arguments& arguments) {
                           {"tuned_seconds", tuning.tuned_seconds}});
     }
   }
-  results.finish(to_json(Record{{"total_seconds", seconds_since(arguments.started)}}));
+  results.finish(to_json(Record{{"total_seconds", arguments.started.seconds()}}));
   return kExitSuccess;
 }
 

@@ -4,7 +4,7 @@
 
 #include "gpuprimes/options.hpp"
 
-#include "cli/instant.hpp"
+#include "os/clock.hpp"
 
 namespace gpuprimes::cli {
 
@@ -15,11 +15,11 @@ class ProgressMeter {
   void update(const Progress& progress);
 
  private:
-  Instant started_ = now();
+  Stopwatch since_start_;
   // The rate is measured from a stage's first report, which leaves out start-up and what a resumed run
   // had done before.
   std::string stage_;
-  Instant stage_started_{};
+  Stopwatch in_stage_;
   double stage_done_ = -1;
 };
 

@@ -14,22 +14,6 @@ static_assert(std::endian::native == std::endian::little, "u64 and npy are writt
 
 constexpr size_t kFlushBytes = size_t{1} << 20;
 
-// The members of both JSON objects, in one.
-std::string merged(const std::string& first, const std::string& second) {
-  return first.substr(0, first.size() - 1) + (second == "{}" ? "" : ",") + second.substr(1) + "\n";
-}
-
-struct CsvCell {
-  std::string operator()(std::monostate /*nothing*/) const { return ""; }
-  std::string operator()(bool truth) const { return truth ? "true" : "false"; }
-  std::string operator()(uint64_t count) const { return std::to_string(count); }
-  std::string operator()(double measurement) const { return fmt::format("{:.6f}", measurement); }
-  std::string operator()(const std::string& text) const {
-    if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-    return fmt::format(R"("{}")", join(split(text, '"'), R"("")"));
-  }
-};
-
 // One file in two roles would silently lose one of them.
 std::string checked_output_name(const Arguments& arguments) {
   std::vector<std::pair<std::string_view, std::filesystem::path>> written;
@@ -83,62 +67,39 @@ void Results::answer(const std::optional<std::string>& value) {
 }
 
 void Results::begin_rows(const std::vector<std::string>& columns, bool flat) {
-  before_cells_.assign(columns.size(), format_ == Format::csv ? "," : " ");
-  if (format_ != Format::bfile) before_cells_.front().clear();
-  if (format_ == Format::csv) {
-    output_.set_header(join(std::vector<std::string_view>(columns.begin(), columns.end()), ",") + "\n");
-  } else if (format_ == Format::npy) {
-    output_.set_header(npy_header());
-  } else if (format_ == Format::json) {
-    for (size_t index = 0; index < columns.size(); ++index) {
-      before_cells_[index] =
-          flat ? ",\n\"" : fmt::format(R"({}"{}":")", index == 0 ? ",\n{" : "\",", columns[index]);
-    }
-    after_row_ = flat ? "\"" : "\"}";
-    std::string header = to_json(question_);
-    header.back() = ',';
-    output_.set_header(header + "\"rows\":[");
-  }
-}
-
-// Format 1.0, padded to a size that any count fits.
-std::string Results::npy_header() const {
-  const std::string columns = before_cells_.size() == 1 ? "" : fmt::format(" {}", before_cells_.size());
-  const std::string fields =
-      fmt::format("{{'descr': '<u8', 'fortran_order': False, 'shape': ({},{}), }}", rows_, columns);
-  return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + fmt::format("{:117}\n", fields);
+  layout_ = RowLayout(format_, columns, flat);
+  output_.set_header(format_ == Format::npy ? npy_header(0, columns.size())
+                                            : rows_header(format_, columns, question_));
 }
 
 void Results::add_numbers(std::span<const uint64_t> numbers, std::string_view wide) {
   if (format_ == Format::u64 || format_ == Format::npy) {
     output_.write({reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
-    rows_ += numbers.size() / before_cells_.size();
+    rows_ += numbers.size() / columns();
     return;
   }
-  const size_t narrow_columns = before_cells_.size() - (wide.empty() ? 0 : 1);
+  const size_t narrow_columns = columns() - (wide.empty() ? 0 : 1);
   for (; !numbers.empty(); numbers = numbers.subspan(narrow_columns)) {
     const size_t start = pending_.size();
     if (format_ == Format::bfile) append_decimal(pending_, rows_ + 1);
     for (size_t column = 0; column < narrow_columns; ++column) {
-      pending_ += before_cells_[column];
+      pending_ += layout_.before_cells[column];
       append_decimal(pending_, numbers[column]);
     }
-    if (!wide.empty()) pending_.append(before_cells_.back()).append(wide);
-    pending_ += after_row_;
+    if (!wide.empty()) pending_.append(layout_.before_cells.back()).append(wide);
+    pending_ += layout_.after_row;
     if (rows_++ == 0 && format_ == Format::json) pending_.erase(start, 1);
     if (pending_.size() >= kFlushBytes) flush();
   }
 }
 
 void Results::add_record(const Record& record) {
-  std::vector<std::string> columns;
-  std::string line;
-  for (const Field& field : record) {
-    line.append(columns.empty() ? "" : ",").append(std::visit(CsvCell{}, field.value));
-    columns.push_back(field.name);
+  if (columns() == 0) {
+    std::vector<std::string> names;
+    for (const Field& field : record) names.push_back(field.name);
+    begin_rows(names);
   }
-  if (before_cells_.empty()) begin_rows(columns);
-  add_formatted(format_ == Format::json ? fmt::format(",\n{}", to_json(record)) : line + "\n");
+  add_formatted(record_row(format_, record));
 }
 
 void Results::add_formatted(std::string_view rows) {
@@ -171,9 +132,9 @@ Checkpoint::Output Results::checkpoint_hooks() {
 
 void Results::finish(const std::string& ending, bool durable) {
   flush();
-  const std::string object = merged(to_json(question_), ending);
-  if (format_ == Format::npy && output_.is_file()) output_.rewrite_header(npy_header());
-  if (format_ == Format::json) output_.write(before_cells_.empty() ? object : merged("\n]}", ending));
+  const std::string object = json_without_rows(question_, ending);
+  if (format_ == Format::npy && output_.is_file()) output_.rewrite_header(npy_header(rows_, columns()));
+  if (format_ == Format::json) output_.write(columns() == 0 ? object : json_after_rows(ending));
   finish_report(object, durable);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -10,21 +9,15 @@
 
 #include "gpuprimes/checkpoint.hpp"
 
+#include "cli/output/layout.hpp"
 #include "cli/output/output.hpp"
 #include "cli/output/record.hpp"
 #include "cli/syntax/arguments.hpp"
 
 namespace gpuprimes::cli {
 
-enum class Format { text, csv, json, u64, npy, bfile };
-
 /// Refuses a format that the command or the destination cannot take.
 [[nodiscard]] Format read_format(const Arguments& arguments);
-
-inline void append_decimal(std::string& text, uint64_t number) {
-  char digits[20];
-  text.append(digits, std::to_chars(digits, digits + sizeof digits, number).ptr);
-}
 
 /// A command's answer or rows in the chosen format, and its report.
 class Results {
@@ -40,7 +33,6 @@ class Results {
   /// The one answer, or that there is none.
   void answer(const std::optional<std::string>& value);
 
-  /// With `flat`, JSON has an array of the one column's values instead of objects.
   void begin_rows(const std::vector<std::string>& columns, bool flat = false);
   /// Numbers, a row's worth after another. A `wide` value, in decimal, ends a single row.
   void add_numbers(std::span<const uint64_t> numbers, std::string_view wide = "");
@@ -60,15 +52,15 @@ class Results {
   void finish_report(const std::string& object, bool durable = false);
 
  private:
-  [[nodiscard]] std::string npy_header() const;
+  /// 0 unless there are rows.
+  [[nodiscard]] size_t columns() const { return layout_.before_cells.size(); }
 
   Format format_;
   std::string label_;
   Output output_;
   std::optional<Output> report_;
   Record question_;
-  std::vector<std::string> before_cells_;  ///< One a column. Empty unless there are rows.
-  std::string_view after_row_ = "\n";
+  RowLayout layout_;
   std::string pending_;
   uint64_t rows_ = 0;  ///< Exact only where the format numbers them. Elsewhere it tells none from some.
 };

@@ -20,7 +20,7 @@ struct State {
   std::atomic<int> signal = 0;
   std::atomic<bool> saves = false;
   std::mutex mutex;
-  std::set<std::filesystem::path> unfinished;
+  std::set<const os::LockedFile*> unfinished;
 };
 
 // Never destroyed: a signal may come while the process exits.
@@ -31,10 +31,7 @@ State& state() {
 
 void clean_up() {
   state().mutex.lock();  // For good, so that no thread starts another file.
-  for (const std::filesystem::path& file : state().unfinished) {
-    std::error_code ignored;
-    std::filesystem::remove(file, ignored);
-  }
+  for (const os::LockedFile* file : state().unfinished) file->remove_if_possible();
   clear_status();
 }
 
@@ -67,14 +64,14 @@ void die_of_closed_pipe() {
   std::_Exit(kExitClosedPipe);
 }
 
-void remove_on_early_end(const std::filesystem::path& file) {
+void remove_on_early_end(const os::LockedFile& file) {
   const std::lock_guard lock(state().mutex);
-  state().unfinished.insert(file);
+  state().unfinished.insert(&file);
 }
 
-void keep_on_early_end(const std::filesystem::path& file) {
+void keep_on_early_end(const os::LockedFile& file) {
   const std::lock_guard lock(state().mutex);
-  state().unfinished.erase(file);
+  state().unfinished.erase(&file);
 }
 
 }  // namespace gpuprimes::cli

@@ -1,7 +1,7 @@
 // How the process ends early: by a signal, or because its reader left.
 #pragma once
 
-#include <filesystem>
+#include "os/own_files.hpp"
 
 namespace gpuprimes::cli {
 
@@ -13,8 +13,8 @@ void allow_time_to_save();
 void die_if_interrupted();
 [[noreturn]] void die_of_closed_pipe();
 
-/// An unfinished file, to be removed if the process ends early.
-void remove_on_early_end(const std::filesystem::path& file);
-void keep_on_early_end(const std::filesystem::path& file);
+/// An unfinished file, to be removed if the process ends early. It must stay as it is until it is kept again.
+void remove_on_early_end(const os::LockedFile& file);
+void keep_on_early_end(const os::LockedFile& file);
 
 }  // namespace gpuprimes::cli

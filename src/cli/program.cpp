@@ -1,6 +1,7 @@
 #include "cli/program.hpp"
 
 #include <new>
+#include <system_error>
 
 #include "gpuprimes/devices.hpp"
 
@@ -11,6 +12,7 @@
 #include "cli/syntax/arguments.hpp"
 #include "cli/syntax/help.hpp"
 #include "core/wording.hpp"
+#include "os/file.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -37,6 +39,8 @@ int dispatch(int argc, char** argv, Cluster* cluster) {
 
 int explain_failures(int argc, char** argv, Cluster* cluster) {
   try {
+    os::prepare_standard_streams();
+    prepare_process();
     return dispatch(argc, argv, cluster);
   } catch (const Error& error) {
     // Only a signal cancels, and the process then ends by that signal.
@@ -48,6 +52,11 @@ int explain_failures(int argc, char** argv, Cluster* cluster) {
     return static_cast<int>(error.kind());
   } catch (const std::bad_alloc&) {
     print_problem("out of memory; try fewer --threads, or a lower --max-memory");
+  } catch (const std::system_error& error) {
+    // That is how std::thread fails.
+    print_problem(error.code() == std::errc::resource_unavailable_try_again
+                      ? "out of memory or threads; raise the limit (ulimit -v or -u), or try fewer --threads"
+                      : error.what());
   } catch (const std::exception& error) {
     print_problem(error.what());
   }
@@ -71,8 +80,6 @@ void prepare_process() {
 }
 
 int run_program(int argc, char** argv, Cluster* cluster) {
-  prepare_process();
-  os::prepare_standard_streams();
   const int code = explain_failures(argc, argv, cluster);
   die_if_interrupted();
   return code;

@@ -48,7 +48,10 @@ std::string_view name_in_summary(Algorithm algorithm) {
 }  // namespace
 
 Run::Run(const Arguments& arguments, Delivery delivery)
-    : arguments_(arguments), delivery_(delivery), options_(question_options(arguments)), results_(arguments) {
+    : arguments_(arguments),
+      delivery_(delivery),
+      options_(question_options(arguments)),
+      results_(arguments, delivery == Delivery::streamed) {
   if (arguments.has("--checkpoint")) open_checkpoint();
   options_.on_progress = [this](const Progress& progress) {
     if (delivery_ != Delivery::batches) {

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -16,8 +18,10 @@ class File {
   enum Standard { standard_input = 0, standard_output = 1, standard_error = 2 };
   enum class Mode {
     read,
-    write,   ///< Something that exists, such as a device.
-    update,  ///< Reads and writes. Creates the file if need be, and never truncates it.
+    write,           ///< Something that exists, such as a device.
+    update,          ///< Reads and writes a file that exists. A link is not followed.
+    create,          ///< The same for a new file. It fails if anything has the name.
+    create_private,  ///< The same, for its owner alone.
   };
 
   File() = default;
@@ -38,17 +42,27 @@ class File {
   void seek(uint64_t offset) const;
   void truncate(uint64_t size) const;
   void sync() const;
-  /// Reports write errors that the system had put off.
-  void close();
+  /// Reports write errors that the system puts off until a file is closed, yet keeps it open and locked.
+  void check_written() const;
+
+  /// Gives this file the model's owner and permissions, as far as allowed. False if the owner differs.
+  bool imitate(const std::filesystem::path& model) const;
+  /// A short text that stays with the file, outside its content. It is empty where the system keeps none.
+  [[nodiscard]] std::string note() const;
+  void set_note(std::string_view text) const;
 
   /// 0 for what is not a regular file.
   [[nodiscard]] uint64_t size() const;
+  /// How many bytes more a regular file can take.
+  [[nodiscard]] std::optional<uint64_t> room() const;
   /// Whether the path, without following a link, still names this file.
   [[nodiscard]] bool is_at(const std::filesystem::path& path) const;
   /// False if another process holds the file.
   [[nodiscard]] bool try_lock() const;
   [[nodiscard]] bool is_terminal() const;
   [[nodiscard]] size_t terminal_columns() const;
+  /// For a pipe or socket, the longest write that another writer's cannot split. Otherwise 0.
+  [[nodiscard]] size_t atomic_write_size() const;
   /// Whether this is a pipe that nobody reads any more.
   [[nodiscard]] bool reader_left() const;
   /// Enlarges the buffer if this is a pipe and the system allows it.
@@ -61,6 +75,8 @@ class File {
 [[nodiscard]] std::filesystem::path null_device();
 /// Whether the path names a device, a pipe or an open stream, which cannot be replaced by renaming.
 [[nodiscard]] bool is_stream(const std::filesystem::path& path);
+/// Whether an existing file is closed to this user's writing, or to everyone's.
+[[nodiscard]] bool is_read_only(const std::filesystem::path& path);
 /// Makes the names in a folder durable, where the system allows it.
 void sync_folder(const std::filesystem::path& folder);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <system_error>
 
 #include <fcntl.h>
@@ -7,7 +8,11 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 #include "os/file.hpp"
 
@@ -15,6 +20,7 @@ namespace gpuprimes::os {
 namespace {
 
 constexpr size_t kLargestTransfer = size_t{1} << 30;  // macOS refuses 2 GiB at once.
+[[maybe_unused]] constexpr const char* kNoteAttribute = "user.gpuprimes";
 
 void check(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
@@ -43,14 +49,16 @@ size_t transfer(int descriptor, short readiness, const Call& call) {
 }
 
 int open_flags(File::Mode mode) {
-  if (mode == File::Mode::update) return O_RDWR | O_CREAT;
-  return mode == File::Mode::read ? O_RDONLY : O_WRONLY | O_APPEND;
+  if (mode == File::Mode::read) return O_RDONLY;
+  if (mode == File::Mode::write) return O_WRONLY | O_APPEND;
+  return O_RDWR | (mode == File::Mode::update ? O_NOFOLLOW : O_CREAT | O_EXCL);
 }
 
 }  // namespace
 
 File::File(const std::filesystem::path& path, Mode mode)
-    : descriptor_(open(path.c_str(), open_flags(mode) | O_CLOEXEC | O_NOCTTY, 0666)) {
+    : descriptor_(open(path.c_str(), open_flags(mode) | O_CLOEXEC | O_NOCTTY,
+                       mode == Mode::create_private ? 0600 : 0666)) {
   check(descriptor_ >= 0);
 }
 
@@ -82,13 +90,52 @@ void File::truncate(uint64_t size) const { check(ftruncate(descriptor_, static_c
 
 void File::sync() const { check(fsync(descriptor_) == 0); }
 
-void File::close() {
-  if (descriptor_ > standard_error) check(::close(std::exchange(descriptor_, -1)) == 0);
+void File::check_written() const {
+  const int copy = descriptor_ > standard_error ? dup(descriptor_) : -1;
+  if (copy >= 0) check(close(copy) == 0);
+}
+
+bool File::imitate(const std::filesystem::path& model) const {
+  struct stat wanted {};
+  if (stat(model.c_str(), &wanted) != 0) return true;
+  // Only root can give a file away. Another group gets no more than everyone had.
+  const bool same_group = fchown(descriptor_, wanted.st_uid, wanted.st_gid) == 0 ||
+                          fchown(descriptor_, static_cast<uid_t>(-1), wanted.st_gid) == 0 ||
+                          status_of(descriptor_).st_gid == wanted.st_gid;
+  const unsigned kept = same_group ? 07777U : 07707U | (wanted.st_mode & 07U) << 3U;
+  fchmod(descriptor_, static_cast<mode_t>(wanted.st_mode & kept));  // Not every file system has permissions.
+  return status_of(descriptor_).st_uid == wanted.st_uid;
+}
+
+std::string File::note() const {
+#ifdef __linux__
+  char text[PATH_MAX];
+  const ssize_t size = fgetxattr(descriptor_, kNoteAttribute, text, sizeof text);
+  if (size > 0) return {text, static_cast<size_t>(size)};
+#endif
+  return "";
+}
+
+void File::set_note([[maybe_unused]] std::string_view text) const {
+#ifdef __linux__
+  // An old note must not outlast a failure to write the new one.
+  if (text.empty() || fsetxattr(descriptor_, kNoteAttribute, text.data(), text.size(), 0) != 0) {
+    fremovexattr(descriptor_, kNoteAttribute);
+  }
+#endif
 }
 
 uint64_t File::size() const {
   const struct stat status = status_of(descriptor_);
   return S_ISREG(status.st_mode) ? static_cast<uint64_t>(status.st_size) : 0;
+}
+
+std::optional<uint64_t> File::room() const {
+  struct statvfs disk {};
+  // Some network file systems give no size at all.
+  if (!S_ISREG(status_of(descriptor_).st_mode) || fstatvfs(descriptor_, &disk) != 0 || disk.f_blocks == 0)
+    return std::nullopt;
+  return uint64_t{disk.f_bavail} * disk.f_frsize;
 }
 
 bool File::is_at(const std::filesystem::path& path) const {
@@ -105,6 +152,11 @@ bool File::is_terminal() const { return isatty(descriptor_) == 1; }
 size_t File::terminal_columns() const {
   winsize window{};
   return ioctl(descriptor_, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80;
+}
+
+size_t File::atomic_write_size() const {
+  const mode_t mode = status_of(descriptor_).st_mode;
+  return S_ISFIFO(mode) || S_ISSOCK(mode) ? PIPE_BUF : 0;
 }
 
 bool File::reader_left() const { return (wait_for(descriptor_, POLLOUT, 0) & (POLLERR | POLLHUP)) != 0; }
@@ -124,6 +176,12 @@ bool is_stream(const std::filesystem::path& path) {
   }
   struct stat status {};
   return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+bool is_read_only(const std::filesystem::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 &&
+         ((status.st_mode & 0222) == 0 || access(path.c_str(), W_OK) != 0);
 }
 
 void sync_folder(const std::filesystem::path& folder) {

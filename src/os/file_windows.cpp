@@ -37,10 +37,10 @@ DWORD capped(size_t size) { return static_cast<DWORD>(std::min(size, kLargestTra
 int open_descriptor(const std::filesystem::path& path, File::Mode mode) {
   DWORD access = mode == File::Mode::write ? 0 : GENERIC_READ;
   if (mode != File::Mode::read) access |= GENERIC_WRITE;
+  const bool creates = mode == File::Mode::create || mode == File::Mode::create_private;
   // With deletion shared, Ctrl-C can remove an unfinished file that is still open.
-  HANDLE handle =
-      CreateFileW(path.c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
-                  mode == File::Mode::update ? OPEN_ALWAYS : OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr);
+  HANDLE handle = CreateFileW(path.c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                              nullptr, creates ? CREATE_NEW : OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr);
   check(handle != INVALID_HANDLE_VALUE);
   return _open_osfhandle(reinterpret_cast<intptr_t>(handle), _O_BINARY);
 }
@@ -91,15 +91,30 @@ void File::truncate(uint64_t size) const {
 
 void File::sync() const { check(FlushFileBuffers(handle_of(descriptor_))); }
 
-void File::close() {
-  if (descriptor_ > standard_error) check(_close(std::exchange(descriptor_, -1)) == 0);
-}
+// Closing reports nothing here.
+void File::check_written() const {}
+
+// A new file has its folder's permissions.
+bool File::imitate(const std::filesystem::path& /*model*/) const { return true; }
+
+std::string File::note() const { return ""; }
+
+void File::set_note(std::string_view /*text*/) const {}
 
 uint64_t File::size() const {
   LARGE_INTEGER bytes{};
   HANDLE handle = handle_of(descriptor_);
   if (GetFileType(handle) == FILE_TYPE_DISK) check(GetFileSizeEx(handle, &bytes));
   return static_cast<uint64_t>(bytes.QuadPart);
+}
+
+std::optional<uint64_t> File::room() const {
+  wchar_t name[MAX_PATH] = {};
+  GetFinalPathNameByHandleW(handle_of(descriptor_), name, MAX_PATH, 0);
+  std::error_code error;
+  const uint64_t available =
+      std::filesystem::space(std::filesystem::path(name).parent_path(), error).available;
+  return error ? std::nullopt : std::optional(available);
 }
 
 bool File::is_at(const std::filesystem::path& path) const {
@@ -124,6 +139,11 @@ size_t File::terminal_columns() const {
                                                                      : 80;
 }
 
+// No size is promised here; this is that of a pipe's usual buffer.
+size_t File::atomic_write_size() const {
+  return GetFileType(handle_of(descriptor_)) == FILE_TYPE_PIPE ? 4096 : 0;
+}
+
 // Only a write can tell, and even an empty one could end the reader's input.
 bool File::reader_left() const { return false; }
 
@@ -138,6 +158,11 @@ bool is_stream(const std::filesystem::path& path) {
   GetFullPathNameW(path.c_str(), MAX_PATH, full, nullptr);
   std::error_code ignored;
   return std::wstring_view(full).starts_with(L"\\\\.\\") || std::filesystem::is_directory(path, ignored);
+}
+
+bool is_read_only(const std::filesystem::path& path) {
+  const DWORD attributes = GetFileAttributesW(path.c_str());
+  return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0;
 }
 
 // NTFS keeps names in its own journal.

@@ -7,16 +7,18 @@
 namespace gpuprimes::os {
 
 void take_signals(void (*handler)(int)) {
-  // Blocked, not handled, because some OpenCL drivers replace every handler.
+  // Blocked, not handled or ignored, because some OpenCL drivers replace every handler.
   sigset_t endings;
+  sigset_t blocked;
   sigemptyset(&endings);
-  sigaddset(&endings, SIGINT);
-  sigaddset(&endings, SIGTERM);
-  struct sigaction hangup {};
-  if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN) sigaddset(&endings, SIGHUP);
-  sigset_t blocked = endings;
-  sigaddset(&blocked, SIGPIPE);
-  sigaddset(&blocked, SIGXFSZ);
+  sigemptyset(&blocked);
+  for (int signal = 1; signal < NSIG; ++signal) {
+    struct sigaction action {};
+    const bool ignored = sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+    const bool ends = !ignored && (signal == SIGINT || signal == SIGTERM || signal == SIGHUP);
+    if (ends) sigaddset(&endings, signal);
+    if (ends || ignored || signal == SIGPIPE || signal == SIGXFSZ) sigaddset(&blocked, signal);
+  }
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   std::thread([endings, handler] {
     int signal = 0;

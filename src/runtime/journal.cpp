@@ -1,14 +1,15 @@
 #include "runtime/journal.hpp"
 
-#include <fstream>
 #include <iterator>
 #include <sstream>
+#include <system_error>
 
 #include <fmt/format.h>
 
 #include "storage/sealed_file.hpp"
 
 namespace gpuprimes {
+namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view kMagic = "gpuprimes checkpoint ";
@@ -18,27 +19,66 @@ std::string words_text(std::span<const uint64_t> words) {
   return words.empty() ? "" : fmt::format(" {}", fmt::join(words, " "));
 }
 
-// Looks at the start only: the name may be that of a huge file, given by mistake.
-bool looks_like_checkpoint(const std::filesystem::path& file) {
+// Looks at the start only: the name may be that of a huge file, given by mistake. A draft may be cut short.
+bool starts_like_checkpoint(const fs::path& file) {
+  if (!fs::is_regular_file(fs::symlink_status(file))) return false;
   std::string start(kMagic.size(), '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == kMagic;
+  start.resize(os::File(file, os::File::Mode::read).read(start));
+  return kMagic.starts_with(start);
 }
 
 }  // namespace
+
+template <typename Action>
+void Journal::guarded(std::string_view verb, const Action& action) {
+  try {
+    action();
+  } catch (const std::system_error& error) {
+    throw Error(ErrorKind::io,
+                fmt::format("cannot {} the checkpoint {}: {}", verb, file_.string(), error.code().message()));
+  }
+}
 
 Journal::Journal(const std::filesystem::path& file, double seconds_between_saves, Checkpoint::Output output)
     : file_(file), seconds_between_saves_(seconds_between_saves), output_(std::move(output)) {
   if (output_.label.find_first_of("\r\n") != std::string::npos) {
     throw Error(ErrorKind::invalid_argument, "a checkpoint's label must be a single line");
   }
-  try {
-    lock_.emplace(std::filesystem::path(file) += ".lock", "the checkpoint " + file.string());
-    if (std::filesystem::exists(file)) load();
-  } catch (const std::system_error& error) {
-    throw Error(ErrorKind::io,
-                fmt::format("cannot use the checkpoint {}: {}", file.string(), error.code().message()));
+  guarded("use", [&] {
+    file_ = os::follow_links(file);
+    lock_.emplace(os::lock_name(file_), "the checkpoint " + file_.string());
+    try {
+      if (fs::exists(file_)) load();
+      clear_draft();
+    } catch (...) {
+      if (lock_->created()) lock_->remove_if_possible();
+      throw;
+    }
+    // An empty lock beside a checkpoint is a killed run's. Any other file serves as well, and is left alone.
+    owns_lock_ = lock_->created() || (!job_.empty() && lock_->size() == 0);
+  });
+}
+
+Journal::~Journal() {
+  if (owns_lock_) lock_->remove_if_possible();
+}
+
+void Journal::clear_draft() const {
+  const fs::path draft = os::draft_name(file_);
+  if (!fs::exists(fs::symlink_status(draft))) return;
+  if (!starts_like_checkpoint(draft)) {
+    throw Error(
+        ErrorKind::invalid_argument,
+        fmt::format(
+            "{} is in the way of the checkpoint. It was left untouched; move it, or name another file",
+            draft.string()));
   }
+  fs::remove(draft);
+}
+
+bool Journal::names_other_file() const {
+  return fs::exists(fs::symlink_status(file_)) &&
+         !(starts_like_checkpoint(file_) && fs::file_size(file_) != 0);
 }
 
 void Journal::load() {
@@ -47,9 +87,7 @@ void Journal::load() {
                  fmt::format("{} {}. It was left untouched; name another file, or remove it to start again",
                              file_.string(), cause));
   };
-  if (!std::filesystem::is_regular_file(file_) || !looks_like_checkpoint(file_)) {
-    throw refusal("is damaged, unreadable or not a checkpoint");
-  }
+  if (names_other_file()) throw refusal("is damaged or not a checkpoint");
   const std::optional<std::string> content = unseal(read_file(file_).value_or(""));
   if (!content) throw refusal("is damaged: its checksum is wrong");
   if (!content->starts_with(std::string(kHeader) + "\n")) throw refusal("is from a newer gpuprimes");
@@ -109,22 +147,21 @@ void Journal::save(size_t index, Stage stage) {
   for (const Stage& saved : stages_) {
     content += (saved.next ? fmt::format("next {}", *saved.next) : "done") + words_text(saved.state) + "\n";
   }
-  try {
+  guarded("save", [&] {
+    if (names_other_file()) {
+      throw Error(ErrorKind::io, fmt::format("cannot save the checkpoint {}: another file has taken its "
+                                             "name; move that, or name another file",
+                                             file_.string()));
+    }
     os::replace_file(file_, seal(std::move(content)), true);
-  } catch (const std::system_error& error) {
-    throw Error(ErrorKind::io,
-                fmt::format("cannot save the checkpoint {}: {}", file_.string(), error.code().message()));
-  }
+  });
   since_save_ = {};
 }
 
 void Journal::remove() {
-  std::error_code error;
-  std::filesystem::remove(file_, error);
-  if (error) {
-    throw Error(ErrorKind::io,
-                fmt::format("cannot remove the checkpoint {}: {}", file_.string(), error.message()));
-  }
+  guarded("remove", [&] {
+    if (!names_other_file()) fs::remove(file_);
+  });
   job_.clear();
   stages_.clear();
 }

@@ -22,7 +22,7 @@ class Journal {
   };
 
   Journal(const std::filesystem::path& file, double seconds_between_saves, Checkpoint::Output output);
-  ~Journal() { lock_->remove(); }
+  ~Journal();
   static Journal& of(Checkpoint& checkpoint) { return *checkpoint.journal_; }
 
   /// Refuses a file that holds another job, and restores the caller's output from one that holds this.
@@ -38,6 +38,11 @@ class Journal {
   void remove();
 
  private:
+  template <typename Action>
+  void guarded(std::string_view verb, const Action& action);
+  void clear_draft() const;
+  /// Whether something that is no checkpoint has the name, as when it is given for another run's output.
+  [[nodiscard]] bool names_other_file() const;
   void load();
   bool parse(const std::string& content);
 
@@ -45,6 +50,7 @@ class Journal {
   double seconds_between_saves_;
   Checkpoint::Output output_;
   std::optional<os::LockedFile> lock_;
+  bool owns_lock_ = false;
   std::string job_;
   bool verified_ = false;
   std::vector<uint64_t> output_state_;

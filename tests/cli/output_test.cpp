@@ -104,7 +104,7 @@ TEST_F(Files, AppearOnlyWhenWhole) {
   EXPECT_EQ(read_file("out"), "older");
   EXPECT_EQ(files(), "out\n");
 
-  write_file("out.partial", "left by a run that was killed");
+  write_file("out.partial", "");  // As a killed count leaves it.
   expect_answer("list 5 -o out", "");
   EXPECT_EQ(read_file("out"), "2\n3\n5\n");
   EXPECT_EQ(files(), "out\n");

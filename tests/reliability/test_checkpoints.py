@@ -71,6 +71,8 @@ class Kills(ProcessTest):
 class Signals(ProcessTest):
     def test_a_signal_saves(self) -> None:
         checkpoint = self.folder / "saved"
+        # A shell has its background jobs ignore SIGINT, and children would inherit that.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         for number in (signal.SIGINT, signal.SIGTERM):
             with self.subTest(number):
                 checkpoint.unlink(missing_ok=True)

@@ -44,6 +44,7 @@ class Process {
     setpgid(id_, id_);
     if (id_ == 0) {
       for (size_t stream = 0; stream < 3; ++stream) dup2(child_ends[stream], static_cast<int>(stream));
+      std::signal(SIGINT, SIG_DFL);  // A shell has its background jobs ignore it.
       execvp(arguments[0], arguments.data());
       _exit(127);
     }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cli/commands/commands.hpp"
+#include "cli/commands/forecast.hpp"
 #include "cli/refusal.hpp"
 #include "cli/run.hpp"
 #include "cli/syntax/settings.hpp"
@@ -44,6 +45,10 @@ void write_gaps(Run& run, Range range, std::optional<uint64_t> at_least) {
     results.flush();
   };
   if (at_least) {
+    // The sizes of gaps fall off about exponentially.
+    const Forecast primes = forecast(range);
+    results.expect_rows(primes.matches * std::exp(-static_cast<double>(*at_least) / primes.spacing),
+                        std::array{*at_least, primes.middle});
     run.engine().gaps(range, *at_least, write);
   } else {
     write(run.engine().record_gaps(range));

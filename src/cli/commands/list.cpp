@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/commands/forecast.hpp"
 #include "cli/refusal.hpp"
 #include "cli/run.hpp"
 #include "cli/syntax/settings.hpp"
@@ -45,6 +46,8 @@ int list_command(const Arguments& arguments) {
   Results& results = run.results();
   run.describe(range);
   results.begin_rows(columns_of(filter), single);
+  const Forecast expected = forecast(range, filter, limit);
+  results.expect_rows(expected.matches, {&expected.middle, 1});
   if (format == Format::text || (format == Format::csv && single)) {
     const auto write = [&](std::string_view lines) { results.add_formatted(lines); };
     run.engine().list_text(range, write, filter, limit);

@@ -1,5 +1,8 @@
 // count and sum, which differ only in what they add up.
+#include <array>
+
 #include "cli/commands/commands.hpp"
+#include "cli/commands/forecast.hpp"
 #include "cli/refusal.hpp"
 #include "cli/run.hpp"
 #include "cli/syntax/settings.hpp"
@@ -15,6 +18,13 @@ void write_table(Run& run, Range range, const Filter& filter, const Table& table
   columns.emplace_back(table.every != 0 ? "value" : "count");
   Results& results = run.results();
   results.begin_rows(columns);
+  if (table.every != 0) {
+    // A lower bound: sums are longer than counts, and classes make more rows.
+    const Forecast expected = forecast(range, filter);
+    const uint64_t steps = (range.last - range.first) / table.every;
+    const uint64_t count = table.modulus != 0 ? 0 : static_cast<uint64_t>(expected.matches / 2);
+    results.expect_rows(static_cast<double>(steps), std::array{expected.middle, count});
+  }
   run.engine().tabulate(range, filter, table, [&](std::span<const TableRow> rows) {
     for (const TableRow& row : rows) {
       const uint64_t cells[] = {row.x, row.residue};

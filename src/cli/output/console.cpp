@@ -1,6 +1,8 @@
 #include "cli/output/console.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -27,7 +29,15 @@ void print_note(std::string_view text) {
   write_error(fmt::format("{}\n", text));
 }
 
-void print_problem(std::string_view text) { print_note(fmt::format("gpuprimes: {}", text)); }
+void print_problem(std::string_view text) {
+  std::string line = fmt::format("gpuprimes: {}", text);
+  // A file's name must not steer the terminal.
+  std::ranges::replace_if(
+      line, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; }, '?');
+  print_note(line);
+}
+
+void print_warning(std::string_view text) { print_problem(fmt::format("warning: {}", text)); }
 
 // With no colour and no escape codes, it suits every terminal and NO_COLOR.
 void show_status(std::string_view text) {
@@ -51,6 +61,13 @@ std::string duration_text(double seconds) {
   const int whole = static_cast<int>(seconds);
   if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
   return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string size_text(double bytes) {
+  constexpr std::string_view kUnits[] = {"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
+  size_t unit = 0;
+  for (; bytes >= 1000 && unit + 1 < std::size(kUnits); ++unit) bytes /= 1000;
+  return fmt::format("{:.{}f} {}", bytes, bytes < 10 && unit != 0 ? 1 : 0, kUnits[unit]);
 }
 
 }  // namespace gpuprimes::cli

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <filesystem>
 
+#include "cli/output/console.hpp"
+#include "cli/output/file_roles.hpp"
 #include "cli/output/json.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/words.hpp"
@@ -14,24 +17,20 @@ static_assert(std::endian::native == std::endian::little, "u64 and npy are writt
 
 constexpr size_t kFlushBytes = size_t{1} << 20;
 
-// One file in two roles would silently lose one of them.
 std::string checked_output_name(const Arguments& arguments) {
-  std::vector<std::pair<std::string_view, std::filesystem::path>> written;
-  for (const std::string_view option : {"--output", "--report", "--checkpoint", "--input"}) {
-    const std::string name = arguments.text(option);
-    if (name.empty() || name == "-" || os::is_stream(name)) continue;
-    std::error_code error;
-    const std::filesystem::path path =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(name), error);
-    if (error) continue;
-    for (const std::pair<std::string_view, std::filesystem::path>& other : written) {
-      if (path == other.second)
-        refuse("{} and {} would both use {}; name two files", other.first, option, name);
-    }
-    written.emplace_back(option, path);
-    written.emplace_back(option, std::filesystem::path(path) += ".partial");
-  }
+  refuse_shared_files(arguments);
   return arguments.text("--output");
+}
+
+void warn_of_misleading_name(const Arguments& arguments) {
+  const std::string name = arguments.text("--output");
+  const std::string extension = lower_case(std::filesystem::path(name).extension().string());
+  if (arguments.has("--format") || (extension != ".csv" && extension != ".json" && extension != ".npy"))
+    return;
+  const bool applies = extension != ".npy" || arguments.command->name == "list";
+  print_warning(
+      fmt::format("{} will hold plain text, since its name does not choose the format; add --format {}", name,
+                  applies ? extension.substr(1) : "text to confirm that"));
 }
 
 }  // namespace
@@ -46,10 +45,10 @@ Format read_format(const Arguments& arguments) {
   return format;
 }
 
-Results::Results(const Arguments& arguments)
+Results::Results(const Arguments& arguments, bool streamed)
     : format_(read_format(arguments)),
       label_(arguments.choice("--format")),
-      output_(checked_output_name(arguments)),
+      output_(checked_output_name(arguments), streamed ? arguments.text("--checkpoint") : ""),
       question_{{"schema", kJsonSchema}, {"command", std::string(arguments.command->name)}} {
   if (format_ == Format::npy && !output_.is_file() && arguments.text("--output") != os::null_device()) {
     refuse("--format npy needs -o FILE, since its header is written last; for a pipe use --format u64");
@@ -58,18 +57,35 @@ Results::Results(const Arguments& arguments)
     refuse("--format u64 is binary and would garble the terminal; add -o FILE, or use a pipe");
   }
   if (arguments.has("--report")) report_.emplace(arguments.text("--report"));
+  // JSON is one object, which two writers cannot share.
+  if (answers_numbers(arguments) && format_ != Format::json) output_.keep_lines_whole();
+  warn_of_misleading_name(arguments);
 }
 
 void Results::answer(const std::optional<std::string>& value) {
   describe("result", value ? Value(*value) : Value());
-  if (value && format_ != Format::json)
-    output_.write(fmt::format("{}{}\n", format_ == Format::csv ? "result\n" : "", *value));
+  if (format_ == Format::json) return;
+  if (!value) return keep_older_file_if_empty();
+  output_.write(fmt::format("{}{}\n", format_ == Format::csv ? "result\n" : "", *value));
 }
 
 void Results::begin_rows(const std::vector<std::string>& columns, bool flat) {
   layout_ = RowLayout(format_, columns, flat);
-  output_.set_header(format_ == Format::npy ? npy_header(0, columns.size())
-                                            : rows_header(format_, columns, question_));
+  output_.set_header(
+      format_ == Format::npy ? npy_header(0, columns.size()) : rows_header(format_, columns, question_),
+      format_ == Format::npy);
+}
+
+void Results::expect_rows(double rows, std::span<const uint64_t> typical_row) {
+  std::string row(layout_.after_row);
+  if (format_ == Format::bfile) row += fmt::format("{:.0f}", rows / 2);
+  for (size_t column = 0; column < columns(); ++column) {
+    append_decimal(row += layout_.before_cells[column],
+                   typical_row[std::min(column, typical_row.size() - 1)]);
+  }
+  const bool binary = format_ == Format::u64 || format_ == Format::npy;
+  output_.warn_unless_room_for(rows *
+                               static_cast<double>(binary ? sizeof(uint64_t) * columns() : row.size()));
 }
 
 void Results::add_numbers(std::span<const uint64_t> numbers, std::string_view wide) {
@@ -119,7 +135,7 @@ Checkpoint::Output Results::checkpoint_hooks() {
   }
   const auto save = [this] {
     flush();
-    const Output::Mark mark = output_.save();
+    const PartialFile::Mark mark = output_.save();
     return std::vector<uint64_t>{mark.bytes, rows_, mark.tail_hash};
   };
   const auto restore = [this](std::span<const uint64_t> saved) {
@@ -133,15 +149,17 @@ Checkpoint::Output Results::checkpoint_hooks() {
 void Results::finish(const std::string& ending, bool durable) {
   flush();
   const std::string object = json_without_rows(question_, ending);
-  if (format_ == Format::npy && output_.is_file()) output_.rewrite_header(npy_header(rows_, columns()));
+  if (format_ == Format::npy) output_.set_header(npy_header(rows_, columns()), true);
   if (format_ == Format::json) output_.write(columns() == 0 ? object : json_after_rows(ending));
   finish_report(object, durable);
 }
 
 void Results::finish_report(const std::string& object, bool durable) {
-  if (report_) report_->write(object);
-  output_.commit(durable);
-  if (report_) report_->commit();
+  if (!(keeps_older_file_ && rows_ == 0 && output_.is_file())) output_.commit(durable);
+  // Last, so that its failure does not cost the result.
+  if (!report_) return;
+  report_->write(object);
+  report_->commit();
 }
 
 }  // namespace gpuprimes::cli

@@ -22,8 +22,8 @@ namespace gpuprimes::cli {
 /// A command's answer or rows in the chosen format, and its report.
 class Results {
  public:
-  /// Opens the files, so that a bad name fails before any work.
-  explicit Results(const Arguments& arguments);
+  /// Opens the files, so that a bad name fails before any work. A checkpoint covers `streamed` rows.
+  explicit Results(const Arguments& arguments, bool streamed = false);
 
   [[nodiscard]] Format format() const { return format_; }
   [[nodiscard]] Output& output() { return output_; }
@@ -34,6 +34,8 @@ class Results {
   void answer(const std::optional<std::string>& value);
 
   void begin_rows(const std::vector<std::string>& columns, bool flat = false);
+  /// Warns if about so many rows will not fit on the disk. The last cell given stands for any further ones.
+  void expect_rows(double rows, std::span<const uint64_t> typical_row);
   /// Numbers, a row's worth after another. A `wide` value, in decimal, ends a single row.
   void add_numbers(std::span<const uint64_t> numbers, std::string_view wide = "");
   /// A row of any values, for csv and json. The first one names the columns.
@@ -46,6 +48,8 @@ class Results {
   /// How a checkpoint saves and restores the rows written.
   [[nodiscard]] Checkpoint::Output checkpoint_hooks();
 
+  /// For a run that fails: if it has no row, the output file is neither made nor replaced.
+  void keep_older_file_if_empty() { keeps_older_file_ = true; }
   /// Completes the output and the report. `ending` is a JSON object with what is known only now.
   void finish(const std::string& ending, bool durable = false);
   /// The same for a command whose JSON object is a whole of its own.
@@ -61,6 +65,7 @@ class Results {
   std::optional<Output> report_;
   Record question_;
   RowLayout layout_;
+  bool keeps_older_file_ = false;
   std::string pending_;
   uint64_t rows_ = 0;  ///< Exact only where the format numbers them. Elsewhere it tells none from some.
 };

@@ -1,0 +1,125 @@
+"""A checkpoint's partial file is never wiped unasked, and its lock and draft cost nobody a file."""
+import re
+import stat
+
+from harness import finish
+from shell import ENDLESS, ShellTest
+
+SAVING = "-o f --checkpoint c --checkpoint-every 0 --threads 1"
+JOB = "list 1e8 --mod 100 --residue 1"
+
+
+class Partials(ShellTest):
+    def fail_part_way(self, job: str = JOB, kib: int = 1000) -> None:
+        self.assertEqual(self.shell(f"ulimit -f {kib}; gpuprimes {job} {SAVING}").returncode, 5)
+        self.assertEqual(self.names(), "c f.partial")
+
+    def drop_note(self) -> None:
+        """Leaves the file as release 1.0 did, or as on a file system without extended attributes."""
+        self.printed("cat f.partial > copy; mv copy f.partial")
+
+    def expect_to_resume(self, job: str = JOB) -> None:
+        self.printed(f"gpuprimes {job} {SAVING} && gpuprimes {job} | cmp - f")
+        self.assertEqual(self.names(), "f")
+
+    def test_other_runs_are_told_of_the_checkpoint(self) -> None:
+        self.need_notes()
+        self.fail_part_way()
+        for arguments in (f"{JOB} -o f", f"{JOB} -o f --checkpoint d", "count 5 -o f --checkpoint d", "factor 6 --report f"):
+            self.expect_untouched(f"gpuprimes {arguments}", "--checkpoint c, or to start afresh, remove both")
+        self.expect_to_resume()
+
+    def test_an_unmarked_file_is_as_safe(self) -> None:
+        self.fail_part_way()
+        self.drop_note()
+        for arguments in (f"{JOB} -o f", f"{JOB} -o f --checkpoint d"):
+            self.expect_untouched(f"gpuprimes {arguments}", "its --checkpoint, or to start afresh, remove")
+        self.expect_to_resume()
+
+    def test_removing_the_checkpoint_starts_again(self) -> None:
+        self.need_notes()
+        self.fail_part_way()
+        self.printed("rm c")
+        self.expect_to_resume("list 100")
+
+    def test_a_renamed_checkpoint_resumes(self) -> None:
+        self.fail_part_way()
+        self.printed(f"mv c d; gpuprimes {JOB} -o f --checkpoint d && gpuprimes {JOB} | cmp - f")
+
+    def test_a_checkpoint_with_no_results_takes_only_its_own_file(self) -> None:
+        job = f"{JOB} --format csv"
+        self.fail_part_way(job, kib=1)
+        self.assertRegex(self.read("c"), "\noutput 6 ")
+        self.drop_note()
+        ours = self.read("f.partial")
+        for other in ("mine\n", "prime\n4\n", "other\n" + ours[6:]):
+            (self.folder / "f.partial").write_text(other)
+            self.expect_refusal(self.shell(f"gpuprimes {job} {SAVING}"), 2, "in the way")
+            self.assertEqual(self.read("f.partial"), other)
+        (self.folder / "f.partial").write_text(ours)
+        self.expect_to_resume(job)
+
+    def test_another_jobs_header_is_refused(self) -> None:
+        job = f"{JOB} --format json"
+        self.fail_part_way(job)
+        self.drop_note()
+        other = self.read("f.partial").replace('"last":"100000000"', '"last":"200000000"')
+        for name in ("f.partial", "f"):
+            self.printed("rm f.partial")
+            (self.folder / name).write_text(other)
+            self.expect_untouched(f"gpuprimes {job} {SAVING}", "changed")
+
+    def test_another_checkpoints_file_with_the_same_start_is_refused(self) -> None:
+        self.need_notes()
+        self.fail_part_way()
+        self.printed("rm f.partial")
+        longer = JOB.replace("1e8", "2e8")
+        self.assertEqual(self.shell(f"ulimit -f 2000; gpuprimes {longer} {SAVING.replace(' c ', ' d ')}").returncode, 5)
+        self.expect_untouched(f"gpuprimes {JOB} {SAVING}", "saved for the checkpoint d")
+
+    def test_a_hard_link_does_not_change(self) -> None:
+        self.fail_part_way()
+        self.printed("ln f.partial backup")
+        self.expect_untouched(f"gpuprimes {JOB} {SAVING}", "linked under another name")
+
+    def test_what_a_kill_leaves_is_cleared(self) -> None:
+        self.fail_part_way()
+        self.printed("touch c.lock; head -c 9 c > c.gpuprimes-new")
+        self.expect_to_resume()
+
+
+class Checkpoints(ShellTest):
+    def test_files_beside_it_are_left_alone(self) -> None:
+        for making in ("echo x > c.new; echo x > c.lock", ": > c.new; : > c.lock"):
+            self.printed(making)
+            before = self.contents()
+            self.assertEqual(self.printed("gpuprimes count 100 --checkpoint c"), "25\n")
+            self.assertEqual(self.contents(), before)
+
+    def test_files_in_its_way_are_refused(self) -> None:
+        for making in ("ln -s other c.lock", "ln -s nothing c.lock", "mkfifo c.lock", "echo x > c.gpuprimes-new",
+                       "ln -s other c.gpuprimes-new"):
+            self.printed(f"rm -f *; touch other; {making}")
+            self.expect_untouched("gpuprimes count 100 --checkpoint c", "in the way")
+
+    def test_a_link_shares_the_lock_and_survives(self) -> None:
+        self.printed("ln -s c link")
+        process = self.writing(f"gpuprimes {ENDLESS} -o f --checkpoint link", "c")
+        self.expect_refusal(self.shell("gpuprimes count 100 --checkpoint c"), 2, "another run")
+        process.terminate()
+        finish(process)
+        self.assertTrue((self.folder / "link").is_symlink())
+
+    def test_its_mode_is_kept(self) -> None:
+        self.shell(f"ulimit -f 1; gpuprimes {JOB} {SAVING}")
+        self.shell(f"chmod 600 c; ulimit -f 1000; gpuprimes {JOB} {SAVING}")
+        self.assertGreater(int(re.search(r"output (\d+)", self.read("c"))[1]), 0)
+        self.assertEqual(stat.S_IMODE((self.folder / "c").stat().st_mode), 0o600)
+
+    def test_a_result_written_over_its_names_stays(self) -> None:
+        process = self.writing(f"gpuprimes {ENDLESS} -o f --checkpoint c --checkpoint-every 1000", "c")
+        self.printed("gpuprimes count 100 -o c --report c.lock")
+        process.terminate()  # It tries to save.
+        finish(process)
+        self.assertEqual(self.read("c"), "25\n")
+        self.assertIn('"25"', self.read("c.lock"))

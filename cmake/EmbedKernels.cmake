@@ -1,5 +1,5 @@
-# Run as a script: writes OUTPUT, a C++ file that holds every .cl file under FOLDER.
-file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*.cl")
+# Run as a script: writes OUTPUT, a C++ file that holds every .cl and .h file under FOLDER.
+file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*.cl" "${FOLDER}/*.h")
 set(arrays "")
 set(entries "")
 foreach(name IN LISTS names)

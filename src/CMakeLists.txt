@@ -1,13 +1,16 @@
 find_path(OPENCL_CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl")
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl" "${PROJECT_SOURCE_DIR}/kernels/*.h")
 add_custom_command(
   OUTPUT embedded_kernels.cpp
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/kernels" -DOUTPUT=embedded_kernels.cpp
           -P "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake"
   DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake"
   VERBATIM)
+
+include("${PROJECT_SOURCE_DIR}/cmake/KernelHeaders.cmake")
+write_kernel_headers("${PROJECT_SOURCE_DIR}/kernels" "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 if(WIN32)
@@ -19,7 +22,8 @@ endif()
 # The program and the tests link this statically, so they start fast and run from anywhere.
 add_library(gpuprimes_core STATIC ${library_sources} embedded_kernels.cpp)
 set_target_properties(gpuprimes_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(gpuprimes_core PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
+target_include_directories(gpuprimes_core PUBLIC "${PROJECT_SOURCE_DIR}/include" . "${PROJECT_SOURCE_DIR}/kernels"
+                                                 "${CMAKE_CURRENT_BINARY_DIR}/kernels")
 target_include_directories(gpuprimes_core SYSTEM PRIVATE "${OPENCL_CLHPP_INCLUDE_DIR}" "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(
   gpuprimes_core PRIVATE GPUPRIMES_BUILDING "GPUPRIMES_VERSION=\"${PROJECT_VERSION}\"" CL_HPP_ENABLE_EXCEPTIONS

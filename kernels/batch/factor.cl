@@ -5,22 +5,10 @@
 //
 // Walks differ in length by a factor of thousands. So a launch takes a bounded number of steps for each,
 // and appends the unfinished ones to a new list, which keeps the work-items of the next launch busy.
+#include "batch/batch.h"
+#include "common/division.h"
 #include "common/primality.cl"
 #include "common/stamp.cl"
-
-#define FACTOR_SLOTS 16u
-#define STEPS_PER_GCD 128u
-
-typedef struct {
-  ulong rest;    // the composite part of the number
-  ulong target;  // the composite divisor of `rest` that is being split
-  ulong walker;
-  ulong anchor;
-  uint steps;
-  uint increment;
-  uint index;
-  uint found;  // factors so far
-} Walk;
 
 // For a number without a prime factor below `bound`.
 static inline bool is_one_or_prime(ulong n, uint bound) {
@@ -40,17 +28,18 @@ static inline void divide_out(Walk* walk, ulong prime, ulong inverse, __global u
   while (divides(prime, inverse, walk->rest));
 }
 
-// `divisors` are the odd primes below `bound`, each with its inverse modulo 2^64.
+// `divisors` are the odd primes below `bound`.
 __kernel void start_factoring(__global const ulong* restrict numbers, uint count,
-                              __global const ulong2* restrict divisors, uint divisor_count, uint bound,
+                              __global const Divisor* restrict divisors, uint divisor_count, uint bound,
                               __global uint* restrict slots, __global Walk* restrict walks,
                               __global uint* walk_count, __global uint* stamp) {
   for (uint i = (uint)get_global_id(0); i < count; i += (uint)get_global_size(0)) {
     const ulong n = max(numbers[i], 1UL);
     Walk walk = {n >> trailing_zeros(n), 0, 0, 0, 0, 0, i, 0};
     for (uint j = 0; j < divisor_count; ++j) {
-      const ulong2 divisor = divisors[j];
-      if (divides((uint)divisor.x, divisor.y, walk.rest)) divide_out(&walk, divisor.x, divisor.y, slots);
+      const Divisor divisor = divisors[j];
+      if (divides((uint)divisor.prime, divisor.inverse, walk.rest))
+        divide_out(&walk, divisor.prime, divisor.inverse, slots);
     }
     slots[i * FACTOR_SLOTS] = walk.found;
     if (is_one_or_prime(walk.rest, bound)) continue;

@@ -1,9 +1,8 @@
-// Tests a batch of numbers. Each group takes BATCH_BLOCK of them through three stages, and packs the
-// survivors of each stage together, so that no work-item idles through its neighbours' longer tests.
+// Tests a batch of numbers. Each group takes NUMBERS_PER_GROUP of them through three rounds, and packs the
+// survivors of each round together, so that no work-item idles through its neighbours' longer tests.
+#include "batch/batch.h"
 #include "common/primality.cl"
 #include "common/stamp.cl"
-
-#define BATCH_BLOCK 2048u
 
 // 0 if n is not prime, 1 if it is, and 2 if small divisors do not tell.
 static inline uchar try_small_divisors(ulong n) {
@@ -19,18 +18,18 @@ static inline uchar try_small_divisors(ulong n) {
 
 __kernel void test_primality(__global const ulong* restrict numbers, uint count,
                              __global uchar* restrict verdicts, __global uint* stamp) {
-  __local ushort undivided[BATCH_BLOCK];
-  __local ushort probable[BATCH_BLOCK];
+  __local ushort undivided[NUMBERS_PER_GROUP];
+  __local ushort probable[NUMBERS_PER_GROUP];
   __local uint undivided_count;
   __local uint probable_count;
-  const uint first = (uint)get_group_id(0) * BATCH_BLOCK;
+  const uint first = (uint)get_group_id(0) * NUMBERS_PER_GROUP;
   const uint item = (uint)get_local_id(0);
   const uint items = (uint)get_local_size(0);
   if (item == 0) undivided_count = probable_count = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  // Each verdict is written once, by the stage that settles it.
-  for (uint i = item; i < min(count - first, BATCH_BLOCK); i += items) {
+  // Each verdict is written once, by the round that settles it.
+  for (uint i = item; i < min(count - first, NUMBERS_PER_GROUP); i += items) {
     const uchar verdict = try_small_divisors(numbers[first + i]);
     if (verdict == 2) {
       undivided[atomic_inc(&undivided_count)] = (ushort)i;

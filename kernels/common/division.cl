@@ -1,5 +1,10 @@
-// 64-bit division for quotients below 2^50, several times faster than a GPU's own.
+// 64-bit division for quotients below 2^QUOTIENT_BITS, several times faster than a GPU's own.
 #pragma once
+#include "common/division.h"
+
+#ifndef PRECISE_NATIVE_RECIP
+#error "the host defines PRECISE_NATIVE_RECIP"
+#endif
 
 typedef struct {
   ulong quotient;
@@ -9,8 +14,8 @@ typedef struct {
 // Two single-precision guesses come within a step or so; the loop makes the result exact whatever their
 // precision. Doubles would take one guess, but most GPUs run them slowly or lack them.
 static inline Division divide(ulong dividend, uint divisor) {
-#ifdef __NV_CL_C_VERSION
-  const float reciprocal = native_recip((float)divisor);  // elsewhere this may have too few bits
+#if PRECISE_NATIVE_RECIP
+  const float reciprocal = native_recip((float)divisor);
 #else
   const float reciprocal = 1.0f / (float)divisor;
 #endif

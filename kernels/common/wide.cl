@@ -22,4 +22,9 @@ LOCAL_HELPER Wide read_local_total(__local const uint* words) {
     }                                                                                \
   }
 DEFINE_ADD_TO_TOTAL(add_to_local_total, __local)
-DEFINE_ADD_TO_TOTAL(add_to_global_total, __global)
+DEFINE_ADD_TO_TOTAL(add_to_global_words, __global)
+
+// A total of one 64-bit word will do if the value can never carry beyond it.
+LOCAL_HELPER void add_to_global_total(__global ulong* total, Wide value) {
+  add_to_global_words((__global uint*)total, value);
+}

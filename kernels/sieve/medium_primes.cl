@@ -9,7 +9,7 @@ LOCAL_HELPER void mark_by_item(Segment segment, __global const SievingPrime* pri
 #pragma unroll 1
   for (uint i = first + (uint)get_local_id(0); i < end; i += GROUP_SIZE) {
     const SievingPrime entry = primes[i];
-    const uint p = entry.x;
+    const uint p = entry.prime;
     uint position = position_of(segment, first_hit(low, entry));
 #pragma unroll 1
     for (; position + p < end_position(segment); position += 2 * p) {

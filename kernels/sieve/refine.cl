@@ -1,7 +1,7 @@
 // Filters that look at each survivor in the planes, and clear those that fail. Each word has one writer.
-#include "common/planes.cl"
 #include "common/primality.cl"
 #include "common/stamp.cl"
+#include "sieve/planes.cl"
 
 // Keeps the numbers that leave `residue`. With `test`, the planes were sieved by small primes only, and
 // each member of a match must also pass the primality test.
@@ -12,7 +12,7 @@ __kernel void refine(__global uint* planes, __global const uint* restrict plane_
   const uint plane_words = rows * ROW_WORDS;
   for (uint i = (uint)get_global_id(0); i < plane_count * plane_words; i += (uint)get_global_size(0)) {
     const uint entry = plane_table[first_plane + i / plane_words];
-    __global const uint* offsets = member_offsets + plane_shape(entry) * members;
+    __global const uint* offsets = member_offsets + plane_pattern(entry) * members;
     const ulong word_start = base + plane_residue(entry) + (ulong)first_bit_of(i % plane_words) * wheel;
     uint kept = 0;
     for (uint bits = planes[i]; bits != 0;) {

@@ -1,14 +1,14 @@
-// A segment: some rows of one plane (common/planes.cl) in local memory. Here a set bit is a composite.
+// A segment: some rows of one plane (sieve/planes.cl) in local memory. Here a set bit is a composite.
 //
 // Marking is limited by instructions as much as by memory, so it works on byte addresses. `origin` is
 // the address of the first word, a multiple of a row's size, and is folded into bit numbers once.
-//
-// The host defines GROUP_SIZE, a power of two, and INLINE_PTX, which is 1 only for NVIDIA's compiler.
 #pragma once
 #include "common/local_helper.cl"
-#include "common/planes.cl"
+#include "sieve/planes.cl"
 
-#define ROW_BYTES 128u
+#if GROUP_SIZE < 1 || GROUP_SIZE > 1024 || (GROUP_SIZE & (GROUP_SIZE - 1)) != 0 || !defined(INLINE_PTX)
+#error "the host defines GROUP_SIZE, a power of two up to 1024, and INLINE_PTX, 1 only for NVIDIA's compiler"
+#endif
 
 // Work-items that share a prime. It is fastest when they run in lockstep, and right in any case.
 #define TEAM_SIZE (GROUP_SIZE < 32 ? GROUP_SIZE : 32u)

@@ -1,7 +1,7 @@
 // Primes with so many hits in a segment that work-items share them, free of bank conflicts.
 //
 // Their first hits are found once, in parallel, and staged in local memory as p * 65536 + hit.
-// That limits them to p < 32768.
+// So they are below STAGED_PRIME_LIMIT.
 #pragma once
 #include "common/local_helper.cl"
 #include "sieve/segment.cl"
@@ -13,13 +13,13 @@ static inline uint staged_hit(uint staged) { return staged & 0xffffu; }
 LOCAL_HELPER void stage_primes(__local uint* staged, __global const SievingPrime* primes, uint end,
                                ulong low) {
   for (uint i = (uint)get_local_id(0); i < end; i += GROUP_SIZE) {
-    staged[i] = primes[i].x << 16 | first_hit(low, primes[i]);
+    staged[i] = primes[i].prime << 16 | first_hit(low, primes[i]);
   }
 }
 
 #if GROUP_SIZE == 1
-// A lone work-item is a CPU core, whose vector lanes take the place of a group: they mark a row at a time.
-// Each lane keeps the bit of its word that the prime hits next, which is 32 or more if it misses the word.
+// A lone work-item is a CPU core, whose vectors take the place of a group: they mark a row at a time.
+// Each element keeps the bit of its word that the prime hits next, which is 32 or more if it misses the word.
 LOCAL_HELPER void mark_by_group(Segment segment, __local const uint* staged, uint first, uint end) {
   __local uint8* vectors = (__local uint8*)segment.words;
   for (uint i = first; i < end; ++i) {

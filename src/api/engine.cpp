@@ -5,7 +5,7 @@
 #include "api/prime_counting.hpp"
 #include "api/questions.hpp"
 #include "batch/batch.hpp"
-#include "os/system.hpp"
+#include "os/machine.hpp"
 #include "scan/listing/decimal.hpp"
 
 namespace gpuprimes {
@@ -75,7 +75,7 @@ void run_batch(Session& session, std::span<const uint64_t> numbers,
   });
 }
 
-// No gap below 2^64 is as wide as kGapLimit, so one window that wide holds the neighbour if there is one.
+// No gap below 2^64 is as wide as GAP_LIMIT, so one window that wide holds the neighbour if there is one.
 std::vector<uint64_t> primes_beside(Session& session, Range window, uint64_t limit) {
   refuse_gourdon(session);
   Run run(session, "");
@@ -125,10 +125,10 @@ void Engine::tabulate(Range range, const Filter& filter, const Table& table,
   require_argument(table.modulus == 0 || !filter.residue_class,
                    "ask for one residue class or for a table of all, not both");
   require_argument(
-      table.modulus <= Tally::kMostClasses,
+      table.modulus <= MOST_CLASSES,
       fmt::format(
           "a table of residue classes needs a modulus of at most {}; with a residue any modulus works",
-          Tally::kMostClasses));
+          MOST_CLASSES));
   Run run(*session_, job(table.sums ? "sum" : "tabulate", range, selection) +
                          fmt::format(" every {} classes {}", table.every, table.modulus));
   run.answer([&] { return ask_tally(run, {range, selection}, table, receive); });
@@ -219,12 +219,12 @@ std::optional<uint64_t> Engine::nth(uint64_t n, uint64_t after) {
 std::optional<uint64_t> Engine::next(uint64_t above) {
   // 2^64 - 1 is composite and 0 is not prime, so each may stand in for its own neighbour.
   const std::vector<uint64_t> primes =
-      primes_beside(*session_, prefix({saturating_add(above, 1), kMax64}, kGapLimit), 1);
+      primes_beside(*session_, prefix({saturating_add(above, 1), kMax64}, GAP_LIMIT), 1);
   return primes.empty() ? std::nullopt : std::optional(primes.front());
 }
 
 std::optional<uint64_t> Engine::prev(uint64_t below) {
-  const Range window{below - std::min(below, kGapLimit), std::max<uint64_t>(below, 1) - 1};
+  const Range window{below - std::min(below, GAP_LIMIT), std::max<uint64_t>(below, 1) - 1};
   const std::vector<uint64_t> primes = primes_beside(*session_, window, kNoLimit);
   return primes.empty() ? std::nullopt : std::optional(primes.back());
 }

@@ -5,6 +5,7 @@
 #include "gpuprimes/engine.hpp"
 #include "gpuprimes/maintenance.hpp"
 
+#include "common/transfer_check.cl.hpp"
 #include "opencl/queue.hpp"
 #include "runtime/session.hpp"
 
@@ -15,12 +16,10 @@ bool transfer_is_right(opencl::Device& device) {
   constexpr uint32_t kCount = 1U << 20U;
   opencl::Usage usage;
   opencl::Queue queue(device, 8 * kMiB, usage);
-  const opencl::Kernel<opencl::Buffer, uint32_t> kernel(device, device.program("transfer_check.cl"),
-                                                        "write_doubles");
-  opencl::Buffer buffer;
-  queue.zero(buffer, kCount * sizeof(uint32_t));
-  queue.launch(kernel, queue.grid_for(kCount), buffer, kCount);
-  const std::vector<uint32_t> values = queue.download<uint32_t>(buffer, kCount);
+  opencl::Buffer<uint32_t> buffer;
+  queue.zero(buffer, kCount);
+  queue.launch(queue.grid_for(kCount), kernels::write_doubles{.values = buffer, .count = kCount});
+  const std::vector<uint32_t> values = queue.download(buffer, kCount);
   for (uint32_t i = 0; i < kCount; ++i) {
     if (values[i] != 2 * i) return false;
   }

@@ -1,19 +1,19 @@
 #include <bit>
 
 #include "batch/batch.hpp"
+#include "batch/factor.cl.hpp"
 #include "math/primality.hpp"
-#include "os/system.hpp"
+#include "os/machine.hpp"
 #include "runtime/device_worker.hpp"
+#include "sieve/device/divisors.hpp"
 #include "sieve/host/host_sieve.hpp"
 
 namespace gpuprimes {
 namespace {
 
-constexpr const char* kKernelFile = "batch/factor.cl";
 constexpr uint32_t kTrialBound = 4096;
-constexpr uint64_t kSlots = 16;      // as in the kernel
-constexpr uint64_t kWalkBytes = 48;  // likewise
 constexpr uint64_t kLargestPiece = 1U << 19U;
+static_assert(kLargestPiece * FACTOR_SLOTS <= kMax32);
 
 // `append` adds the factors of the number at an index.
 template <typename Append>
@@ -30,7 +30,7 @@ void emit_factors(Range indices, SinkOf<uint64_t> sink, const Append& append) {
 // The device names the distinct odd factors below 2^32. Dividing finds the rest, and checks these.
 bool append_from_slots(uint64_t n, std::span<uint32_t> slots, std::vector<uint64_t>& factors) {
   if (n == 0) return true;
-  if (slots[0] >= kSlots) return false;
+  if (slots[0] >= FACTOR_SLOTS) return false;
   for (; n % 2 == 0; n /= 2) factors.push_back(2);
   const std::span<uint32_t> primes = slots.subspan(1, slots[0]);
   std::sort(primes.begin(), primes.end());
@@ -46,27 +46,21 @@ bool append_from_slots(uint64_t n, std::span<uint32_t> slots, std::vector<uint64
 class DeviceFactorer {
  public:
   DeviceFactorer(opencl::Queue& queue, std::span<const uint64_t> numbers)
-      : queue_(queue),
-        numbers_(numbers),
-        start_(queue.device(), queue.device().program(kKernelFile), "start_factoring"),
-        continue_(queue.device(), queue.device().program(kKernelFile), "continue_factoring") {
-    const std::vector<uint64_t> divisors = with_inverses(small_primes({3, kTrialBound}));
-    queue.upload(divisors_, divisors);
-    divisor_count_ = narrow(divisors.size() / 2);
+      : queue_(queue), numbers_(numbers), primes_(small_primes({3, kTrialBound})) {
+    queue.upload(divisors_, as_divisors(primes_));
   }
 
   void compute(Range chunk, SinkOf<uint64_t> sink) {
     for_each_piece(chunk, std::min(kLargestPiece, queue_.memory_budget() / 256), [&](Range piece) {
       const bool finished = find_factors(piece);
-      const uint64_t bytes = width(piece) * kSlots * sizeof(uint32_t);
-      os::reserve_in_huge_pages(slots_on_host_, width(piece) * kSlots);
-      slots_on_host_.resize(width(piece) * kSlots);
-      queue_.read(slots_, std::as_writable_bytes(std::span(slots_on_host_)).first(bytes));
+      os::reserve_in_huge_pages(slots_on_host_, width(piece) * FACTOR_SLOTS);
+      slots_on_host_.resize(width(piece) * FACTOR_SLOTS);
+      queue_.read(slots_, slots_on_host_);
       emit_factors(piece, sink, [&](uint64_t index, std::vector<uint64_t>& words) {
         if (!finished) {
           append_factors(numbers_[index], words);
         } else if (!append_from_slots(numbers_[index],
-                                      std::span(slots_on_host_).subspan((index - piece.first) * kSlots),
+                                      std::span(slots_on_host_).subspan((index - piece.first) * FACTOR_SLOTS),
                                       words)) {
           throw WrongResult::from(queue_.device().label(),
                                   "it gave a false factor of " + std::to_string(numbers_[index]));
@@ -76,10 +70,8 @@ class DeviceFactorer {
   }
 
  private:
-  using Buffer = opencl::Buffer;
-
   uint32_t count_walks(uint64_t at_most) {
-    const uint32_t count = queue_.download<uint32_t>(walk_count_, 1).front();
+    const uint32_t count = queue_.download(walk_count_, 1).front();
     if (count > at_most)
       throw WrongResult::from(queue_.device().label(), "it has more numbers to factor than it was given");
     return count;
@@ -91,23 +83,37 @@ class DeviceFactorer {
     constexpr uint64_t kStepsPerUnit = 1U << 23U;  // in one launch
     const uint32_t count = narrow(width(piece));
     queue_.upload(input_, numbers_.subspan(piece.first, count));
-    queue_.reserve(slots_, count * kSlots * sizeof(uint32_t));
-    queue_.reserve(walks_, count * kWalkBytes);
-    queue_.reserve(next_walks_, count * kWalkBytes);
-    queue_.zero(walk_count_, sizeof(uint32_t));
-    queue_.launch(start_, queue_.grid_for(count, 128), input_, count, divisors_, divisor_count_, kTrialBound,
-                  slots_, walks_, walk_count_);
+    queue_.reserve(slots_, count * FACTOR_SLOTS);
+    queue_.reserve(walks_, count);
+    queue_.reserve(next_walks_, count);
+    queue_.zero(walk_count_, 1);
+    const kernels::start_factoring start{.numbers = input_,
+                                         .count = count,
+                                         .divisors = divisors_,
+                                         .divisor_count = primes_.size(),
+                                         .bound = kTrialBound,
+                                         .slots = slots_,
+                                         .walks = walks_,
+                                         .walk_count = walk_count_};
+    queue_.launch(queue_.grid_for(count, 128), start);
 
     uint64_t steps_taken = 0;
     for (uint32_t walks = count_walks(count); walks != 0; walks = count_walks(walks)) {
       if (steps_taken > kHopelessSteps) return false;
-      const uint64_t steps = std::clamp<uint64_t>(std::bit_floor(steps_taken / 2), 256, 16'384);
-      queue_.zero(walk_count_, sizeof(uint32_t));
-      for_each_piece({0, walks - 1}, kStepsPerUnit / steps * queue_.device().found().info.compute_units,
+      const uint64_t steps =
+          std::clamp<uint64_t>(std::bit_floor(steps_taken / 2), 2 * STEPS_PER_GCD, 128 * STEPS_PER_GCD);
+      queue_.zero(walk_count_, 1);
+      for_each_piece({0, walks - 1}, kStepsPerUnit / steps * queue_.device().compute_units(),
                      [&](Range some) {
-                       queue_.launch(continue_, queue_.grid_for(width(some), 64), walks_, narrow(some.first),
-                                     narrow(some.last + 1), narrow(steps), kTrialBound, slots_, next_walks_,
-                                     walk_count_);
+                       const kernels::continue_factoring call{.walks = walks_,
+                                                              .first = some.first,
+                                                              .end = some.last + 1,
+                                                              .steps = steps,
+                                                              .bound = kTrialBound,
+                                                              .slots = slots_,
+                                                              .unfinished = next_walks_,
+                                                              .unfinished_count = walk_count_};
+                       queue_.launch(queue_.grid_for(width(some), 64), call);
                      });
       std::swap(walks_, next_walks_);
       steps_taken += steps;
@@ -117,15 +123,13 @@ class DeviceFactorer {
 
   opencl::Queue& queue_;
   std::span<const uint64_t> numbers_;
-  opencl::Kernel<Buffer, uint32_t, Buffer, uint32_t, uint32_t, Buffer, Buffer, Buffer> start_;
-  opencl::Kernel<Buffer, uint32_t, uint32_t, uint32_t, uint32_t, Buffer, Buffer, Buffer> continue_;
-  uint32_t divisor_count_ = 0;
-  Buffer divisors_;
-  Buffer input_;
-  Buffer slots_;
-  Buffer walks_;
-  Buffer next_walks_;
-  Buffer walk_count_;
+  std::vector<uint32_t> primes_;
+  opencl::Buffer<Divisor> divisors_;
+  opencl::Buffer<uint64_t> input_;
+  opencl::Buffer<uint32_t> slots_;
+  opencl::Buffer<Walk> walks_;
+  opencl::Buffer<Walk> next_walks_;
+  opencl::Buffer<uint32_t> walk_count_;
   std::vector<uint32_t> slots_on_host_;
 };
 
@@ -142,7 +146,7 @@ std::unique_ptr<Worker> FactorTask::host_worker(const WorkerSettings& /*settings
 
 std::unique_ptr<Worker> FactorTask::device_worker(opencl::Device& device,
                                                   const WorkerSettings& settings) const {
-  device.program(kKernelFile);
+  device.program(kernels::start_factoring::kFile);
   constexpr opencl::ByKind<Range> kChunks{.cpu = {4096, 4096}, .gpu = {65'536, kLargestPiece}};
   const Range allowed = kChunks.on(device.traits());
   const uint64_t chunk = std::clamp(divide_up(numbers_.size(), settings.lanes), allowed.first, allowed.last);

@@ -18,4 +18,21 @@ inline constexpr std::array<uint8_t, kWheel> kWheelBit = [] {
   return bits;
 }();
 
+/// The candidates are the numbers on the wheel, in order: 1, 7, 11, ...
+inline uint64_t candidate(uint64_t index) { return index / 8 * kWheel + kWheelResidues[index % 8]; }
+
+/// Also the index of the first candidate above n.
+inline uint64_t candidates_through(uint64_t n) {
+  static constexpr std::array<uint8_t, kWheel> kThrough = [] {
+    std::array<uint8_t, kWheel> counts{};
+    for (size_t i = 1; i < kWheel; ++i)
+      counts[i] = static_cast<uint8_t>(counts[i - 1] + (kWheelBit[i] != 0 ? 1 : 0));
+    return counts;
+  }();
+  return n / kWheel * 8 + kThrough[n % kWheel];
+}
+
+/// Also the index of the first candidate from n on.
+inline uint64_t candidates_below(uint64_t n) { return n == 0 ? 0 : candidates_through(n - 1); }
+
 }  // namespace gpuprimes

@@ -49,7 +49,8 @@ Program Device::program(const std::string& file, const std::string& defines,
   const double earlier_seconds = build_seconds_;
   const std::string source = kernel_source(file);
   // Without -w some drivers print their count of warnings on standard error.
-  const std::string options = "-cl-std=CL1.2 -w " + defines;
+  const std::string options =
+      fmt::format("-cl-std=CL1.2 -w -DPRECISE_NATIVE_RECIP={:d} {}", traits().precise_native_recip, defines);
   const std::string cache_name =
       "kernels/" +
       hash_text(fmt::format("1\n{}\n{}\n{}\n{}\n{}\n{}", found_.platform_version, found_.info.name,

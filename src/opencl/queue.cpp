@@ -47,14 +47,11 @@ struct Finisher {
 struct Queue::State {
   cl::CommandQueue queue;
   std::deque<cl::Event> pending;
-  Buffer stamp;
+  std::map<std::pair<const cl::Program*, std::string_view>, cl::Kernel> kernels;
+  Buffer<uint32_t> stamp;
   uint32_t groups_launched = 0;
   std::shared_ptr<uint64_t> bytes_held = std::make_shared<uint64_t>(0);
 };
-
-std::shared_ptr<cl::Kernel> make_kernel(const Device& device, const Program& program, const char* name) {
-  return translate_errors(device.label(), [&] { return std::make_shared<cl::Kernel>(*program, name); });
-}
 
 Queue::Queue(Device& device, uint64_t memory_budget, Usage& usage)
     : device_(device), memory_budget_(memory_budget), state_(std::make_unique<State>()), usage_(usage) {
@@ -67,11 +64,11 @@ Queue::Queue(Device& device, uint64_t memory_budget, Usage& usage)
 // An error here has been reported already, or concerns work that nobody wants.
 Queue::~Queue() { clFinish(state_->queue()); }
 
-void Queue::reserve(Buffer& buffer, uint64_t bytes) {
-  if (buffer.handle && buffer.bytes >= bytes) return;
+void Queue::reserve_bytes(Memory& memory, uint64_t bytes) {
+  if (memory.handle && memory.bytes >= bytes) return;
   // The driver keeps the old memory for as long as a launch uses it.
-  if (buffer.handle) wait_until_pending(0);
-  buffer = {};
+  if (memory.handle) wait_until_pending(0);
+  memory = {};
   bytes = std::max<uint64_t>(bytes, 16);
   const std::shared_ptr<uint64_t> held = state_->bytes_held;
   if (*held + bytes > memory_budget_ || bytes > device_.found().largest_allocation) {
@@ -79,48 +76,45 @@ void Queue::reserve(Buffer& buffer, uint64_t bytes) {
         fmt::format("this job needs more memory on {} than it may use; raise {}, or choose another {}",
                     device_.label(), wording.max_memory, wording.device));
   }
-  cl::Buffer memory = translate_errors(
-      device_.label(), [&] { return cl::Buffer(device_.context(), CL_MEM_READ_WRITE, bytes); });
+  cl::Buffer made = translate_errors(device_.label(),
+                                     [&] { return cl::Buffer(device_.context(), CL_MEM_READ_WRITE, bytes); });
   *held += bytes;
   usage_.peak_device_bytes = std::max(usage_.peak_device_bytes, *held);
   const auto release = [held, bytes](const cl::Buffer* handle) {
     *held -= bytes;
     delete handle;
   };
-  buffer = {{new cl::Buffer(std::move(memory)), release}, bytes};
+  memory = {{new cl::Buffer(std::move(made)), release}, bytes};
 }
 
-void Queue::zero(Buffer& buffer, uint64_t bytes) {
-  reserve(buffer, bytes);
+void Queue::zero_bytes(Memory& memory, uint64_t bytes) {
+  reserve_bytes(memory, bytes);
   translate_errors(device_.label(),
-                   [&] { state_->queue.enqueueFillBuffer(*buffer.handle, cl_uint{0}, 0, bytes); });
+                   [&] { state_->queue.enqueueFillBuffer(*memory.handle, cl_uint{0}, 0, bytes); });
 }
 
-void Queue::write(Buffer& buffer, std::span<const std::byte> source) {
-  reserve(buffer, source.size());
+void Queue::write_bytes(Memory& memory, std::span<const std::byte> source) {
+  reserve_bytes(memory, source.size());
   if (source.empty()) return;
   wait_until_pending(0);
   const Stopwatch stopwatch;
   translate_errors(device_.label(), [&] {
-    state_->queue.enqueueWriteBuffer(*buffer.handle, CL_TRUE, 0, source.size(), source.data());
+    state_->queue.enqueueWriteBuffer(*memory.handle, CL_TRUE, 0, source.size(), source.data());
   });
   usage_.transfer_seconds += stopwatch.seconds();
 }
 
-void Queue::read(const Buffer& buffer, std::span<std::byte> target) {
-  std::array<uint32_t, 2> stamp{};
-  read_with_stamp(buffer, target, stamp.data());
-}
-
-Payload Queue::read_pinned(const Buffer& buffer, uint64_t bytes, uint64_t capacity) {
+Payload Queue::read_pinned_bytes(const Memory& memory, uint64_t bytes, uint64_t capacity) {
+  ASSERT(bytes <= capacity);
   // The stamp goes to pinned memory too, or the driver would stall all lanes until it arrives.
-  const std::shared_ptr<std::byte> memory = pinned_memory(capacity);
-  const std::span<std::byte> target(memory.get() + PinnedPool::kSpareBytes, bytes);
-  read_with_stamp(buffer, target, reinterpret_cast<uint32_t*>(memory.get()));
-  return {memory, target};
+  const std::shared_ptr<std::byte> pinned = pinned_bytes(capacity);
+  const std::span<std::byte> target(pinned.get() + PinnedPool::kSpareBytes, bytes);
+  read_bytes(memory, target, reinterpret_cast<uint32_t*>(pinned.get()));
+  return {pinned, target};
 }
 
-void Queue::read_with_stamp(const Buffer& buffer, std::span<std::byte> target, uint32_t* stamp) {
+void Queue::read_bytes(const Memory& memory, std::span<std::byte> target, uint32_t* stamp) {
+  ASSERT(target.size() <= memory.bytes);
   wait_until_pending(0);
   const Stopwatch stopwatch;
   translate_errors(device_.label(), [&] {
@@ -128,7 +122,7 @@ void Queue::read_with_stamp(const Buffer& buffer, std::span<std::byte> target, u
     const Finisher finisher{state_->queue};
     cl::Event done;
     if (!target.empty()) {
-      state_->queue.enqueueReadBuffer(*buffer.handle, CL_FALSE, 0, target.size(), target.data());
+      state_->queue.enqueueReadBuffer(*memory.handle, CL_FALSE, 0, target.size(), target.data());
     }
     state_->queue.enqueueReadBuffer(*state_->stamp.handle, CL_FALSE, 0, 2 * sizeof *stamp, stamp, nullptr,
                                     &done);
@@ -142,29 +136,35 @@ void Queue::read_with_stamp(const Buffer& buffer, std::span<std::byte> target, u
   if (stamp[1] != 0) throw WrongResult::from(device_.label(), "a kernel met impossible data");
 }
 
-std::shared_ptr<std::byte> Queue::pinned_memory(uint64_t bytes) {
+std::shared_ptr<std::byte> Queue::pinned_bytes(uint64_t bytes) {
   if (!device_.traits().wants_pinned_memory)
     return {new std::byte[bytes + PinnedPool::kSpareBytes], std::default_delete<std::byte[]>()};
   return translate_errors(
       device_.label(), [&] { return device_.pinned_pool().borrow(device_.context(), state_->queue, bytes); });
 }
 
-Grid Queue::grid_for(uint64_t items, uint64_t largest_group) const {
-  const uint64_t group_size =
-      device_.traits().serial_groups ? 1 : std::min<uint64_t>(largest_group, device_.largest_group());
-  const uint64_t most_groups = uint64_t{device_.found().info.compute_units} * 8;
-  return {std::clamp<uint64_t>(divide_up(items, group_size), 1, most_groups), group_size};
+uint64_t Queue::group_size(uint64_t largest) const {
+  return device_.traits().serial_groups ? 1 : std::min<uint64_t>(largest, device_.largest_group());
 }
 
-void Queue::enqueue(cl::Kernel& kernel, Grid grid, std::span<const Argument> arguments) {
+Grid Queue::grid_for(uint64_t items, uint64_t largest_group) const {
+  const uint64_t size = group_size(largest_group);
+  return {std::clamp<uint64_t>(divide_up(items, size), 1, 8 * device_.compute_units()), size};
+}
+
+void Queue::enqueue(const char* file, const Program& program, const char* name, Grid grid,
+                    std::span<const Argument> arguments) {
+  ASSERT(grid.groups * grid.group_size <= kMax32);  // kernels number their work-items in 32 bits
   wait_until_pending(device_.traits().most_pending_launches - 1);
   translate_errors(device_.label(), [&] {
+    cl::Kernel& kernel = state_->kernels[{program.get(), name}];
+    if (kernel() == nullptr) kernel = cl::Kernel(*(program ? program : device_.program(file)), name);
     cl_uint index = 0;
     for (const Argument& argument : arguments) {
-      if (argument.buffer == nullptr) {
-        kernel.setArg(index++, argument.size, argument.value);
+      if (argument.memory != nullptr) {
+        kernel.setArg(index++, argument.memory->handle ? *argument.memory->handle : cl::Buffer());
       } else {
-        kernel.setArg(index++, argument.buffer->handle ? *argument.buffer->handle : cl::Buffer());
+        kernel.setArg(index++, argument.number_bytes, &argument.number);  // its low bytes come first
       }
     }
     kernel.setArg(index, *state_->stamp.handle);

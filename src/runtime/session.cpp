@@ -10,7 +10,7 @@
 #include "core/wording.hpp"
 #include "opencl/device_choice.hpp"
 #include "os/clock.hpp"
-#include "os/system.hpp"
+#include "os/machine.hpp"
 
 namespace gpuprimes {
 namespace {

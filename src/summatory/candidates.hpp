@@ -1,33 +1,14 @@
-// The candidates are the numbers coprime to 30, in order: 1, 7, 11, ... Tables have a bit or an entry
-// for each.
+// For tables that have a bit or an entry for each candidate of the wheel.
 #pragma once
 
 #include <bit>
 
 #include "math/wheel.hpp"
+#include "summatory/leaves.h"
 
 namespace gpuprimes::gourdon {
 
 inline constexpr std::array<uint64_t, 8> kFirstPrimes = {2, 3, 5, 7, 11, 13, 17, 19};
-
-/// The numbers that the 32 candidates of one word lie among.
-inline constexpr uint64_t kWordSpan = 4 * kWheel;
-
-inline uint64_t candidate(uint64_t index) { return index / 8 * kWheel + kWheelResidues[index % 8]; }
-
-/// Also the index of the first candidate above n.
-inline uint64_t candidates_through(uint64_t n) {
-  static constexpr std::array<uint8_t, kWheel> kThrough = [] {
-    std::array<uint8_t, kWheel> counts{};
-    for (size_t i = 1; i < kWheel; ++i)
-      counts[i] = static_cast<uint8_t>(counts[i - 1] + (kWheelBit[i] != 0 ? 1 : 0));
-    return counts;
-  }();
-  return n / kWheel * 8 + kThrough[n % kWheel];
-}
-
-/// Also the index of the first candidate from n on.
-inline uint64_t candidates_below(uint64_t n) { return n == 0 ? 0 : candidates_through(n - 1); }
 
 /// Without a processor-specific build, std::popcount is a library call and takes twice as long.
 inline uint32_t count_bits(uint32_t bits) {

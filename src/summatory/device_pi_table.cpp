@@ -1,23 +1,21 @@
 #include "summatory/device_pi_table.hpp"
 
+#include "common/division.h"
 #include "summatory/pi_table.hpp"
 
 namespace gpuprimes::gourdon {
 
 SieveJob DevicePiTable::plan(const Term& term, opencl::Device& device, const WorkerSettings& settings) {
-  device.program(kKernelFile);
-  device.program("reduce/extract.cl");
+  device.program(kernels::build_pi_table::kFile);
+  device.program(TileCounts::kKernelFile);
   const uint64_t last = term.positions().last;
+  ASSERT(last >> QUOTIENT_BITS == 0);
   return share_of(plan_sieve({.last = last, .expected_last = last}, device, settings),
                   settings.memory_budget);
 }
 
 DevicePiTable::DevicePiTable(const Term& term, opencl::Queue& queue, const SieveJob& job)
-    : term_(term),
-      queue_(queue),
-      sieve_(queue, share_of(job, queue.memory_budget())),
-      tiles_(queue),
-      build_(queue.device(), queue.device().program(kKernelFile), "build_pi_table") {}
+    : term_(term), queue_(queue), sieve_(queue, share_of(job, queue.memory_budget())), tiles_(queue) {}
 
 void DevicePiTable::sweep(Range chunk, uint64_t last_on_device, const PartSink& sink,
                           const std::function<void(const Window&)>& add_leaves) {
@@ -35,14 +33,17 @@ void DevicePiTable::sweep(Range chunk, uint64_t last_on_device, const PartSink& 
 Stretch DevicePiTable::compute(Range range, const std::function<void(const Window&)>& add_leaves) {
   const Planes planes = sieve_.window(range);
   tiles_.count(planes);
-  queue_.reserve(words_, (tiles_.tiles() * TileCounts::kTileSpan / kWordSpan + 1) * sizeof(PiTable::Word));
-  queue_.launch(build_, tiles_.grid(tiles_.tiles()), planes.words, planes.rows(), tiles_.starts_on_device(),
-                words_);
+  queue_.reserve(words_, tiles_.tiles() * TILE_SPAN / WORD_SPAN + 1);
+  queue_.launch(tiles_.grid(tiles_.tiles()), kernels::build_pi_table{.planes = planes.words,
+                                                                     .rows = planes.rows(),
+                                                                     .starts = tiles_.starts_on_device(),
+                                                                     .table = words_});
 
-  queue_.zero(totals_, 2 * sizeof(Uint128));
+  // Two 128-bit totals, of which the low halves matter.
+  queue_.zero(totals_, 4);
   add_leaves({range, planes.base, words_, totals_});
-  const std::vector<Uint128> totals = queue_.download<Uint128>(totals_, 2);
-  return {totals[0].low, {{totals[1].low, tiles_.matches_in({0, tiles_.tiles() - 1})}}};
+  const std::vector<uint64_t> totals = queue_.download(totals_, 4);
+  return {totals[0], {{totals[2], tiles_.matches_in({0, tiles_.tiles() - 1})}}};
 }
 
 }  // namespace gpuprimes::gourdon

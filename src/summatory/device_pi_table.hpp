@@ -2,6 +2,7 @@
 
 #include "sieve/device/device_sieve.hpp"
 #include "sieve/device/tile_counts.hpp"
+#include "summatory/lookups.cl.hpp"
 #include "summatory/term.hpp"
 
 namespace gpuprimes::gourdon {
@@ -9,14 +10,12 @@ namespace gpuprimes::gourdon {
 /// A PiTable on a device that moves along a term, and the totals of the leaves that are looked up in it.
 class DevicePiTable {
  public:
-  static constexpr const char* kKernelFile = "gourdon/lookups.cl";
-
   /// What a kernel needs to look leaves up and add them to the totals.
   struct Window {
     Range range;
     uint64_t base;
-    opencl::Buffer words;
-    opencl::Buffer totals;
+    opencl::Buffer<PiWord> words;
+    opencl::Buffer<uint64_t> totals;
   };
 
   /// Builds the programs. The job's budget is a quarter of the worker's; the table takes half as much.
@@ -33,17 +32,14 @@ class DevicePiTable {
              const std::function<void(const Window&)>& add_leaves);
 
  private:
-  using Buffer = opencl::Buffer;
-
   Stretch compute(Range range, const std::function<void(const Window&)>& add_leaves);
 
   const Term& term_;
   opencl::Queue& queue_;
   DeviceSieve sieve_;
   TileCounts tiles_;
-  opencl::Kernel<Buffer, uint32_t, Buffer, Buffer> build_;
-  Buffer words_;
-  Buffer totals_;
+  opencl::Buffer<PiWord> words_;
+  opencl::Buffer<uint64_t> totals_;
 };
 
 }  // namespace gpuprimes::gourdon

@@ -15,7 +15,7 @@ PiTable::PiTable(Range range)
   uint32_t inside = ~bits_before(candidates_below(first_ - base_));
   const uint8_t* bytes = bitmap.bytes();
   // The last word reaches into the bitmap's margin, but no lookup counts those bits.
-  for (Word& word : words_) {
+  for (PiWord& word : words_) {
     std::memcpy(&word.bits, bytes, sizeof word.bits);
     bytes += sizeof word.bits;
     word.bits &= inside;

@@ -6,16 +6,6 @@
 
 namespace gpuprimes::gourdon {
 
-/// The m that make leaves with one prime p, as indices into one of two tables.
-/// kernels/gourdon/cofactors.cl has the same layout.
-struct Cofactors {
-  uint32_t begin = 0;
-  uint32_t end = 0;
-  /// 0 if the indices are those of primes. Else it is p, and they are those of candidates, of which
-  /// only the ones with a larger entry in the factor table count.
-  uint32_t threshold = 0;
-};
-
 /// All that the terms look up. It is only read once built, so threads share it.
 struct Tables {
   static std::shared_ptr<const Tables> build(const Parameters& parameters, uint64_t threads);

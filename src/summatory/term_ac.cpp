@@ -8,22 +8,12 @@
 namespace gpuprimes::gourdon {
 namespace {
 
-/// Leaves of one prime, each worth -mu(m) * scale * (pi(x_over_p / m) - lowered_by).
-/// kernels/gourdon/lookups.cl has the same layout.
-struct LeafRun {
-  uint64_t x_over_p;
-  Cofactors cofactors;
-  uint32_t scale;
-  uint64_t lowered_by;
-};
-static_assert(sizeof(LeafRun) == 32);
-
 // Short enough to share out evenly, and long enough to keep a group busy.
-constexpr uint32_t kLongestRun = 64 * kKiB;
+constexpr uint32_t kLargestSet = 64 * kKiB;
 
 /// Visits the leaves whose n lies in the window.
 template <typename Visit>
-void for_each_run(const Tables& tables, Range window, const Visit& visit) {
+void for_each_set(const Tables& tables, Range window, const Visit& visit) {
   const Parameters& parameters = tables.parameters;
   // m > p makes n < x / p^2.
   const uint64_t primes = tables.pi(std::min(parameters.cube_root, square_root(parameters.x / window.first)));
@@ -31,9 +21,9 @@ void for_each_run(const Tables& tables, Range window, const Visit& visit) {
     const uint64_t p = tables.primes[b - 1];
     const uint64_t x_over_p = parameters.x / p;
     const auto visit_all = [&](Cofactors all, uint32_t scale, uint64_t lowered_by) {
-      for (uint32_t begin = all.begin; begin < all.end; begin += kLongestRun) {
-        visit(LeafRun{
-            x_over_p, {begin, std::min(all.end, begin + kLongestRun), all.threshold}, scale, lowered_by});
+      for (uint32_t begin = all.begin; begin < all.end; begin += kLargestSet) {
+        visit(EasyLeaves{
+            x_over_p, {begin, std::min(all.end, begin + kLargestSet), all.threshold}, scale, lowered_by});
       }
     };
     const uint64_t above = std::max(p, x_over_p / (window.last + 1));
@@ -57,50 +47,54 @@ class AcOnDevice {
       : tables_(*tables),
         queue_(queue),
         table_(*term, queue, job),
-        add_(queue.device(), queue.device().program(DevicePiTable::kKernelFile), "add_easy_leaves"),
         leaves_per_launch_(queue.device().compute_units() * term_sizes(queue.device()).easy_leaves_per_unit),
-        runs_per_launch_(std::clamp<uint64_t>(queue.memory_budget() / 8 / sizeof(LeafRun), 1, 64 * kKiB)) {
+        sets_per_launch_(std::clamp<uint64_t>(queue.memory_budget() / 8 / sizeof(EasyLeaves), 1, 64 * kKiB)) {
     queue.upload(primes_, tables->primes);
     queue.upload(factors_, tables->factors.entries());
   }
 
   void compute(Range chunk, const PartSink& sink) {
     table_.sweep(chunk, kMax64, sink, [&](const DevicePiTable::Window& window) {
-      std::vector<LeafRun> runs;
+      std::vector<EasyLeaves> sets;
       uint64_t leaves = 0;
-      for_each_run(tables_, window.range, [&](const LeafRun& run) {
-        runs.push_back(run);
-        leaves += run.cofactors.end - run.cofactors.begin;
-        if (leaves < leaves_per_launch_ && runs.size() < runs_per_launch_) return;
-        launch(runs, window);
-        runs.clear();
+      for_each_set(tables_, window.range, [&](const EasyLeaves& set) {
+        sets.push_back(set);
+        leaves += set.cofactors.end - set.cofactors.begin;
+        if (leaves < leaves_per_launch_ && sets.size() < sets_per_launch_) return;
+        launch(sets, window);
+        sets.clear();
         leaves = 0;
       });
-      if (!runs.empty()) launch(runs, window);
+      if (!sets.empty()) launch(sets, window);
     });
   }
 
  private:
-  using Buffer = opencl::Buffer;
-
-  void launch(std::span<const LeafRun> runs, const DevicePiTable::Window& window) {
-    queue_.reserve(runs_, runs_per_launch_ * sizeof(LeafRun));
-    queue_.upload(runs_, runs);
+  void launch(std::span<const EasyLeaves> sets, const DevicePiTable::Window& window) {
+    queue_.reserve(sets_, sets_per_launch_);
+    queue_.upload(sets_, sets);
     opencl::Grid grid = queue_.grid_for(kMax32);
-    grid.groups = std::min<uint64_t>(4 * grid.groups, runs.size());
-    queue_.launch(add_, grid, runs_, narrow(runs.size()), primes_, factors_, window.words,
-                  narrow(window.base), narrow(window.range.last - window.base), window.totals);
+    grid.groups = std::min<uint64_t>(4 * grid.groups, sets.size());
+    ASSERT(window.range.last <= kMax32);
+    const kernels::add_easy_leaves call{.sets = sets_,
+                                        .set_count = sets.size(),
+                                        .primes = primes_,
+                                        .factors = factors_,
+                                        .table = window.words,
+                                        .base = window.base,
+                                        .last_offset = window.range.last - window.base,
+                                        .totals = window.totals};
+    queue_.launch(grid, call);
   }
 
   const Tables& tables_;
   opencl::Queue& queue_;
   DevicePiTable table_;
-  opencl::Kernel<Buffer, uint32_t, Buffer, Buffer, Buffer, uint32_t, uint32_t, Buffer> add_;
   uint64_t leaves_per_launch_;
-  uint64_t runs_per_launch_;
-  Buffer primes_;
-  Buffer factors_;
-  Buffer runs_;
+  uint64_t sets_per_launch_;
+  opencl::Buffer<uint32_t> primes_;
+  opencl::Buffer<uint16_t> factors_;
+  opencl::Buffer<EasyLeaves> sets_;
 };
 
 }  // namespace
@@ -114,17 +108,17 @@ Stretch TermAC::compute_on_host(Range window, const StopCheck& check_stop) const
   const PiTable pi(window);
   uint64_t sum = 0;
   uint64_t weight = 0;
-  uint64_t runs = 0;
-  for_each_run(*tables_, window, [&](const LeafRun& run) {
-    if (++runs % 64 == 0) check_stop();
-    uint64_t run_sum = 0;
-    uint64_t run_weight = 0;
-    tables_->for_each(run.cofactors, [&](uint64_t m, uint64_t minus_mu) {
-      run_sum += minus_mu * pi(run.x_over_p / m);
-      run_weight += minus_mu;
+  uint64_t sets = 0;
+  for_each_set(*tables_, window, [&](const EasyLeaves& set) {
+    if (++sets % 64 == 0) check_stop();
+    uint64_t set_sum = 0;
+    uint64_t set_weight = 0;
+    tables_->for_each(set.cofactors, [&](uint64_t m, uint64_t minus_mu) {
+      set_sum += minus_mu * pi(set.x_over_p / m);
+      set_weight += minus_mu;
     });
-    sum += run.scale * (run_sum - run_weight * run.lowered_by);
-    weight += run.scale * run_weight;
+    sum += set.scale * (set_sum - set_weight * set.lowered_by);
+    weight += set.scale * set_weight;
   });
   return {sum, {{weight, pi(window.last)}}};
 }

@@ -21,8 +21,7 @@ class BOnDevice {
       : parameters_(term->parameters()),
         queue_(queue),
         table_(*term, queue, job),
-        divisors_(queue, DevicePiTable::share_of(job, queue.memory_budget())),
-        add_(queue.device(), queue.device().program(DevicePiTable::kKernelFile), "add_large_prime_leaves") {}
+        divisors_(queue, DevicePiTable::share_of(job, queue.memory_budget())) {}
 
   void compute(Range chunk, const PartSink& sink) {
     // Beyond this, p would be too small for the device's sieve.
@@ -30,22 +29,26 @@ class BOnDevice {
     table_.sweep(chunk, last_on_device, sink, [&](const DevicePiTable::Window& window) {
       const Range divisors = divisors_for(parameters_, window.range);
       if (divisors.first > divisors.last) return;
+      ASSERT(divisors.last <= kMax32);
       divisors_.for_each_window(divisors, [&](const Planes& primes) {
-        queue_.launch(add_, queue_.grid_for(primes.bytes() / sizeof(uint32_t)), parameters_.x, primes.words,
-                      narrow(primes.base), primes.rows(), window.words, window.base,
-                      narrow(window.range.last - window.base), window.totals);
+        const kernels::add_b_leaves call{.x = parameters_.x,
+                                         .primes = primes.words,
+                                         .primes_base = primes.base,
+                                         .rows = primes.rows(),
+                                         .table = window.words,
+                                         .base = window.base,
+                                         .last_offset = window.range.last - window.base,
+                                         .totals = window.totals};
+        queue_.launch(queue_.grid_for(primes.word_count()), call);
       });
     });
   }
 
  private:
-  using Buffer = opencl::Buffer;
-
   const Parameters& parameters_;
   opencl::Queue& queue_;
   DevicePiTable table_;
   DeviceSieve divisors_;
-  opencl::Kernel<uint64_t, Buffer, uint32_t, uint32_t, Buffer, uint64_t, uint32_t, Buffer> add_;
 };
 
 }  // namespace

@@ -8,15 +8,14 @@ namespace {
 /// The candidates of a window that are not yet crossed off, with a count for each block of them.
 class Survivors {
  public:
-  Survivors(Range window, std::span<const uint32_t> patterns)
-      : base_(window.first - window.first % kWordSpan),
+  Survivors(Range window, std::span<const uint32_t> presieved)
+      : base_(window.first - window.first % WORD_SPAN),
         candidates_(candidates_through(window.last - base_)),
         words_(candidates_ / 32 + 1),
         block_counts_(words_.size() / kBlockWords + 1) {
     for (size_t i = 0; i < words_.size(); ++i) {
-      const uint64_t word = base_ / kWordSpan + i;
-      words_[i] =
-          patterns[word % TermD::kFirstPeriod] & patterns[TermD::kFirstPeriod + word % TermD::kSecondPeriod];
+      const uint64_t word = base_ / WORD_SPAN + i;
+      words_[i] = presieved[word % FIRST_PERIOD] & presieved[FIRST_PERIOD + word % SECOND_PERIOD];
       if (i == 0) words_[i] &= ~bits_before(candidates_below(window.first - base_));
       block_counts_[i / kBlockWords] += count_bits(words_[i]);
     }
@@ -57,14 +56,14 @@ class Survivors {
   uint64_t before_word_ = 0;
 };
 
-std::vector<uint32_t> make_patterns(uint64_t k) {
-  std::vector<uint32_t> words(TermD::kFirstPeriod + TermD::kSecondPeriod, ~0U);
+std::vector<uint32_t> presieve(uint64_t k) {
+  std::vector<uint32_t> words(FIRST_PERIOD + SECOND_PERIOD, ~0U);
   for (size_t i = kWheelPrimes.size(); i < k; ++i) {
-    const std::span<uint32_t> pattern = TermD::kFirstPeriod % kFirstPrimes[i] == 0
-                                            ? std::span(words).first(TermD::kFirstPeriod)
-                                            : std::span(words).last(TermD::kSecondPeriod);
-    for_each_multiple(kFirstPrimes[i], 0, 32 * pattern.size(),
-                      [&](uint64_t index) { pattern[index / 32] &= ~(1U << index % 32); });
+    const std::span<uint32_t> period = FIRST_PERIOD % kFirstPrimes[i] == 0
+                                           ? std::span(words).first(FIRST_PERIOD)
+                                           : std::span(words).last(SECOND_PERIOD);
+    for_each_multiple(kFirstPrimes[i], 0, 32 * period.size(),
+                      [&](uint64_t index) { period[index / 32] &= ~(1U << index % 32); });
   }
   return words;
 }
@@ -74,7 +73,7 @@ std::vector<uint32_t> make_patterns(uint64_t k) {
 TermD::TermD(std::shared_ptr<const Tables> tables)
     : Term(TermKind::d, tables->parameters),
       tables_(std::move(tables)),
-      patterns_(make_patterns(parameters().k)),
+      presieved_(presieve(parameters().k)),
       first_leaf_(positions().last) {
   const uint64_t x = parameters().x;
   const uint64_t z = parameters().z;
@@ -82,14 +81,14 @@ TermD::TermD(std::shared_ptr<const Tables> tables)
   const uint64_t primes = tables_->pi(integer_root(x, 4));
   for (uint64_t b = parameters().k + 1; b <= primes; ++b) {
     const uint64_t p = tables_->primes[b - 1];
-    const Step step{x / p, p, narrow(std::max(p, z / p)), narrow(std::min(z, x / p / p / p))};
+    const HardStep step{x / p, p, narrow(std::max(p, z / p)), narrow(std::min(z, x / p / p / p))};
     steps_.push_back(step);
     first_leaf_ = std::min(first_leaf_, step.x_over_p / step.through);
   }
 }
 
 size_t TermD::steps_from(uint64_t position) const {
-  const auto has_leaves = [&](const Step& step) { return step.x_over_p / step.p >= position; };
+  const auto has_leaves = [&](const HardStep& step) { return step.x_over_p / step.p >= position; };
   return static_cast<size_t>(std::ranges::partition_point(steps_, has_leaves) - steps_.begin());
 }
 
@@ -98,10 +97,10 @@ uint64_t TermD::host_window(uint64_t position) const {
 }
 
 Stretch TermD::compute_on_host(Range window, const StopCheck& check_stop) const {
-  Survivors survivors(window, patterns_);
+  Survivors survivors(window, presieved_);
   std::vector<Stretch::Sieve> sieves;
   uint64_t sum = 0;
-  for (const Step& step : steps().first(steps_from(window.first))) {
+  for (const HardStep& step : steps().first(steps_from(window.first))) {
     if (sieves.size() % 32 == 0) check_stop();
     const uint64_t above = std::max<uint64_t>(step.above, step.x_over_p / (window.last + 1));
     const uint64_t through = std::min<uint64_t>(step.through, step.x_over_p / window.first);

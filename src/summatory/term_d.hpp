@@ -12,26 +12,14 @@ namespace gpuprimes::gourdon {
 /// sieves.
 class TermD final : public Term {
  public:
-  /// A prime's hard leaves have above < m <= through. kernels/gourdon/hard_leaves.cl has the same layout.
-  struct Step {
-    uint64_t x_over_p;
-    uint64_t p;
-    uint32_t above;
-    uint32_t through;
-  };
-
-  /// The periods, in words, of what 7, 11 and 13 leave of the candidates, and of what 17 and 19 leave.
-  static constexpr uint64_t kFirstPeriod = 1001;
-  static constexpr uint64_t kSecondPeriod = 323;
-
   explicit TermD(std::shared_ptr<const Tables> tables);
 
   [[nodiscard]] const Tables& tables() const { return *tables_; }
-  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  [[nodiscard]] std::span<const HardStep> steps() const { return steps_; }
   /// How many of the steps can have leaves from this position on.
   [[nodiscard]] size_t steps_from(uint64_t position) const;
-  /// One period after the other. Primes beyond the first k are not crossed off.
-  [[nodiscard]] std::span<const uint32_t> patterns() const { return patterns_; }
+  /// What the first k primes leave, for one period after the other.
+  [[nodiscard]] std::span<const uint32_t> presieved() const { return presieved_; }
   /// No leaf lies below this, and they are densest just above it.
   [[nodiscard]] uint64_t first_leaf() const { return first_leaf_; }
 
@@ -44,8 +32,8 @@ class TermD final : public Term {
 
  private:
   std::shared_ptr<const Tables> tables_;
-  std::vector<Step> steps_;
-  std::vector<uint32_t> patterns_;
+  std::vector<HardStep> steps_;
+  std::vector<uint32_t> presieved_;
   uint64_t first_leaf_;
 };
 

@@ -1,6 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(device_tests ${sources})
-target_include_directories(device_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(device_tests PRIVATE gpuprimes_core GTest::gtest_main "${PRIMESIEVE_LIBRARY}" "${GMP_LIBRARY}")
 
 set(caches "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")

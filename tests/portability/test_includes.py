@@ -6,17 +6,19 @@ from typing import Iterator
 
 from harness import ROOT
 
-# From the bottom. A folder may use the public headers and the folders of its own and lower rows.
-ROWS = [["os"], ["math", "storage"], ["schedule"], ["opencl"], ["sieve", "host", "format"], ["query", "gourdon"],
-        ["tuning", "cluster"], ["api"]]
+# From the bottom. A folder may use the public headers and the folders of lower rows. kernels/ has the same names.
+ROWS = [["core", "common"], ["os"], ["math", "storage"], ["opencl"], ["runtime"], ["sieve"],
+        ["scan", "batch", "summatory"], ["api"]]
+# Besides the public headers.
+FOR_PROGRAMS = ("core", "os", "math")
 HEIGHT = {folder: height for height, row in enumerate(ROWS) for folder in row}
 STANDARD = r"[a-z_]+|stddef\.h|stdint\.h"
-PORTABLE = STANDARD + r"|fmt/.*|nlohmann/.*|CLI/.*|xxhash\.h"
+PORTABLE = STANDARD + r"|fmt/.*|nlohmann/.*|CLI/.*|xxhash\.h|utf8.*"
 
 
 def includes(folder: str, opening: str) -> Iterator[tuple[Path, str]]:
     """Each file's path within the folder, with each name that it includes after the opening " or <."""
-    files = [file for file in (ROOT / folder).rglob("*") if file.suffix in (".cpp", ".hpp", ".h")]
+    files = [file for file in (ROOT / folder).rglob("*") if file.suffix in (".cpp", ".hpp", ".h", ".cl")]
     assert files, f"{folder} holds no code"
     for file in files:
         for name in re.findall(rf'^\s*#\s*include {opening}([^">]+)', file.read_text(), re.MULTILINE):
@@ -26,15 +28,19 @@ def includes(folder: str, opening: str) -> Iterator[tuple[Path, str]]:
 def may_use(user: str, used: str) -> bool:
     if used in (user, "gpuprimes"):
         return True
-    return user != "cli" and used in HEIGHT and HEIGHT[used] <= HEIGHT[user]
+    return used in FOR_PROGRAMS if user == "cli" else used in HEIGHT and HEIGHT[used] < HEIGHT[user]
 
 
 class Includes(unittest.TestCase):
     def test_they_point_down(self) -> None:
-        uses = {(file.parts[0], name.partition("/")[0]): f"{file} includes {name}" for file, name in includes("src", '"')}
-        self.assertEqual([example for pair, example in uses.items() if not may_use(*pair)], [])
-        # Within a row, only one of two folders may use the other.
-        self.assertEqual([example for (user, used), example in uses.items() if user != used and (used, user) in uses], [])
+        wrong = [f"{file} includes {name}" for folder in ("src", "kernels") for file, name in includes(folder, '"')
+                 if not may_use(file.parts[0], name.partition("/")[0])]
+        self.assertEqual(wrong, [])
+
+    def test_the_library_names_no_flag(self) -> None:
+        files = [file for file in (ROOT / "src").rglob("*.?pp") if "cli" not in file.relative_to(ROOT).parts]
+        self.assertTrue(files)
+        self.assertEqual([file for file in files if re.search(r'"[^"\n]*(--[a-z]{3}|`gpuprimes)', file.read_text())], [])
 
     def test_public_headers_need_only_the_standard_library(self) -> None:
         self.assertEqual([entry for entry in includes("include", "<") if not re.fullmatch(STANDARD, entry[1])], [])
@@ -46,8 +52,6 @@ class Includes(unittest.TestCase):
                 allowed = file.parts[0] == "opencl"
             elif name == "mpi.h":
                 allowed = file.parts[:2] == ("cli", "mpi")
-            elif name.endswith("intrin.h"):
-                allowed = file.parts[0] == "math"
             else:
                 allowed = bool(re.fullmatch(PORTABLE, name)) or file.stem.endswith(("_posix", "_windows"))
             self.assertTrue(allowed, f"{file} includes {name}")

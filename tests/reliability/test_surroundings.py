@@ -34,7 +34,7 @@ class Platforms(FaultTest):
         self.expect_only_the_host()
 
     def test_a_driver_that_cannot_load_is_not_called_missing(self) -> None:
-        result = self.execute(["bash", "-c", f'ulimit -n 5; exec "$0" {JOB} --device cpu', *gpuprimes("")])
+        result = self.execute(["bash", "-c", f'ulimit -n 4; exec "$0" {JOB} --device cpu', *gpuprimes("")])
         self.expect_refusal(result, 3, "limits on open files")
         self.assertNotIn("is installed", result.stderr)
 

@@ -1,6 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(unit_tests ${sources})
-target_include_directories(unit_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(unit_tests PRIVATE "KEPT_PROFILES=\"${PROJECT_SOURCE_DIR}/tests/compatibility/profiles-1\"")
 target_link_libraries(unit_tests PRIVATE gpuprimes_core GTest::gtest_main)
 add_test(NAME unit COMMAND unit_tests)

@@ -23,17 +23,7 @@ void GapHistogram::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> s
   sink.emit(part_of(starts, bins));
 }
 
-GapHistogram::OnDevice::OnDevice(const GapHistogram& histogram, DeviceSieve& sieve)
-    : scan_(histogram.scan),
-      sieve_(sieve),
-      count_gaps_(sieve.queue().device(), sieve.queue().device().program(kKernelFiles[0]), "count_gaps") {}
-
 void GapHistogram::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
-  struct Summary {
-    std::array<uint32_t, kGapBins> counts;
-    std::array<uint32_t, kGapBins> complemented_firsts;
-    uint32_t sum_of_offsets;
-  };
   constexpr size_t kWindowsPerRead = 64;
   opencl::Queue& queue = sieve_.queue();
   GapBins bins;
@@ -43,9 +33,9 @@ void GapHistogram::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
   size_t windows_to_read = 1;
 
   const auto collect = [&] {
-    const std::vector<Summary> summaries = queue.download<Summary>(summaries_, bases.size());
+    const std::vector<GapSummary> summaries = queue.download(summaries_, bases.size());
     for (size_t i = 0; i < bases.size(); ++i) {
-      for (size_t bin = 0; bin < kGapBins; ++bin) {
+      for (size_t bin = 0; bin < GAP_BINS; ++bin) {
         bins.add(bin, summaries[i].counts[bin], bases[i] + ~summaries[i].complemented_firsts[bin]);
         bins.checksum += summaries[i].counts[bin] * bases[i];
       }
@@ -53,13 +43,18 @@ void GapHistogram::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
     }
     bases.clear();
     windows_to_read = std::min(4 * windows_to_read, kWindowsPerRead);
-    while (first_new_bin < kGapBins && bins.counts[first_new_bin] != 0) ++first_new_bin;
+    while (first_new_bin < GAP_BINS && bins.counts[first_new_bin] != 0) ++first_new_bin;
   };
   for_each_gap_window(scan_, sieve_, starts, [&](const Planes& window, Range lowers) {
-    if (bases.empty()) queue.zero(summaries_, kWindowsPerRead * sizeof(Summary));
-    queue.launch(count_gaps_, grid_for_lowers(queue, window, {window.base, lowers.last}), window.words,
-                 window.rows(), narrow(lowers.last - window.base + 1),
-                 narrow(window.range.last - window.base), summaries_, narrow(bases.size()), first_new_bin);
+    if (bases.empty()) queue.zero(summaries_, kWindowsPerRead);
+    const kernels::count_gaps call{.planes = window.words,
+                                   .rows = window.rows(),
+                                   .end_offset = lowers.last - window.base + 1,
+                                   .last_offset = window.range.last - window.base,
+                                   .summaries = summaries_,
+                                   .summary_index = bases.size(),
+                                   .first_new_bin = first_new_bin};
+    queue.launch(grid_for_lowers(queue, window, {window.base, lowers.last}), call);
     bases.push_back(window.base);
     if (bases.size() == windows_to_read || lowers.last == starts.last) collect();
   });
@@ -70,7 +65,7 @@ bool GapHistogramConsumer::take(const PartOf<GapBins>& part) {
   using Row = GapHistogramState::Row;
   require_result(part.payload.items.size() == 1, part.range, "has the wrong length");
   const GapBins& more = part.payload.items.front();
-  for (size_t bin = 0; bin < kGapBins; ++bin) {
+  for (size_t bin = 0; bin < GAP_BINS; ++bin) {
     if (more.counts[bin] == 0) continue;
     const uint64_t size = std::max<uint64_t>(2 * bin, 1);
     std::vector<Row>::iterator row = std::ranges::lower_bound(state_.rows, size, {}, &Row::size);
@@ -85,7 +80,7 @@ std::vector<GapCount> GapHistogramConsumer::finish(Range range) const {
   uint64_t covered = 0;
   for (const GapCount& row : state_.rows)
     covered = saturating_add(covered, saturating_multiply(row.size, row.count));
-  require_result(covered <= width(range) && width(range) - covered <= 2 * kGapLimit, range,
+  require_result(covered <= width(range) && width(range) - covered <= 2 * GAP_LIMIT, range,
                  "has gaps that do not add up to that range");
   return {state_.rows.begin(), state_.rows.end()};
 }

@@ -7,8 +7,8 @@ namespace gpuprimes {
 
 /// By half the gap's size. Bin 0 is for the one gap of 1.
 struct GapBins {
-  std::array<uint64_t, kGapBins> counts{};
-  std::array<uint64_t, kGapBins> first_lowers{};
+  std::array<uint64_t, GAP_BINS> counts{};
+  std::array<uint64_t, GAP_BINS> first_lowers{};
   uint64_t checksum = 0;  ///< The sum of all lower primes modulo 2^32, for verification.
 
   /// Gaps must be added in ascending order.
@@ -31,31 +31,29 @@ struct GapHistogram {
     words.require(scan.selection.is_every_prime());
   }
   /// The sieve's kernel and this one wait for different things.
-  [[nodiscard]] Demands demands() const { return {.look_ahead = kGapLimit, .gains_from_two_queues = true}; }
+  [[nodiscard]] Demands demands() const { return {.look_ahead = GAP_LIMIT, .gains_from_two_queues = true}; }
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t /*position*/, uint64_t /*bytes*/) const { return kMax64; }
   void reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const;
 };
 
 class GapHistogram::OnDevice {
  public:
-  static constexpr std::array kKernelFiles = {"reduce/gaps.cl"};
+  static constexpr std::array kKernelFiles = {kernels::count_gaps::kFile};
 
-  OnDevice(const GapHistogram& histogram, DeviceSieve& sieve);
+  OnDevice(const GapHistogram& histogram, DeviceSieve& sieve) : scan_(histogram.scan), sieve_(sieve) {}
   void reduce(Range starts, SinkOf<Item> sink);
 
  private:
   const Scan& scan_;
   DeviceSieve& sieve_;
-  opencl::Kernel<opencl::Buffer, uint32_t, uint32_t, uint32_t, opencl::Buffer, uint32_t, uint32_t>
-      count_gaps_;
-  opencl::Buffer summaries_;
+  opencl::Buffer<GapSummary> summaries_;
 };
 
 struct GapHistogramState {
   struct Row : GapCount {
     void fields(auto& words) {
       words(size, count, first_lower);
-      words.require(size < kGapLimit);
+      words.require(size < GAP_LIMIT);
     }
   };
   std::vector<Row> rows;  ///< By size, of those that have occurred.

@@ -22,11 +22,6 @@ void GapList::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) 
   buffer.finish();
 }
 
-GapList::OnDevice::OnDevice(const GapList& list, DeviceSieve& sieve)
-    : list_(list),
-      sieve_(sieve),
-      find_gaps_(sieve.queue().device(), sieve.queue().device().program(kKernelFiles[0]), "find_gaps") {}
-
 void GapList::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
   for_each_gap_window(list_.scan, sieve_, starts, [&](const Planes& window, Range lowers) {
     walk(lowers, [&](Range unlisted) {
@@ -39,30 +34,35 @@ void GapList::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
 
 PartOf<Gap> GapList::OnDevice::find_some(const Planes& window, Range lowers) {
   constexpr uint32_t kCapacity = 1U << 17U;
-  using Offsets = std::array<uint32_t, 2>;
   opencl::Queue& queue = sieve_.queue();
-  queue.reserve(gaps_, kCapacity * sizeof(Offsets));
+  queue.reserve(gaps_, kCapacity);
   lowers = prefix(lowers, list_.chunk_for_bytes(lowers.first, kCapacity * sizeof(Gap) / 2));
 
   uint32_t found = 0;
   for (;; lowers = prefix(lowers, width(lowers) / 2)) {
-    queue.zero(found_, sizeof found);
-    queue.launch(find_gaps_, grid_for_lowers(queue, window, lowers), window.words, window.rows(),
-                 narrow(lowers.first - window.base), narrow(lowers.last - window.base + 1),
-                 narrow(window.range.last - window.base), narrow(std::min(list_.smallest, kGapLimit)), gaps_,
-                 kCapacity, found_);
-    found = queue.download<uint32_t>(found_, 1).front();
+    queue.zero(found_, 1);
+    const kernels::find_gaps call{.planes = window.words,
+                                  .rows = window.rows(),
+                                  .first_offset = lowers.first - window.base,
+                                  .end_offset = lowers.last - window.base + 1,
+                                  .last_offset = window.range.last - window.base,
+                                  .smallest = std::min(list_.smallest, GAP_LIMIT),
+                                  .gaps = gaps_,
+                                  .capacity = kCapacity,
+                                  .found = found_};
+    queue.launch(grid_for_lowers(queue, window, lowers), call);
+    found = queue.download(found_, 1).front();
     if (found <= kCapacity) break;
     require_result(found <= width(lowers), lowers, "has more gaps than numbers");
   }
 
-  std::vector<Offsets> offsets = queue.download<Offsets>(gaps_, found);
+  std::vector<GapOffsets> offsets = queue.download(gaps_, found);
   const Stopwatch sorting;
-  std::sort(offsets.begin(), offsets.end());
+  std::ranges::sort(offsets, {}, &GapOffsets::lower);
   queue.usage().sort_seconds += sorting.seconds();
   std::vector<Gap> gaps;
   gaps.reserve(found);
-  for (const Offsets& pair : offsets) gaps.push_back({window.base + pair[0], window.base + pair[1]});
+  for (const GapOffsets& pair : offsets) gaps.push_back({window.base + pair.lower, window.base + pair.upper});
   return {lowers, found, std::move(gaps)};
 }
 

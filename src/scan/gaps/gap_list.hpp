@@ -17,30 +17,26 @@ struct GapList {
     words(scan, smallest);
     words.require(scan.selection.is_every_prime());
   }
-  [[nodiscard]] Demands demands() const { return {.look_ahead = kGapLimit}; }
+  [[nodiscard]] Demands demands() const { return {.look_ahead = GAP_LIMIT}; }
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;
   void reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const;
 };
 
 class GapList::OnDevice {
  public:
-  static constexpr std::array kKernelFiles = {"reduce/gaps.cl"};
+  static constexpr std::array kKernelFiles = {kernels::find_gaps::kFile};
 
-  OnDevice(const GapList& list, DeviceSieve& sieve);
+  OnDevice(const GapList& list, DeviceSieve& sieve) : list_(list), sieve_(sieve) {}
   void reduce(Range starts, SinkOf<Item> sink);
 
  private:
-  using Buffer = opencl::Buffer;
-
   /// The gaps of as many of these lower primes as the buffer holds.
   PartOf<Gap> find_some(const Planes& window, Range lowers);
 
   const GapList& list_;
   DeviceSieve& sieve_;
-  opencl::Kernel<Buffer, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, Buffer, uint32_t, Buffer>
-      find_gaps_;
-  Buffer gaps_;
-  Buffer found_;
+  opencl::Buffer<GapOffsets> gaps_;
+  opencl::Buffer<uint32_t> found_;
 };
 
 /// Its state is the number of gaps so far.

@@ -2,22 +2,19 @@
 // look ahead for the upper one, so nothing has to be stitched across parts.
 #pragma once
 
+#include "scan/gaps.cl.hpp"
 #include "scan/host_scan.hpp"
 #include "scan/scan.hpp"
 #include "sieve/device/device_sieve.hpp"
 
 namespace gpuprimes {
 
-/// The largest gap below 2^64 is 1550. Workers treat one of this size as a fault.
-inline constexpr uint64_t kGapLimit = 2048;
-inline constexpr size_t kGapBins = kGapLimit / 2;
-
 template <typename Visit>
 void for_each_gap(const Scan& scan, HostScan& primes, Range lowers, const Visit& visit) {
-  const uint64_t horizon = scan.horizon(lowers.last, kGapLimit);
+  const uint64_t horizon = scan.horizon(lowers.last, GAP_LIMIT);
   uint64_t previous = 0;
   const auto require_short = [&](uint64_t upper) {
-    if (upper - previous >= kGapLimit) require_result(false, lowers, "has a gap larger than any below 2^64");
+    if (upper - previous >= GAP_LIMIT) require_result(false, lowers, "has a gap larger than any below 2^64");
   };
   primes.for_each({lowers.first, horizon}, [&](uint64_t prime) {
     if (previous != 0 && previous <= lowers.last) {
@@ -34,15 +31,15 @@ template <typename Visit>
 void for_each_gap_window(const Scan& scan, DeviceSieve& sieve, Range starts, const Visit& visit) {
   walk(starts, [&](Range rest) {
     const Range lowers = prefix(rest, sieve.window_span(rest.first));
-    visit(sieve.window({lowers.first, scan.horizon(lowers.last, kGapLimit)}), lowers);
+    visit(sieve.window({lowers.first, scan.horizon(lowers.last, GAP_LIMIT)}), lowers);
     return lowers.last;
   });
 }
 
 /// One group for each tile.
 inline opencl::Grid grid_for_lowers(const opencl::Queue& queue, const Planes& window, Range lowers) {
-  const uint64_t rows = (lowers.last - window.base) / kRowSpan - (lowers.first - window.base) / kRowSpan + 1;
-  return {divide_up(rows, 15), queue.grid_for(1, 128).group_size};
+  const uint64_t rows = (lowers.last - window.base) / ROW_SPAN - (lowers.first - window.base) / ROW_SPAN + 1;
+  return {divide_up(rows, OWNED_ROWS), queue.group_size(128)};
 }
 
 }  // namespace gpuprimes

@@ -68,10 +68,7 @@ Listing<Item>::OnDevice::OnDevice(const Listing& listing, DeviceSieve& sieve)
     : sieve_(sieve),
       queue_(sieve.queue()),
       part_bytes_(std::min(8 * kMiB, queue_.memory_budget() / 16)),
-      tiles_(queue_),
-      extract_(queue_.device(), queue_.device().program(kKernelFiles[0]), "extract_offsets"),
-      write_numbers_(queue_.device(), queue_.device().program(kKernelFiles[1]), "write_numbers"),
-      write_lines_(queue_.device(), queue_.device().program(kKernelFiles[1]), "write_lines") {
+      tiles_(queue_) {
   ASSERT(!kAsText || listing.scan.selection.members() == 1);
 }
 
@@ -93,9 +90,9 @@ void Listing<Item>::OnDevice::emit_window(const Planes& window, SinkOf<Item> sin
     Range tiles{rest.first, rest.first};
     while (tiles.last < rest.last && tiles_.matches_in({tiles.first, tiles.last + 1}) <= most_matches)
       ++tiles.last;
-    const Range numbers{std::max(window.range.first, window.base + tiles.first * TileCounts::kTileSpan),
-                        tiles.last == rest.last ? window.range.last
-                                                : window.base + (tiles.last + 1) * TileCounts::kTileSpan - 1};
+    const Range numbers{
+        std::max(window.range.first, window.base + tiles.first * TILE_SPAN),
+        tiles.last == rest.last ? window.range.last : window.base + (tiles.last + 1) * TILE_SPAN - 1};
     sink.emit({numbers, tiles_.matches_in(tiles), fetch(window, tiles)});
     return tiles.last;
   });
@@ -108,19 +105,28 @@ PayloadOf<Item> Listing<Item>::OnDevice::fetch(const Planes& window, Range tiles
   const uint64_t bytes = count * bytes_each;
   // Two sizes only, so that buffers are used again and again.
   const uint64_t capacity = std::max(bytes, bytes <= 256 * kKiB ? 256 * kKiB : part_bytes_);
-  queue_.reserve(offsets_, std::max(capacity, count * sizeof(uint32_t)));
-  queue_.reserve(output_, capacity);
-  queue_.launch(extract_, tiles_.grid(width(tiles)), window.words, window.rows(), narrow(tiles.first),
-                tiles_.starts_on_device(), offsets_);
+  ASSERT(capacity <= kMax32);
+  queue_.reserve(offsets_, std::max<uint64_t>(capacity / sizeof(uint32_t), count));
+  queue_.reserve(output_, capacity / sizeof(Item));
+  queue_.launch(tiles_.grid(width(tiles)), kernels::extract_offsets{.planes = window.words,
+                                                                    .rows = window.rows(),
+                                                                    .first_tile = tiles.first,
+                                                                    .starts = tiles_.starts_on_device(),
+                                                                    .offsets = offsets_});
   if constexpr (kAsText) {
-    queue_.launch(write_lines_, queue_.grid_for(count), window.base, offsets_, count, narrow(bytes_each - 1),
-                  output_);
+    queue_.launch(queue_.grid_for(count), kernels::write_lines{.base = window.base,
+                                                               .offsets = offsets_,
+                                                               .count = count,
+                                                               .digits = bytes_each - 1,
+                                                               .text = output_});
   } else {
-    queue_.launch(write_numbers_, queue_.grid_for(count), window.base, offsets_, count, output_);
+    queue_.launch(
+        queue_.grid_for(count),
+        kernels::write_numbers{.base = window.base, .offsets = offsets_, .count = count, .numbers = output_});
   }
   // A small part in a large buffer would escape the bound on waiting memory.
-  if (bytes < part_bytes_ / 8) return queue_.download<Item>(output_, bytes / sizeof(Item));
-  return queue_.read_pinned(output_, bytes, capacity).template as<Item>();
+  if (bytes < part_bytes_ / 8) return queue_.download(output_, bytes / sizeof(Item));
+  return queue_.read_pinned(output_, bytes / sizeof(Item), capacity / sizeof(Item));
 }
 
 template <typename Item>

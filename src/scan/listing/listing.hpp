@@ -3,6 +3,7 @@
 
 #include "runtime/consumer.hpp"
 #include "scan/host_scan.hpp"
+#include "scan/listing.cl.hpp"
 #include "scan/scan.hpp"
 #include "sieve/device/device_sieve.hpp"
 #include "sieve/device/tile_counts.hpp"
@@ -33,14 +34,12 @@ using TextList = Listing<char>;
 template <typename ItemType>
 class Listing<ItemType>::OnDevice {
  public:
-  static constexpr std::array kKernelFiles = {"reduce/extract.cl", "reduce/format.cl"};
+  static constexpr std::array kKernelFiles = {TileCounts::kKernelFile, kernels::extract_offsets::kFile};
 
   OnDevice(const Listing& listing, DeviceSieve& sieve);
   void reduce(Range starts, SinkOf<Item> sink);
 
  private:
-  using Buffer = opencl::Buffer;
-
   void emit_window(const Planes& window, SinkOf<Item> sink);
   PayloadOf<Item> fetch(const Planes& window, Range tiles);
 
@@ -48,11 +47,8 @@ class Listing<ItemType>::OnDevice {
   opencl::Queue& queue_;
   uint64_t part_bytes_;
   TileCounts tiles_;
-  opencl::Kernel<Buffer, uint32_t, uint32_t, Buffer, Buffer> extract_;
-  opencl::Kernel<uint64_t, Buffer, uint32_t, Buffer> write_numbers_;
-  opencl::Kernel<uint64_t, Buffer, uint32_t, uint32_t, Buffer> write_lines_;
-  Buffer offsets_;
-  Buffer output_;
+  opencl::Buffer<uint32_t> offsets_;
+  opencl::Buffer<Item> output_;
 };
 
 struct Listed {

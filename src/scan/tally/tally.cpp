@@ -85,11 +85,6 @@ void Tally::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) c
   });
 }
 
-Tally::OnDevice::OnDevice(const Tally& tally, DeviceSieve& sieve)
-    : tally_(tally),
-      sieve_(sieve),
-      kernel_(sieve.queue().device(), sieve.queue().device().program(kKernelFiles[0]), "tally") {}
-
 void Tally::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
   emit_parts(tally_, starts, sink, [&](Range part) { return add_up(part); });
 }
@@ -98,22 +93,31 @@ std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
   opencl::Queue& queue = sieve_.queue();
   const uint64_t cells = tally_.cells_in(part);
   const uint64_t words = cells * tally_.words_per_cell();
-  queue.zero(totals_, words * sizeof(uint64_t));
+  queue.zero(totals_, words);
   const bool one_total = cells == 1 && tally_.classes == 1;
-  if (!one_total ||
-      !sieve_.try_total(part, tally_.with_sums ? Totals::count_and_sum : Totals::count, totals_)) {
+  if (!one_total || !sieve_.try_total(part, tally_.with_sums ? TOTAL_COUNT_AND_SUM : TOTAL_COUNT, totals_)) {
     // This wraps below zero for an early cell, and the kernel's subtraction wraps back.
     const uint64_t cell_origin = tally_.cell_of(part.first) * tally_.step + 1 - tally_.scan.selection.reach();
     sieve_.for_each_window(part, [&](const Planes& planes) {
-      ASSERT(tally_.classes <= kMostClasses && planes.bytes() * 8 <= kMax32);
+      ASSERT(tally_.classes <= MOST_CLASSES && planes.word_count() * 32 <= kMax32);
       ASSERT(cells == 1 || part.last - cell_origin <= kMax32);
-      queue.launch(kernel_, queue.grid_for(planes.bytes() / 128), planes.words, sieve_.table().on_device,
-                   planes.first_plane, planes.plane_count, planes.rows(), planes.base, planes.wheel,
-                   narrow(tally_.classes), cell_origin, cells == 1 ? 0 : narrow(tally_.step), narrow(cells),
-                   tally_.with_sums ? 1 : 0, totals_);
+      const kernels::tally call{.planes = planes.words,
+                                .plane_table = sieve_.table().on_device,
+                                .first_plane = planes.first_plane,
+                                .plane_count = planes.plane_count,
+                                .rows = planes.rows(),
+                                .base = planes.base,
+                                .wheel = planes.wheel,
+                                .classes = tally_.classes,
+                                .cell_origin = cell_origin,
+                                .step = cells == 1 ? 0 : tally_.step,
+                                .cells = cells,
+                                .with_sums = tally_.with_sums,
+                                .totals = totals_};
+      queue.launch(queue.grid_for(planes.word_count() / ROW_WORDS), call);
     });
   }
-  return queue.download<uint64_t>(totals_, words);
+  return queue.download(totals_, words);
 }
 
 }  // namespace gpuprimes

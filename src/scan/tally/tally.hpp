@@ -3,6 +3,7 @@
 
 #include "scan/host_scan.hpp"
 #include "scan/scan.hpp"
+#include "scan/tally.cl.hpp"
 #include "sieve/device/device_sieve.hpp"
 
 namespace gpuprimes {
@@ -12,7 +13,6 @@ namespace gpuprimes {
 struct Tally {
   using Item = uint64_t;
   class OnDevice;
-  static constexpr uint64_t kMostClasses = uint64_t{1} << 22U;
 
   Scan scan;
   bool with_sums = false;
@@ -21,7 +21,7 @@ struct Tally {
 
   void fields(auto& words) {
     words(scan, with_sums, step, classes);
-    words.require(classes != 0 && classes <= kMostClasses);
+    words.require(classes != 0 && classes <= MOST_CLASSES);
   }
   [[nodiscard]] Demands demands() const;
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;
@@ -31,7 +31,7 @@ struct Tally {
   [[nodiscard]] uint64_t cells_in(Range starts) const {
     return cell_of(starts.last) - cell_of(starts.first) + 1;
   }
-  [[nodiscard]] uint64_t words_per_cell() const { return classes + 2; }
+  [[nodiscard]] uint64_t words_per_cell() const { return classes + SUM_WORDS; }
 };
 
 /// For each cell, a count for each class and then one 128-bit sum, which is 0 unless sums are wanted.
@@ -41,7 +41,7 @@ class TallyCells {
   TallyCells(const Tally& tally, std::span<Word> words) : stride_(tally.words_per_cell()), words_(words) {}
 
   [[nodiscard]] std::span<Word> counts(uint64_t cell) const {
-    return words_.subspan(cell * stride_, stride_ - 2);
+    return words_.subspan(cell * stride_, stride_ - SUM_WORDS);
   }
   [[nodiscard]] u128 sum(uint64_t cell) const { return join_halves(halves(cell)[0], halves(cell)[1]); }
   void set_sum(uint64_t cell, u128 sum) const {
@@ -51,7 +51,7 @@ class TallyCells {
 
  private:
   [[nodiscard]] std::span<Word> halves(uint64_t cell) const {
-    return words_.subspan((cell + 1) * stride_ - 2);
+    return words_.subspan((cell + 1) * stride_ - SUM_WORDS);
   }
 
   uint64_t stride_;
@@ -60,22 +60,17 @@ class TallyCells {
 
 class Tally::OnDevice {
  public:
-  static constexpr std::array kKernelFiles = {"reduce/tally.cl"};
+  static constexpr std::array kKernelFiles = {kernels::tally::kFile};
 
-  OnDevice(const Tally& tally, DeviceSieve& sieve);
+  OnDevice(const Tally& tally, DeviceSieve& sieve) : tally_(tally), sieve_(sieve) {}
   void reduce(Range starts, SinkOf<Item> sink);
 
  private:
-  using Buffer = opencl::Buffer;
-
   std::vector<uint64_t> add_up(Range part);
 
   const Tally& tally_;
   DeviceSieve& sieve_;
-  opencl::Kernel<Buffer, Buffer, uint32_t, uint32_t, uint32_t, uint64_t, uint32_t, uint32_t, uint64_t,
-                 uint32_t, uint32_t, uint32_t, Buffer>
-      kernel_;
-  Buffer totals_;
+  opencl::Buffer<uint64_t> totals_;
 };
 
 }  // namespace gpuprimes

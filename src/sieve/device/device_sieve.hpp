@@ -17,7 +17,7 @@ class DeviceSieve {
   }
 
   /// Adds up the matches without storing them, if nothing has to follow the local sieve.
-  bool try_total(Range range, Totals wanted, const opencl::Buffer& totals);
+  bool try_total(Range range, uint32_t totals_wanted, const opencl::Buffer<uint64_t>& totals);
 
   /// All eight planes of wheel 30, for a range that exceeds window_span by at most 4096.
   /// They stay valid until the next call.
@@ -27,8 +27,6 @@ class DeviceSieve {
   void for_each_window(Range range, const std::function<void(const Planes&)>& visit);
 
  private:
-  using Buffer = opencl::Buffer;
-
   [[nodiscard]] bool needs_refining() const { return job_.test || job_.selection.modulus != 1; }
   [[nodiscard]] uint64_t local_limit(uint64_t last) const;
   void fill(Planes& planes);
@@ -38,10 +36,7 @@ class DeviceSieve {
   PlaneTable table_;
   SegmentSieve segments_;
   std::optional<LargePrimes> large_primes_;
-  std::optional<opencl::Kernel<Buffer, Buffer, uint32_t, uint32_t, uint32_t, uint64_t, uint32_t, uint64_t,
-                               uint64_t, uint32_t, Buffer, uint32_t>>
-      refine_;
-  Buffer words_;
+  opencl::Buffer<uint32_t> words_;
 };
 
 }  // namespace gpuprimes

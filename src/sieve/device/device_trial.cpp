@@ -2,6 +2,7 @@
 
 #include "math/roots.hpp"
 #include "os/clock.hpp"
+#include "sieve/device/divisors.hpp"
 #include "sieve/host/host_sieve.hpp"
 
 namespace gpuprimes {
@@ -10,38 +11,37 @@ namespace {
 constexpr uint64_t kDivisionsPerUnit = uint64_t{1} << 24U;  // in one launch
 constexpr uint64_t kMostDivisors = 65'536;                  // in one work-item
 
-uint32_t candidates_below(uint64_t offset) {
-  const std::ptrdiff_t in_last_turn =
-      std::lower_bound(kWheelResidues.begin(), kWheelResidues.end(), offset % kWheel) -
-      kWheelResidues.begin();
-  return narrow(offset / kWheel * 8 + static_cast<uint64_t>(in_last_turn));
-}
-
 }  // namespace
-
-DeviceTrial::DeviceTrial(opencl::Queue& queue, const opencl::LaunchLimits& limits)
-    : queue_(queue),
-      limits_(limits),
-      trial_divide_(queue.device(), queue.device().program(kKernelFile), "trial_divide"),
-      divide_together_(queue.device(), queue.device().program(kKernelFile), "trial_divide_together") {}
 
 DeviceTrial::Survivors DeviceTrial::divide(uint64_t base, Survivors survivors,
                                            std::span<const uint32_t> primes) {
-  queue_.upload(divisors_, with_inverses(primes));
+  queue_.upload(divisors_, as_divisors(primes));
 
   const uint32_t capacity = survivors.end - survivors.first;
   opencl::Grid grid = queue_.grid_for(capacity);
   grid = {limits_.groups_or(grid.groups), limits_.local_size_or(grid.group_size)};
-  queue_.reserve(next_candidates_, capacity * sizeof(uint32_t));
-  queue_.zero(found_, sizeof(uint32_t));
-  if (!survivors.from_wheel && capacity < 64 * queue_.device().found().info.compute_units) {
-    queue_.launch(divide_together_, {capacity, grid.group_size}, base, candidates_, divisors_,
-                  narrow(primes.size()), next_candidates_, found_);
+  queue_.reserve(next_candidates_, capacity);
+  queue_.zero(found_, 1);
+  if (!survivors.from_wheel && capacity < 64 * queue_.device().compute_units()) {
+    queue_.launch({capacity, grid.group_size}, kernels::trial_divide_together{.base = base,
+                                                                              .candidates = candidates_,
+                                                                              .divisors = divisors_,
+                                                                              .divisor_count = primes.size(),
+                                                                              .survivors = next_candidates_,
+                                                                              .found = found_});
   } else {
-    queue_.launch(trial_divide_, grid, base, survivors.from_wheel ? 1 : 0, candidates_, survivors.first,
-                  survivors.end, divisors_, narrow(primes.size()), next_candidates_, capacity, found_);
+    queue_.launch(grid, kernels::trial_divide{.base = base,
+                                              .from_wheel = survivors.from_wheel,
+                                              .candidates = candidates_,
+                                              .first_candidate = survivors.first,
+                                              .end_candidate = survivors.end,
+                                              .divisors = divisors_,
+                                              .divisor_count = primes.size(),
+                                              .survivors = next_candidates_,
+                                              .capacity = capacity,
+                                              .found = found_});
   }
-  const uint32_t found = queue_.download<uint32_t>(found_, 1).front();
+  const uint32_t found = queue_.download(found_, 1).front();
   if (found > capacity)
     throw WrongResult::from(queue_.device().label(), "it found more primes than there were candidates");
   std::swap(candidates_, next_candidates_);
@@ -52,11 +52,12 @@ void DeviceTrial::fill(PrimeBitmap& bitmap, Range range, const StopCheck& /*chec
   bitmap.cover(range);
   std::memset(bitmap.bytes(), 0, bitmap.size());
   const uint64_t base = bitmap.base();
-  Survivors survivors{true, candidates_below(std::max<uint64_t>(range.first, 2) - base),
-                      candidates_below(range.last - base + 1)};
+  ASSERT(range.last - base <= kMax32);
+  Survivors survivors{true, narrow(candidates_below(std::max<uint64_t>(range.first, 2) - base)),
+                      narrow(candidates_through(range.last - base))};
   if (survivors.first >= survivors.end) return;
 
-  const uint64_t divisions = kDivisionsPerUnit * queue_.device().found().info.compute_units;
+  const uint64_t divisions = kDivisionsPerUnit * queue_.device().compute_units();
   // At least one divisor, so that there is at least one pass.
   for_each_prime_block(
       {7, std::max<uint64_t>(square_root(range.last), 7)}, [&](std::span<const uint32_t> primes) {
@@ -69,7 +70,7 @@ void DeviceTrial::fill(PrimeBitmap& bitmap, Range range, const StopCheck& /*chec
         return survivors.first != survivors.end;
       });
 
-  const std::vector<uint32_t> offsets = queue_.download<uint32_t>(candidates_, survivors.end);
+  const std::vector<uint32_t> offsets = queue_.download(candidates_, survivors.end);
   const Stopwatch sorting;
   for (const uint32_t offset : offsets) {
     const uint64_t n = base + offset;

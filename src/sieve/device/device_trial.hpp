@@ -1,8 +1,9 @@
 #pragma once
 
+#include "opencl/launch_limits.hpp"
 #include "opencl/queue.hpp"
-#include "sieve/device/shape.hpp"
 #include "sieve/host/prime_bitmap.hpp"
+#include "sieve/trial_division.cl.hpp"
 
 namespace gpuprimes {
 
@@ -10,16 +11,14 @@ namespace gpuprimes {
 class DeviceTrial final : public BitmapSource {
  public:
   static constexpr uint64_t kWindow = uint64_t{1} << 21U;
-  static constexpr const char* kKernelFile = "trial_division.cl";
+  static constexpr const char* kKernelFile = kernels::trial_divide::kFile;
 
-  DeviceTrial(opencl::Queue& queue, const opencl::LaunchLimits& limits);
+  DeviceTrial(opencl::Queue& queue, const opencl::LaunchLimits& limits) : queue_(queue), limits_(limits) {}
 
   [[nodiscard]] uint64_t window(uint64_t /*position*/) const override { return kWindow; }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override;
 
  private:
-  using Buffer = opencl::Buffer;
-
   /// Wheel indices until the first pass, and places in `candidates_` after it.
   struct Survivors {
     bool from_wheel;
@@ -31,13 +30,10 @@ class DeviceTrial final : public BitmapSource {
 
   opencl::Queue& queue_;
   opencl::LaunchLimits limits_;
-  opencl::Kernel<uint64_t, uint32_t, Buffer, uint32_t, uint32_t, Buffer, uint32_t, Buffer, uint32_t, Buffer>
-      trial_divide_;
-  opencl::Kernel<uint64_t, Buffer, Buffer, uint32_t, Buffer, Buffer> divide_together_;
-  Buffer divisors_;
-  Buffer candidates_;
-  Buffer next_candidates_;
-  Buffer found_;
+  opencl::Buffer<Divisor> divisors_;
+  opencl::Buffer<uint32_t> candidates_;
+  opencl::Buffer<uint32_t> next_candidates_;
+  opencl::Buffer<uint32_t> found_;
 };
 
 }  // namespace gpuprimes

@@ -14,8 +14,6 @@ class LargePrimes {
   void cross_off(const Planes& window, const PlaneTable& table, const Selection& selection);
 
  private:
-  using Buffer = opencl::Buffer;
-
   void make_primes(Range range);
   void cross_off_member(const Planes& window, uint64_t member_offset, uint32_t residues,
                         uint64_t largest_prime);
@@ -27,9 +25,6 @@ class LargePrimes {
   uint64_t slice_span_;
   PlaneTable every_prime_;
   Planes primes_;
-  opencl::Kernel<Buffer, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint64_t,
-                 uint32_t, uint32_t, uint32_t, Buffer, uint32_t>
-      cross_off_;
 };
 
 }  // namespace gpuprimes

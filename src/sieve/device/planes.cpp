@@ -4,6 +4,7 @@ namespace gpuprimes {
 
 PlaneTable::PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& selection)
     : members(narrow(selection.members())), reach(selection.reach()) {
+  ASSERT(wheel >> PATTERN_SHIFT == 0);
   std::vector<bool> coprime(wheel, true);
   for (const uint32_t prime : {2U, 3U, 5U, 7U, 11U, 13U}) {
     for (uint32_t multiple = 0; wheel % prime == 0 && multiple < wheel; multiple += prime)
@@ -15,7 +16,7 @@ PlaneTable::PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& se
     const Pattern& pattern = selection.pattern_at(residue);
     if (std::all_of(pattern.begin() + 1, pattern.end(),
                     [&](uint32_t offset) { return on_wheel(residue + offset); })) {
-      entries.push_back(residue | narrow(selection.pattern_index(residue) << 16U));
+      entries.push_back(residue | narrow(selection.pattern_index(residue) << PATTERN_SHIFT));
     } else if (wheel == kWheel) {
       entries.push_back(0);
     }

@@ -1,4 +1,4 @@
-// The host's view of the device's bitmap. kernels/common/planes.cl gives the layout.
+// The host's view of the device's bitmap. kernels/sieve/planes.cl gives the layout.
 #pragma once
 
 #include "math/selection.hpp"
@@ -11,9 +11,8 @@ namespace gpuprimes {
 /// The presieve crosses off its own primes, so the host answers for the numbers below this.
 inline constexpr uint64_t kFirstDeviceNumber = 32;
 
-/// In the eight planes of wheel 30, the numbers and bytes of one row of each.
-inline constexpr uint64_t kRowSpan = kRowBits * kWheel;
-inline constexpr uint64_t kWovenRowBytes = 8 * kRowBytes;
+/// One row of each of wheel 30's planes.
+inline constexpr uint64_t kEightRowsBytes = 8 * ROW_BYTES;
 
 /// The residue classes of a wheel in which a selection can match, and its offsets, on the device.
 struct PlaneTable {
@@ -21,25 +20,25 @@ struct PlaneTable {
   PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& selection);
 
   std::vector<uint32_t> entries;
-  opencl::Buffer on_device;
-  opencl::Buffer member_offsets;
+  opencl::Buffer<uint32_t> on_device;
+  opencl::Buffer<uint32_t> member_offsets;
   uint32_t members;
   uint64_t reach;
 };
 
-/// A range laid out as planes, and cut into slabs of one segment from each plane.
+/// A range laid out as planes, each cut into segments of equal length.
 struct Planes {
   Range range;
   uint64_t base = 0;
   uint32_t wheel = 0;
   uint32_t first_plane = 0;
   uint32_t plane_count = 0;
-  uint32_t slab_rows = 0;
-  uint32_t slabs = 0;
-  opencl::Buffer words;  ///< Empty if only totals are wanted.
+  uint32_t segment_rows = 0;
+  uint32_t segments_per_plane = 0;
+  opencl::Buffer<uint32_t> words;  ///< Empty if only totals are wanted.
 
-  [[nodiscard]] uint32_t rows() const { return slab_rows * slabs; }
-  [[nodiscard]] uint64_t bytes() const { return uint64_t{plane_count} * rows() * kRowBytes; }
+  [[nodiscard]] uint32_t rows() const { return narrow(uint64_t{segment_rows} * segments_per_plane); }
+  [[nodiscard]] uint64_t word_count() const { return ROW_WORDS * plane_count * rows(); }
 };
 
 }  // namespace gpuprimes

@@ -11,9 +11,6 @@ struct SieveProgram {
   opencl::Program program;
 };
 
-/// What the kernel adds to a buffer that holds a 64-bit count and then a 128-bit sum.
-enum class Totals : uint32_t { none = 0, count = 1, count_and_sum = 2 };
-
 /// Launches the local-memory sieve, and keeps its table of sieving primes.
 class SegmentSieve {
  public:
@@ -24,13 +21,11 @@ class SegmentSieve {
 
   [[nodiscard]] Planes lay_out(Range range, const PlaneTable& table) const;
 
-  /// Crosses off the multiples of the primes up to `limit`. The range starts at kFirstDeviceNumber or later.
-  void run(const Planes& planes, const PlaneTable& table, uint64_t limit, Totals wanted = Totals::none,
-           const opencl::Buffer& totals = {});
+  /// Crosses off the multiples of the primes up to `limit`.
+  void run(const Planes& planes, const PlaneTable& table, uint64_t limit,
+           uint32_t totals_wanted = TOTAL_NOTHING, const opencl::Buffer<uint64_t>& totals = {});
 
  private:
-  using Buffer = opencl::Buffer;
-
   void extend_table(uint64_t limit);
   [[nodiscard]] uint32_t primes_up_to(uint64_t limit) const;
 
@@ -39,14 +34,10 @@ class SegmentSieve {
   uint64_t expected_limit_;
   uint32_t skew_;
   uint64_t threads_;
-  opencl::Kernel<Buffer, uint32_t, Buffer> make_table_;
-  opencl::Kernel<uint64_t, uint64_t, uint64_t, Buffer, uint32_t, uint32_t, Buffer, uint32_t, uint32_t,
-                 uint32_t, Buffer, uint32_t, uint32_t, uint32_t, uint32_t, Buffer, uint32_t, Buffer, Totals>
-      sieve_;
   std::vector<uint32_t> primes_;
   uint64_t primes_limit_ = 0;
-  Buffer plain_primes_;
-  Buffer table_;
+  opencl::Buffer<uint32_t> plain_primes_;
+  opencl::Buffer<SievingPrime> table_;
 };
 
 }  // namespace gpuprimes

@@ -8,24 +8,25 @@
 namespace gpuprimes {
 namespace {
 
-constexpr uint32_t kLeastTeamLimit = 32;       // the presieved primes are staged too
-constexpr uint32_t kMostTeamLimit = 32'000;    // a prime and its first hit share a word
-constexpr uint32_t kLeastLocalLimit = 65'536;  // larger primes must never lie inside a window
+constexpr uint32_t kLeastTeamLimit = 32;  // the presieved primes are staged too
+constexpr uint32_t kMostTeamLimit = 32'000;
+constexpr uint32_t kLeastLocalLimit = LARGE_PRIME_FLOOR;
 constexpr uint32_t kMostLocalLimit = 1U << 26U;
-constexpr uint32_t kMostRows = 8192;
+constexpr uint32_t kMostRows = MOST_SEGMENT_ROWS;
+static_assert(kMostTeamLimit < STAGED_PRIME_LIMIT);
 constexpr uint64_t kSpareLocalBytes = 256;  // the kernel's counters, and alignment
 constexpr uint64_t kCpuSegmentBytes = 130 * kKiB;
 
 // A good shape for a group of this size with this much local memory.
 SieveShape shape_for(const opencl::Device& device, uint32_t group_size, uint64_t local_bytes) {
-  const uint32_t most_rows = narrow(std::min<uint64_t>(local_bytes / kRowBytes, kMostRows));
+  const uint32_t most_rows = narrow(std::min<uint64_t>(local_bytes / ROW_BYTES, kMostRows));
   SieveShape shape;
   shape.group_size = group_size;
   shape.team_limit =
       std::clamp(sieve_sizes(device).team_limit_per_row * most_rows, kLeastTeamLimit, kMostTeamLimit);
   shape.group_limit = std::min(device.traits().serial_groups ? 300 : most_rows / 14, shape.team_limit);
   shape.segment_rows = 0;  // so that local_bytes() is all the rest
-  shape.segment_rows = std::min(narrow((local_bytes - shape.local_bytes()) / kRowBytes), kMostRows);
+  shape.segment_rows = std::min(narrow((local_bytes - shape.local_bytes()) / ROW_BYTES), kMostRows);
   if (shape.segment_rows > 64) shape.segment_rows -= shape.segment_rows % 32;
   shape.local_limit = std::max(shape.segment_rows * 4608, kLeastLocalLimit);
   shape.window_bytes = narrow(device.traits().atomic_cache_bytes);
@@ -47,7 +48,7 @@ bool SieveShape::is_sound() const {
 uint32_t SieveShape::staged_primes() const { return narrow(small_primes({7, team_limit}).size()); }
 
 uint64_t SieveShape::local_bytes() const {
-  return segment_rows * kRowBytes + staged_primes() * sizeof(uint32_t) + kSpareLocalBytes;
+  return segment_rows * ROW_BYTES + staged_primes() * sizeof(uint32_t) + kSpareLocalBytes;
 }
 
 uint64_t usable_local_bytes(const opencl::Device& device) {

@@ -3,11 +3,10 @@
 #include <optional>
 
 #include "opencl/launch_limits.hpp"
+#include "sieve/planes.h"
+#include "sieve/sieve.h"
 
 namespace gpuprimes {
-
-inline constexpr uint64_t kRowBits = 1024;
-inline constexpr uint64_t kRowBytes = 128;
 
 /// The sieve's tunable parameters on one device. None of them changes an answer.
 struct SieveShape {

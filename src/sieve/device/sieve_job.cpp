@@ -22,24 +22,25 @@ bool SieveJob::needs_large_primes(uint64_t position) const {
 uint64_t SieveJob::window_span(const opencl::Device& device, uint64_t position) const {
   const SieveShape& shape = program.shape;
   // One row is left over for the skew, the rounding of the base and looking ahead.
-  if (program.wheel != kWheel) return (shape.segment_rows - 1) * kRowBits * program.wheel;
+  if (program.wheel != kWheel) return (shape.segment_rows - 1) * ROW_BITS * program.wheel;
 
   const uint64_t units = device.compute_units();
   uint64_t bytes = units * sieve_sizes(device).window_bytes_per_unit;
   if (needs_large_primes(position)) bytes = shape.window_bytes;
-  if (test) bytes = units * sieve_sizes(device).tested_rows_per_unit * kWovenRowBytes;
+  if (test) bytes = units * sieve_sizes(device).tested_rows_per_unit * kEightRowsBytes;
   const uint64_t most_rows =
-      std::max<uint64_t>(std::min(window_budget(device), 64 * kMiB) / kWovenRowBytes, 2);
-  uint64_t rows = std::min(bytes / kWovenRowBytes, most_rows);
+      std::max<uint64_t>(std::min(window_budget(device), 64 * kMiB) / kEightRowsBytes, 2);
+  uint64_t rows = std::min(bytes / kEightRowsBytes, most_rows);
 
   // Whole segments, in whole waves over the compute units.
-  uint64_t slabs = rows / shape.segment_rows;
-  if (8 * slabs >= units) slabs = std::max<uint64_t>(8 * slabs / units * units / 8, 1);
+  uint64_t segments_per_plane = rows / shape.segment_rows;
+  if (8 * segments_per_plane >= units)
+    segments_per_plane = std::max<uint64_t>(8 * segments_per_plane / units * units / 8, 1);
   // At the very top, visiting the primes less often is worth a window that spills from the cache.
   if (!test && position >= uint64_t{1} << 62U)
-    slabs = std::min(slabs * 11 / 8, most_rows / shape.segment_rows);
-  if (slabs != 0) rows = slabs * shape.segment_rows;
-  return (rows - 1) * kRowSpan;
+    segments_per_plane = std::min(segments_per_plane * 11 / 8, most_rows / shape.segment_rows);
+  if (segments_per_plane != 0) rows = segments_per_plane * shape.segment_rows;
+  return (rows - 1) * ROW_SPAN;
 }
 
 SieveJob plan_sieve(const SieveRequest& request, opencl::Device& device, const WorkerSettings& settings,

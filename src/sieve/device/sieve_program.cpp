@@ -7,6 +7,7 @@
 #include "math/primality.hpp"
 #include "math/roots.hpp"
 #include "sieve/device/sizes.hpp"
+#include "sieve/sieve.cl.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -20,14 +21,14 @@ void check_program(opencl::Device& device, const SieveProgram& program, uint64_t
   const uint64_t root = largest_local_root(program.shape, memory_budget);
   SegmentSieve sieve(queue, program, root, 0, threads);
 
-  const uint64_t bits = program.shape.segment_rows * kRowBits;
+  const uint64_t bits = program.shape.segment_rows * ROW_BITS;
   const uint64_t base = (root * root / program.wheel - bits) * program.wheel;
   const Range range{base + 777, base + bits * program.wheel * 63 / 64};
   Planes planes{range, base, program.wheel, 1, 1, program.shape.segment_rows, 1, {}};
-  opencl::Buffer totals;
-  queue.reserve(planes.words, planes.bytes());
-  queue.zero(totals, 3 * sizeof(uint64_t));
-  sieve.run(planes, table, root, Totals::count_and_sum, totals);
+  opencl::Buffer<uint64_t> totals;
+  queue.reserve(planes.words, planes.word_count());
+  queue.zero(totals, 3);
+  sieve.run(planes, table, root, TOTAL_COUNT_AND_SUM, totals);
 
   std::vector<uint32_t> words(bits / 32);
   uint64_t count = 0;
@@ -35,12 +36,12 @@ void check_program(opencl::Device& device, const SieveProgram& program, uint64_t
   for (uint64_t k = 0; k < bits; ++k) {
     const uint64_t n = base + table.entries[planes.first_plane] + k * program.wheel;
     if (n < range.first || n > range.last || !is_prime(n)) continue;
-    words[k / kRowBits * 32 + k % 32] |= 1U << (k / 32 % 32);
+    words[k / ROW_BITS * 32 + k % 32] |= 1U << (k / 32 % 32);
     ++count;
     sum += n;
   }
-  if (queue.download<uint32_t>(planes.words, words.size()) != words ||
-      queue.download<uint64_t>(totals, 3) != std::vector{count, low_half(sum), high_half(sum)}) {
+  if (queue.download(planes.words, words.size()) != words ||
+      queue.download(totals, 3) != std::vector{count, low_half(sum), high_half(sum)}) {
     throw Error(
         ErrorKind::device_failed,
         fmt::format("the sieve that was compiled for {} gives wrong answers, so it is not used; update "
@@ -52,7 +53,7 @@ void check_program(opencl::Device& device, const SieveProgram& program, uint64_t
 uint32_t choose_wheel(const opencl::Device& device, const SieveShape& shape, uint64_t span) {
   for (const uint32_t wheel : {30030U, 2310U}) {
     if (wheel > sieve_sizes(device).largest_wheel) continue;
-    if (span / wheel >= shape.segment_rows * kRowBits * 3 / 2) return wheel;
+    if (span / wheel >= shape.segment_rows * ROW_BITS * 3 / 2) return wheel;
   }
   return kWheel;
 }
@@ -60,7 +61,7 @@ uint32_t choose_wheel(const opencl::Device& device, const SieveShape& shape, uin
 }  // namespace
 
 uint64_t largest_local_root(const SieveShape& shape, uint64_t memory_budget) {
-  constexpr uint64_t kBytesPerPrime = 20;
+  constexpr uint64_t kBytesPerPrime = sizeof(uint32_t) + sizeof(SievingPrime);
   const uint64_t primes_that_fit = memory_budget / 8 / kBytesPerPrime;
   const uint64_t root_that_fits =
       saturating_cast(static_cast<double>(primes_that_fit) * prime_spacing(primes_that_fit));
@@ -86,7 +87,7 @@ SieveProgram build_sieve(opencl::Device& device, const std::vector<SieveShape>& 
       }
     };
     try {
-      return {shape, wheel, device.program("sieve/sieve.cl", defines, check)};
+      return {shape, wheel, device.program(kernels::sieve_segments::kFile, defines, check)};
     } catch (const opencl::GroupTooLarge& error) {
       if (i + 1 == shapes.size()) throw Error(ErrorKind::invalid_argument, error.what());
     } catch (const Error&) {

@@ -4,16 +4,15 @@
 
 namespace gpuprimes {
 
-TileCounts::TileCounts(opencl::Queue& queue)
-    : queue_(queue), count_(queue.device(), queue.device().program("reduce/extract.cl"), "count_tiles") {}
-
 void TileCounts::count(const Planes& window) {
-  const uint64_t tiles = (window.range.last - window.base) / kTileSpan + 1;
-  queue_.reserve(on_device_, (tiles + 1) * sizeof(uint32_t));
-  queue_.launch(count_, grid(tiles), window.words, window.rows(), on_device_);
-  starts_ = queue_.download<uint32_t>(on_device_, tiles);
+  const uint64_t tiles = (window.range.last - window.base) / TILE_SPAN + 1;
+  ASSERT(window.wheel == kWheel && tiles * TILE_SPAN <= kMax32);
+  queue_.reserve(on_device_, tiles + 1);
+  queue_.launch(grid(tiles),
+                kernels::count_tiles{.planes = window.words, .rows = window.rows(), .counts = on_device_});
+  starts_ = queue_.download(on_device_, tiles);
   // These counts size buffers, so an absurd one must stop here.
-  if (*std::max_element(starts_.begin(), starts_.end()) > kTileRows * kWovenRowBytes * 8) {
+  if (*std::max_element(starts_.begin(), starts_.end()) > TILE_ROWS * ROW_BITS * 8) {
     throw device_failure(queue_.device().label() + " counted more primes than there are numbers");
   }
   starts_.insert(starts_.begin(), 0);

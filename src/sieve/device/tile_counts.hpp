@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sieve/count_tiles.cl.hpp"
 #include "sieve/device/planes.hpp"
 
 namespace gpuprimes {
@@ -7,10 +8,9 @@ namespace gpuprimes {
 /// Where each tile's matches start in a window of wheel 30: the first step of putting them in order.
 class TileCounts {
  public:
-  static constexpr uint64_t kTileRows = 16;
-  static constexpr uint64_t kTileSpan = kTileRows * kRowSpan;
+  static constexpr const char* kKernelFile = kernels::count_tiles::kFile;
 
-  explicit TileCounts(opencl::Queue& queue);
+  explicit TileCounts(opencl::Queue& queue) : queue_(queue) {}
 
   void count(const Planes& window);
 
@@ -19,17 +19,14 @@ class TileCounts {
     return starts_[tiles.last + 1] - starts_[tiles.first];
   }
   /// One more than there are tiles: the last is the window's total.
-  [[nodiscard]] const opencl::Buffer& starts_on_device() const { return on_device_; }
+  [[nodiscard]] const opencl::Buffer<uint32_t>& starts_on_device() const { return on_device_; }
   /// One group to a tile.
-  [[nodiscard]] opencl::Grid grid(uint64_t tiles) const {
-    return {tiles, queue_.grid_for(1, 128).group_size};
-  }
+  [[nodiscard]] opencl::Grid grid(uint64_t tiles) const { return {tiles, queue_.group_size(128)}; }
 
  private:
   opencl::Queue& queue_;
-  opencl::Kernel<opencl::Buffer, uint32_t, opencl::Buffer> count_;
   std::vector<uint32_t> starts_;
-  opencl::Buffer on_device_;
+  opencl::Buffer<uint32_t> on_device_;
 };
 
 }  // namespace gpuprimes

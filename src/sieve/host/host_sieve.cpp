@@ -1,7 +1,6 @@
 #include "sieve/host/host_sieve.hpp"
 
 #include "core/parallel.hpp"
-#include "math/montgomery.hpp"
 #include "math/roots.hpp"
 
 namespace gpuprimes {
@@ -154,15 +153,6 @@ void for_each_prime_block(Range range, const std::function<bool(std::span<const 
     bitmap.for_each(piece, [&](uint64_t prime) { *next++ = static_cast<uint32_t>(prime); });
     return visit(primes) ? piece.last : rest.last;
   });
-}
-
-std::vector<uint64_t> with_inverses(std::span<const uint32_t> primes) {
-  std::vector<uint64_t> words(2 * primes.size());
-  for (size_t i = 0; i < primes.size(); ++i) {
-    words[2 * i] = primes[i];
-    words[2 * i + 1] = inverse_mod_word(primes[i]);
-  }
-  return words;
 }
 
 std::vector<uint32_t> small_primes(Range range, uint64_t threads) {

@@ -13,9 +13,6 @@ void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopChe
 /// Visits the primes of a range below 2^32 in ascending blocks, until `visit` returns false.
 void for_each_prime_block(Range range, const std::function<bool(std::span<const uint32_t>)>& visit);
 
-/// Each odd prime followed by its inverse modulo 2^64, which lets a kernel test for it without dividing.
-std::vector<uint64_t> with_inverses(std::span<const uint32_t> primes);
-
 /// The primes of a range below 2^32. The range may be empty.
 std::vector<uint32_t> small_primes(Range range, uint64_t threads = 1);
 

@@ -1,19 +1,14 @@
-// The hard leaves, D. src/gourdon/hard_leaves.hpp explains the steps.
-// `results` holds a 128-bit sum, and then a 64-bit weight and count of survivors for each step.
+// The hard leaves, D. src/summatory/term_d.hpp explains the steps.
+// Every p is below 2^16. `results` holds a 128-bit sum, and then a 64-bit weight and count of survivors for
+// each step.
 #include "common/division.cl"
 #include "common/stamp.cl"
-#include "gourdon/cofactors.cl"
-#include "gourdon/counted_sieve.cl"
-#include "gourdon/group_sum.cl"
+#include "summatory/cofactors.cl"
+#include "summatory/counted_sieve.cl"
+#include "summatory/group_sum.cl"
+#include "summatory/leaves.h"
 
 #define STAGED_STEPS (SEGMENT_WORDS / 64)
-
-typedef struct {
-  ulong x_over_p;
-  ulong p;
-  uint above;
-  uint through;
-} Step;
 
 // A step within one segment. The divisions that this takes are done for many steps at once.
 typedef struct {
@@ -25,9 +20,10 @@ typedef struct {
   uint survivors;
 } StagedStep;
 
-static inline StagedStep stage(Step step, ulong first, ulong end, __global const uint2* pi, uint y) {
+static inline StagedStep prepare_step(HardStep step, ulong first, ulong end, __global const PiWord* pi,
+                                      uint y) {
   const uint p = (uint)step.p;
-  StagedStep staged = {step.x_over_p, {0, 0, 0}, p, 8 * divide(first / 120 * 4, p).remainder, 0, 0};
+  StagedStep staged = {step.x_over_p, {0, 0, 0}, p, 8 * divide(first / WORD_SPAN * 4, p).remainder, 0, 0};
   const ulong above = max((ulong)step.above, step.x_over_p / end);
   const ulong through = min((ulong)step.through, step.x_over_p / first);
   if (above >= through) return staged;
@@ -43,9 +39,9 @@ static inline StagedStep stage(Step step, ulong first, ulong end, __global const
 }
 
 // How many steps can have leaves from `first` on. Later segments of a launch need fewer than its first.
-static inline uint steps_from(ulong first, __global const Step* steps, uint step_count) {
+static inline uint steps_from(ulong first, __global const HardStep* steps, uint step_count) {
   uint count = 0;
-  for (uint stride = 4096; stride != 0; stride /= 2) {  // there are 6542 primes below 2^16
+  for (uint stride = 0x80000000u >> clz(step_count | 1); stride != 0; stride /= 2) {
     const uint last = count + stride - 1;
     if (last < step_count && steps[last].x_over_p >= steps[last].p * first) count += stride;
   }
@@ -53,12 +49,12 @@ static inline uint steps_from(ulong first, __global const Step* steps, uint step
 }
 
 // Group g takes the numbers from bounds[g] to just below bounds[g + 1]. Its leaves count from its own
-// start, and it leaves a record (weight, survivors) for each step.
+// start, and it leaves a record for each step.
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_hard_leaves(
-    __global const ulong* restrict bounds, __global const Step* restrict steps, uint step_count,
-    __global const uint* restrict patterns, __global const uint* restrict primes,
-    __global const uint2* restrict pi, uint y, __global const ushort* restrict factors,
-    __global int2* restrict records, __global uint* results, __global uint* stamp) {
+    __global const ulong* restrict bounds, __global const HardStep* restrict steps, uint step_count,
+    __global const uint* restrict presieved, __global const uint* restrict primes,
+    __global const PiWord* restrict pi, uint y, __global const ushort* restrict factors,
+    __global StepRecord* restrict records, __global ulong* results, __global uint* stamp) {
   __local uint4 storage[SIEVE_WORDS / 4];
   __local StagedStep staged[STAGED_STEPS];
   __local uint scratch[4];
@@ -66,11 +62,11 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_hard
   const uint item = (uint)get_local_id(0);
   const ulong first = bounds[get_group_id(0)];
   const ulong end = bounds[get_group_id(0) + 1];
-  const uint lead = (uint)(first % 120);
+  const uint lead = (uint)(first % WORD_SPAN);
   const ulong base = first - lead;
   const uint candidates = candidates_through((uint)(end - 1 - base));
   records += get_group_id(0) * step_count;
-  start_sieve(sieve, patterns, base / 120, lead == 0 ? 0 : candidates_through(lead - 1));
+  start_sieve(sieve, presieved, base / WORD_SPAN, lead == 0 ? 0 : candidates_through(lead - 1));
 
   long sum = 0;
   const uint needed = steps_from(first, steps, step_count);
@@ -78,7 +74,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_hard
     const uint slot = step % STAGED_STEPS;
     if (slot == 0) {
       for (uint s = item; s < min(needed - step, STAGED_STEPS); s += GROUP_SIZE)
-        staged[s] = stage(steps[step + s], first, end, pi, y);
+        staged[s] = prepare_step(steps[step + s], first, end, pi, y);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -101,22 +97,25 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_hard
     cross_off_multiples(sieve, candidates, p, phase);
     if (slot == STAGED_STEPS - 1 || step == needed - 1) {
       // Each work-item reads just the slots that it stages next.
-      for (uint s = item; s <= slot; s += GROUP_SIZE)
-        records[step - slot + s] = (int2)(staged[s].weight, (int)staged[s].survivors);
+      for (uint s = item; s <= slot; s += GROUP_SIZE) {
+        const StepRecord record = {staged[s].weight, staged[s].survivors};
+        records[step - slot + s] = record;
+      }
     }
   }
-  for (uint s = needed + item; s < step_count; s += GROUP_SIZE) records[s] = (int2)(0);
+  const StepRecord nothing = {0, 0};
+  for (uint s = needed + item; s < step_count; s += GROUP_SIZE) records[s] = nothing;
   add_group_sum(results, scratch, (ulong)sum);
   sign_stamp(stamp);
 }
 
 // A group joins JOINED_STEPS steps, each cut into SLICES stretches of segments.
-#define SLICES (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
+#define SLICES (GROUP_SIZE < JOIN_SLICES ? GROUP_SIZE : JOIN_SLICES)
 #define JOINED_STEPS (GROUP_SIZE / SLICES)
 
 // Adds to the sum what each segment's leaves lack, which is the survivors of the segments before it.
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void join_segments(
-    __global const int2* restrict records, uint segments, uint step_count, __global ulong2* results,
+    __global const StepRecord* restrict records, uint segments, uint step_count, __global ulong2* results,
     __global uint* stamp) {
   __local ulong2 slices[GROUP_SIZE];
   __local uint scratch[4];
@@ -128,9 +127,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void join_segme
   ulong sum = 0;
   ulong2 own = (ulong2)(0);  // weight, survivors
   for (uint segment = segments * slice / SLICES; segment < last; ++segment) {
-    const ulong2 record = as_ulong2(convert_long2(records[(size_t)segment * step_count + step]));
-    sum += record.x * own.y;
-    own += record;
+    const StepRecord record = records[(size_t)segment * step_count + step];
+    sum += (ulong)(long)record.weight * own.y;
+    own += (ulong2)((ulong)(long)record.weight, (ulong)record.survivors);
   }
   slices[item] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -138,6 +137,6 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void join_segme
   ulong2 before = (ulong2)(0);
   for (uint earlier = item % JOINED_STEPS; earlier < item; earlier += JOINED_STEPS) before += slices[earlier];
   if (slice == SLICES - 1 && step < step_count) results[1 + step] = before + own;
-  add_group_sum((__global uint*)results, scratch, sum + own.x * before.y);
+  add_group_sum((__global ulong*)results, scratch, sum + own.x * before.y);
   sign_stamp(stamp);
 }

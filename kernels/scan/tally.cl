@@ -1,18 +1,19 @@
 // Counts and sums of the matches in planes of any wheel, by cell and residue class.
 //
-// `totals` has `classes` 64-bit counts and then one 128-bit sum for each cell, and is added to.
+// `totals` holds the cells, and is added to.
 // With a step of 0 there is one cell. Otherwise n is in cell (n - cell_origin) / step, and that
-// difference fits 32 bits. A launch covers fewer than 2^32 bits, and classes <= 2^22.
+// difference fits 32 bits. A launch covers fewer than 2^32 bits, and classes <= MOST_CLASSES.
 #include "common/local_helper.cl"
-#include "common/planes.cl"
 #include "common/stamp.cl"
 #include "common/wide.cl"
+#include "scan/tally.h"
+#include "sieve/planes.cl"
 
 #define BLOCK_ROWS 256u
 #define LOCAL_BINS 2048u
 
 typedef struct {
-  __global uint* totals;
+  __global ulong* totals;
   __local uint* bins;  // stands in for the counts in `totals` when `is_local`
   bool is_local;
   uint cell_size;  // in 64-bit words
@@ -23,23 +24,23 @@ LOCAL_HELPER void add_count(Bins bins, uint cell, uint residue, uint count) {
   if (bins.is_local) {
     atomic_add(&bins.bins[bin], count);
   } else {
-    add_to_global_total(bins.totals + 2 * bin, (Wide)(count, 0));
+    add_to_global_total(bins.totals + bin, (Wide)(count, 0));
   }
 }
 
-LOCAL_HELPER __global uint* sum_of_cell(Bins bins, uint cell) {
-  return bins.totals + 2 * ((cell + 1) * bins.cell_size - 2);
+LOCAL_HELPER __global ulong* sum_of_cell(Bins bins, uint cell) {
+  return bins.totals + ((cell + 1) * bins.cell_size - SUM_WORDS);
 }
 
 __kernel void tally(__global const uint* restrict planes, __global const uint* restrict plane_table,
                     uint first_plane, uint plane_count, uint rows, ulong base, uint wheel, uint classes,
-                    ulong cell_origin, uint step, uint cells, uint with_sums, __global uint* totals,
+                    ulong cell_origin, uint step, uint cells, uint with_sums, __global ulong* totals,
                     __global uint* stamp) {
   __local uint local_bins[LOCAL_BINS];
   __local uint group_sum[4];
   const uint item = (uint)get_local_id(0);
   const uint items = (uint)get_local_size(0);
-  const Bins bins = {totals, local_bins, cells * (classes + 2) <= LOCAL_BINS, classes + 2};
+  const Bins bins = {totals, local_bins, cells * (classes + SUM_WORDS) <= LOCAL_BINS, classes + SUM_WORDS};
   const uint bins_used = bins.is_local ? cells * bins.cell_size : 0;
   for (uint bin = item; bin < bins_used; bin += items) local_bins[bin] = 0;
   for (uint word = item; word < 4; word += items) group_sum[word] = 0;
@@ -105,7 +106,7 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint bin = item; bin < bins_used; bin += items) {
-    add_to_global_total(totals + 2 * bin, (Wide)(local_bins[bin], 0));
+    add_to_global_total(totals + bin, (Wide)(local_bins[bin], 0));
   }
   if (item == 0) add_to_global_total(sum_of_cell(bins, 0), read_local_total(group_sum));
   sign_stamp(stamp);

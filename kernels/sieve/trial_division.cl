@@ -2,18 +2,19 @@
 //
 // Candidates are 32-bit offsets from `base`, a multiple of 30. The first pass makes them from the wheel.
 // Where the divisors take several passes, each later one reads the list that the one before wrote.
+#include "common/division.h"
 #include "common/modular.cl"
 #include "common/stamp.cl"
 #include "common/wheel.cl"
 
-// `divisors` ascend; each is a prime above 5 and its inverse modulo 2^64.
-static inline bool has_divisor(ulong n, __global const ulong2* divisors, uint first, uint count,
+// `divisors` are primes above 5, ascending.
+static inline bool has_divisor(ulong n, __global const Divisor* divisors, uint first, uint count,
                                uint stride) {
   for (uint i = first; i < count; i += stride) {
-    const ulong2 divisor = divisors[i];
+    const Divisor divisor = divisors[i];
     // Comparing squares is exact, where a floating-point root of n is not.
-    if ((ulong)(uint)divisor.x * (uint)divisor.x > n) return false;
-    if (divides((uint)divisor.x, divisor.y, n)) return true;
+    if ((ulong)(uint)divisor.prime * (uint)divisor.prime > n) return false;
+    if (divides((uint)divisor.prime, divisor.inverse, n)) return true;
   }
   return false;
 }
@@ -26,9 +27,10 @@ static inline void append(uint offset, __global uint* survivors, uint capacity, 
 
 // Takes candidates [first_candidate, end_candidate), one to a work-item.
 __kernel void trial_divide(ulong base, uint from_wheel, __global const uint* restrict candidates,
-                           uint first_candidate, uint end_candidate, __global const ulong2* restrict divisors,
-                           uint divisor_count, __global uint* restrict survivors, uint capacity,
-                           __global uint* found, __global uint* stamp) {
+                           uint first_candidate, uint end_candidate,
+                           __global const Divisor* restrict divisors, uint divisor_count,
+                           __global uint* restrict survivors, uint capacity, __global uint* found,
+                           __global uint* stamp) {
   for (uint i = first_candidate + (uint)get_global_id(0); i < end_candidate; i += (uint)get_global_size(0)) {
     const uint offset = from_wheel ? wheel_candidate(i) : candidates[i];
     if (!has_divisor(base + offset, divisors, 0, divisor_count, 1))
@@ -39,7 +41,7 @@ __kernel void trial_divide(ulong base, uint from_wheel, __global const uint* res
 
 // For too few candidates to fill the device: a whole group shares the divisors of one.
 __kernel void trial_divide_together(ulong base, __global const uint* restrict candidates,
-                                    __global const ulong2* restrict divisors, uint divisor_count,
+                                    __global const Divisor* restrict divisors, uint divisor_count,
                                     __global uint* restrict survivors, __global uint* found,
                                     __global uint* stamp) {
   __local uint composite;

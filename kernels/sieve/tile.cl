@@ -1,22 +1,19 @@
-// Brings 16 rows of the eight wheel-30 planes into ascending order, in local memory.
+// Brings TILE_ROWS rows of the eight wheel-30 planes into ascending order, in local memory.
 //
 // In a tile, bit b of word w stands for wheel_candidate(32 * w + b), counted from the tile's first number.
-// The tile is cut into runs of 32 words, one to a work-item. A spare word after each run keeps the
+// The tile is cut into strips of 32 words, one to a work-item. A spare word after each strip keeps the
 // work-items on different banks.
 #pragma once
 #include "common/local_helper.cl"
-#include "common/planes.cl"
 #include "common/wheel.cl"
+#include "sieve/planes.cl"
 
-#define TILE_ROWS 16u
-#define RUNS_PER_ROW 8u
-#define TILE_RUNS (TILE_ROWS * RUNS_PER_ROW)
-#define RUN_WORDS 32u
-#define TILE_STORAGE (TILE_RUNS * (RUN_WORDS + 1))
-#define ROW_SPAN (ROW_BITS * 30u)
-#define WORD_SPAN 120u
+#define STRIPS_PER_ROW 8u
+#define TILE_STRIPS (TILE_ROWS * STRIPS_PER_ROW)
+#define STRIP_WORDS 32u
+#define TILE_STORAGE (TILE_STRIPS * (STRIP_WORDS + 1))
 
-static inline uint tile_slot(uint word) { return word + word / RUN_WORDS; }
+static inline uint tile_slot(uint word) { return word + word / STRIP_WORDS; }
 
 // Clears the lowest set bit and returns its place.
 static inline uint take_lowest_place(uint* bits) {
@@ -49,21 +46,21 @@ static inline void transpose(uint* matrix) {
 // Four columns of all eight planes are 32 words; their transpose is 32 words of the tile.
 // Rows from `rows` on read as empty. A barrier must follow.
 LOCAL_HELPER void load_tile(__local uint* tile, __global const uint4* planes, uint rows, uint first_row) {
-  for (uint job = (uint)get_local_id(0); job < TILE_RUNS; job += (uint)get_local_size(0)) {
+  for (uint job = (uint)get_local_id(0); job < TILE_STRIPS; job += (uint)get_local_size(0)) {
     const uint row = job / 8;
-    const uint quad = job % 8;
+    const uint quartet = job % 8;
     uint matrix[32];
 #pragma unroll
     for (uint plane = 0; plane < 8; ++plane) {
       const uint4 words =
-          first_row + row < rows ? planes[(plane * rows + first_row + row) * 8 + quad] : (uint4)(0);
+          first_row + row < rows ? planes[(plane * rows + first_row + row) * 8 + quartet] : (uint4)(0);
       matrix[plane] = words.x;
       matrix[8 + plane] = words.y;
       matrix[16 + plane] = words.z;
       matrix[24 + plane] = words.w;
     }
     transpose(matrix);
-    __local uint* target = tile + tile_slot(row * RUNS_PER_ROW * RUN_WORDS) + quad;
+    __local uint* target = tile + tile_slot(row * STRIPS_PER_ROW * STRIP_WORDS) + quartet;
 #pragma unroll
     for (uint bit = 0; bit < 32; ++bit) target[tile_slot(8 * bit)] = matrix[bit];
   }

@@ -1,12 +1,7 @@
-// The m that make leaves with one prime. src/gourdon/tables.hpp and factor_table.hpp describe the tables.
+// The m that make leaves with one prime. src/summatory/factor_table.hpp describes `factors`.
 #pragma once
 #include "common/wheel.cl"
-
-typedef struct {
-  uint begin;
-  uint end;
-  uint threshold;  // 0: indices of primes. Else of candidates, which count if their entry is larger.
-} Cofactors;
+#include "summatory/leaves.h"
 
 typedef struct {
   uint m;

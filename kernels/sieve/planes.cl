@@ -7,15 +7,13 @@
 // successive multiples of an odd number fall in 32 different words of their rows, which on a GPU are 32
 // different banks of local memory.
 //
-// The plane table has a word for each plane: its residue, plus 65536 times the shape of the pattern that
-// can start there. The word is 0 for a plane in which nothing can match.
+// The plane table has a word for each plane: its residue, and above that the index of the pattern that can
+// start there. The word is 0 for a plane in which nothing can match.
 #pragma once
+#include "sieve/planes.h"
 
-#define ROW_WORDS 32u
-#define ROW_BITS 1024u
-
-static inline uint plane_residue(uint entry) { return entry & 0xffffu; }
-static inline uint plane_shape(uint entry) { return entry >> 16; }
+static inline uint plane_residue(uint entry) { return entry % (1u << PATTERN_SHIFT); }
+static inline uint plane_pattern(uint entry) { return entry >> PATTERN_SHIFT; }
 
 static inline uint word_of(uint k) { return k / ROW_BITS * ROW_WORDS + k % ROW_WORDS; }
 static inline uint mask_of(uint k) { return 1u << (k / ROW_WORDS % 32); }

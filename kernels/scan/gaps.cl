@@ -1,22 +1,19 @@
 // Gaps between the primes in a window of wheel-30 planes. Positions are offsets from the window's base.
 //
 // A gap belongs to its lower prime, which must lie below `end_offset`. The window reaches at least
-// GAP_LIMIT further, or to the end of the whole range. A group takes a tile, and tiles overlap by a row for
-// the same reason. No gap below 2^64 comes near GAP_LIMIT, so one that does is a fault.
+// GAP_LIMIT further, or to the end of the whole range. A group takes a tile.
 #include "common/local_helper.cl"
 #include "common/stamp.cl"
-#include "reduce/tile.cl"
+#include "scan/gaps.h"
+#include "sieve/tile.cl"
 
-#define GAP_LIMIT 2048u
-#define GAP_BINS (GAP_LIMIT / 2)
-#define OWNED_ROWS (TILE_ROWS - 1)
-#define OWNED_RUNS (OWNED_ROWS * RUNS_PER_ROW)
+#define OWNED_STRIPS (OWNED_ROWS * STRIPS_PER_ROW)
 
-// Walks over the gaps whose lower prime lies in one run of a tile. Their number is found first, so that
+// Walks over the gaps whose lower prime lies in one strip of a tile. Their number is found first, so that
 // the walk itself needs no bounds and neighbouring work-items stay in step.
 typedef struct {
   __local const uint* words;
-  uint half_start;  // of the run
+  uint half_start;  // of the strip
   uint word;
   uint bits;
   uint gaps_left;
@@ -33,11 +30,11 @@ LOCAL_HELPER void step_walk(GapWalk* walk) {
 }
 
 // `last_offset` is the window's last number. Only near it may a prime lack a successor.
-LOCAL_HELPER void start_walk(GapWalk* walk, __local const uint* tile, uint first_row, uint run,
+LOCAL_HELPER void start_walk(GapWalk* walk, __local const uint* tile, uint first_row, uint strip,
                              uint end_offset, uint last_offset, __global uint* stamp) {
-  __local const uint* words = tile + tile_slot(run * RUN_WORDS);
-  const uint start = first_row * ROW_SPAN + run * RUN_WORDS * WORD_SPAN;
-  const uint span = min(sub_sat(end_offset, start), RUN_WORDS * WORD_SPAN);
+  __local const uint* words = tile + tile_slot(strip * STRIP_WORDS);
+  const uint start = first_row * ROW_SPAN + strip * STRIP_WORDS * WORD_SPAN;
+  const uint span = min(sub_sat(end_offset, start), STRIP_WORDS * WORD_SPAN);
   uint lowers = 0;
   uint word = 0;
   for (; word < span / WORD_SPAN; ++word) lowers += popcount(words[word]);
@@ -51,17 +48,15 @@ LOCAL_HELPER void start_walk(GapWalk* walk, __local const uint* tile, uint first
   }
   if (lowers != 0 && !has_successor && last_offset >= start + span + GAP_LIMIT) report_fault(stamp);
 
-  const GapWalk start_of_run = {words, start / 2, 0, words[0], has_successor ? lowers : sub_sat(lowers, 1u),
-                                0,     0};
-  *walk = start_of_run;
+  const GapWalk start_of_strip = {words, start / 2, 0, words[0], has_successor ? lowers : sub_sat(lowers, 1u),
+                                  0,     0};
+  *walk = start_of_strip;
   if (lowers != 0) step_walk(walk);
 }
 
-// A window's summary is GAP_BINS counts, by half the gap; as many first positions, complemented so that
-// 0 means none; and the sum of all lower primes' positions modulo 2^32. It starts as zeros.
 // First positions are right only from `first_new_bin` on: the host has those of the commoner gaps.
 __kernel void count_gaps(__global const uint4* restrict planes, uint rows, uint end_offset, uint last_offset,
-                         __global uint* summaries, uint summary_index, uint first_new_bin,
+                         __global GapSummary* summaries, uint summary_index, uint first_new_bin,
                          __global uint* stamp) {
   __local uint tile[TILE_STORAGE];
   __local uint counts[GAP_BINS];
@@ -76,9 +71,9 @@ __kernel void count_gaps(__global const uint4* restrict planes, uint rows, uint 
   const uint row = (uint)get_group_id(0) * OWNED_ROWS;
   load_tile(tile, planes, rows, row);
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint run = item; run < OWNED_RUNS; run += items) {
+  for (uint strip = item; strip < OWNED_STRIPS; strip += items) {
     GapWalk start;
-    start_walk(&start, tile, row, run, end_offset, last_offset, stamp);
+    start_walk(&start, tile, row, strip, end_offset, last_offset, stamp);
     uint largest_bin = 0;
     uint half_sum = 0;
     for (GapWalk walk = start; walk.gaps_left != 0; --walk.gaps_left) {
@@ -98,32 +93,32 @@ __kernel void count_gaps(__global const uint4* restrict planes, uint rows, uint 
   atomic_add(&group_sum, sum);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  __global uint* summary = summaries + summary_index * (2 * GAP_BINS + 1);
+  __global GapSummary* summary = summaries + summary_index;
   for (uint bin = item; bin < GAP_BINS; bin += items) {
     if (counts[bin] == 0) continue;
-    atomic_add(&summary[bin], counts[bin]);
-    atomic_max(&summary[GAP_BINS + bin], firsts[bin]);
+    atomic_add(&summary->counts[bin], counts[bin]);
+    atomic_max(&summary->complemented_firsts[bin], firsts[bin]);
   }
-  if (item == 0) atomic_add(&summary[2 * GAP_BINS], group_sum);
+  if (item == 0) atomic_add(&summary->sum_of_offsets, group_sum);
   sign_stamp(stamp);
 }
 
-// Appends {lower, upper} for each gap of at least `smallest` whose lower prime is at `first_offset` or
+// Appends each gap of at least `smallest` whose lower prime is at `first_offset` or
 // later, in any order. `found` counts on past `capacity`, so that the host sees an overflow.
 __kernel void find_gaps(__global const uint4* restrict planes, uint rows, uint first_offset, uint end_offset,
-                        uint last_offset, uint smallest, __global uint2* restrict gaps, uint capacity,
+                        uint last_offset, uint smallest, __global GapOffsets* restrict gaps, uint capacity,
                         __global uint* found, __global uint* stamp) {
   __local uint tile[TILE_STORAGE];
   const uint row = first_offset / ROW_SPAN + (uint)get_group_id(0) * OWNED_ROWS;
   load_tile(tile, planes, rows, row);
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint run = (uint)get_local_id(0); run < OWNED_RUNS; run += (uint)get_local_size(0)) {
+  for (uint strip = (uint)get_local_id(0); strip < OWNED_STRIPS; strip += (uint)get_local_size(0)) {
     GapWalk walk;
-    for (start_walk(&walk, tile, row, run, end_offset, last_offset, stamp); walk.gaps_left != 0;
+    for (start_walk(&walk, tile, row, strip, end_offset, last_offset, stamp); walk.gaps_left != 0;
          --walk.gaps_left) {
       step_walk(&walk);
-      const uint2 gap = 2 * (uint2)(walk.half_lower, walk.half_upper) + 1;
-      if (gap.y - gap.x < smallest || gap.x < first_offset) continue;
+      const GapOffsets gap = {2 * walk.half_lower + 1, 2 * walk.half_upper + 1};
+      if (gap.upper - gap.lower < smallest || gap.lower < first_offset) continue;
       const uint slot = atomic_inc(found);
       if (slot < capacity) gaps[slot] = gap;
     }

@@ -5,7 +5,12 @@
 #pragma once
 #include "common/local_helper.cl"
 #include "common/wheel.cl"
-#include "gourdon/pi_table.cl"
+#include "summatory/pi_table.cl"
+
+#if SEGMENT_WORDS < 64 || SEGMENT_WORDS > MOST_SEGMENT_WORDS || \
+    (SEGMENT_WORDS & (SEGMENT_WORDS - 1)) != 0 || GROUP_SIZE < 1 || (GROUP_SIZE & (GROUP_SIZE - 1)) != 0
+#error "the host defines SEGMENT_WORDS and GROUP_SIZE, which are powers of two"
+#endif
 
 // All in words, and multiples of 8.
 #define LEVEL_1 SEGMENT_WORDS
@@ -32,7 +37,7 @@ LOCAL_HELPER void cross_off(__local uint* sieve, uint word, uint mask) {
 #endif
 
 // The four words from a multiple of 4 on.
-LOCAL_HELPER uint4 quad(__local const uint* sieve, uint first) {
+LOCAL_HELPER uint4 quartet(__local const uint* sieve, uint first) {
   return ((__local const uint4*)sieve)[first / 4];
 }
 
@@ -44,10 +49,10 @@ static inline uint sum_of_first(uint count, uint4 low, uint4 high) {
 
 // These two take `count` words, at most 8, from a multiple of 8 on.
 LOCAL_HELPER uint sum_of_counters(__local const uint* sieve, uint first, uint count) {
-  return sum_of_first(count, quad(sieve, first), quad(sieve, first + 4));
+  return sum_of_first(count, quartet(sieve, first), quartet(sieve, first + 4));
 }
 LOCAL_HELPER uint survivors_in(__local const uint* sieve, uint first, uint count) {
-  return sum_of_first(count, popcount(quad(sieve, first)), popcount(quad(sieve, first + 4)));
+  return sum_of_first(count, popcount(quartet(sieve, first)), popcount(quartet(sieve, first + 4)));
 }
 
 LOCAL_HELPER uint survivors_before(__local const uint* sieve, uint index) {
@@ -61,13 +66,13 @@ LOCAL_HELPER uint survivors_before(__local const uint* sieve, uint index) {
 
 // Starts from what the first k primes leave. `first_word` is counted from 0, and the `skipped` candidates
 // at its start belong to another segment. The whole group calls it.
-LOCAL_HELPER void start_sieve(__local uint* sieve, __global const uint* patterns, ulong first_word,
+LOCAL_HELPER void start_sieve(__local uint* sieve, __global const uint* presieved, ulong first_word,
                               uint skipped) {
   const uint item = (uint)get_local_id(0);
   const uint phase = (uint)(first_word % (FIRST_PERIOD * SECOND_PERIOD));
   for (uint word = item; word < SEGMENT_WORDS; word += GROUP_SIZE) {
-    sieve[word] = patterns[(phase + word) % FIRST_PERIOD] &
-                  patterns[FIRST_PERIOD + (phase + word) % SECOND_PERIOD] &
+    sieve[word] = presieved[(phase + word) % FIRST_PERIOD] &
+                  presieved[FIRST_PERIOD + (phase + word) % SECOND_PERIOD] &
                   ~bits_before(word == 0 ? skipped : 0);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -86,13 +91,13 @@ LOCAL_HELPER void start_sieve(__local uint* sieve, __global const uint* patterns
 }
 
 // Crosses off the multiples of p, itself included, among the first `candidates`. They repeat every 8 p
-// candidates, and the segment starts `phase` into that period. Each lane keeps to one of the eight.
+// candidates, and the segment starts `phase` into that period. Each share keeps to one of the eight.
 LOCAL_HELPER void cross_off_multiples(__local uint* sieve, uint candidates, uint p, uint phase) {
-  const uint lanes = GROUP_SIZE < 8 ? 8 : GROUP_SIZE;
-  for (uint lane = (uint)get_local_id(0); lane < lanes; lane += GROUP_SIZE) {
-    const uint in_period = candidates_through(p * wheel_residue(lane % 8)) - 1;
-    const uint period = lane / 8 + (in_period < phase ? 1 : 0);
-    for (uint index = in_period + period * 8 * p - phase; index < candidates; index += lanes * p) {
+  const uint shares = GROUP_SIZE < 8 ? 8 : GROUP_SIZE;
+  for (uint share = (uint)get_local_id(0); share < shares; share += GROUP_SIZE) {
+    const uint in_period = candidates_through(p * wheel_residue(share % 8)) - 1;
+    const uint period = share / 8 + (in_period < phase ? 1 : 0);
+    for (uint index = in_period + period * 8 * p - phase; index < candidates; index += shares * p) {
       cross_off(sieve, index / 32, 1u << index % 32);
     }
   }

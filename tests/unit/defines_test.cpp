@@ -1,0 +1,28 @@
+// A kernel refuses to compile with values that break its invariants.
+#include <gtest/gtest.h>
+
+#include "runtime/session.hpp"
+
+namespace gpuprimes {
+namespace {
+
+TEST(Defines, AreCheckedInTheKernels) {
+  const std::string sieve = "-DSTAGED_PRIMES=20u -DINLINE_PTX=0 ";
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"sieve/sieve.cl", sieve + "-DWHEEL=210u -DGROUP_SIZE=1u -DSEGMENT_ROWS=8u"},
+      {"sieve/sieve.cl", sieve + "-DWHEEL=30u -DGROUP_SIZE=48u -DSEGMENT_ROWS=8u"},
+      {"sieve/sieve.cl", sieve + "-DWHEEL=30u -DGROUP_SIZE=1u -DSEGMENT_ROWS=8193u"},
+      {"summatory/term_d.cl", "-DGROUP_SIZE=1u -DSEGMENT_WORDS=8192u"}};
+  Session session({.device = "cpu"});
+  for (const auto& [file, defines] : cases) {
+    try {
+      session.place(0).devices.at(0)->program(file, defines);
+      ADD_FAILURE() << defines << " compiled";
+    } catch (const Error& error) {
+      EXPECT_NE(std::string(error.what()).find("the host defines"), std::string::npos) << error.what();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gpuprimes

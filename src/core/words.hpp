@@ -37,8 +37,8 @@ class WordWriter {
   void put(u128& value) { words.insert(words.end(), {low_half(value), high_half(value)}); }
   void put(Range& range) { (*this)(range.first, range.last); }
   void put(std::string& text) {
-    std::vector<uint8_t> bytes(text.begin(), text.end());
-    put(bytes);
+    words.push_back(text.size());
+    for (const char byte : text) words.push_back(static_cast<uint8_t>(byte));
   }
   template <typename T>
   void put(std::vector<T>& values) {

@@ -10,6 +10,7 @@ namespace gpuprimes::cli {
 namespace {
 
 constexpr size_t kMostBits = 1024;
+constexpr size_t kMostDigits = 308;  // A higher power of ten has more bits.
 constexpr int kDeepestNesting = 64;
 constexpr const char* kTooLarge = "is above the largest number, 2^64-1 (18446744073709551615)";
 constexpr const char* kStepTooLarge = "is too large: numbers end at 2^64-1, and steps on the way at 2^1024";
@@ -29,6 +30,7 @@ BigInteger divide(const BigInteger& dividend, const BigInteger& divisor) {
 }
 
 BigInteger raise(const BigInteger& base, const BigInteger& exponent) {
+  if (exponent.negative() && base.bits() > 1) throw std::invalid_argument(kFractional);
   BigInteger result(1);
   for (size_t index = exponent.bits(); index-- > 0;) {
     result = bounded(result * result);
@@ -139,12 +141,17 @@ class Expression {
               : "has a point but no exponent; write a whole number, like 500000 or 2.5e9");
     }
     const bool shrinks = !take("+") && take("-");
-    const BigInteger exponent = value_of(digits("0123456789"), 10);
+    std::string_view exponent_digits = digits("0123456789");
+    exponent_digits.remove_prefix(std::min(exponent_digits.find_first_not_of('0'), exponent_digits.size()));
+    // Nine digits are as far out of range as any more.
+    const BigInteger exponent = value_of(exponent_digits.substr(0, 9), 10);
     const BigInteger shift =
         (shrinks ? -exponent : exponent) + -BigInteger(static_cast<uint32_t>(fraction.size()));
     const BigInteger mantissa = value_of(std::string(whole_part).append(fraction), 10);
-    if (shift.negative()) return divide(mantissa, raise(BigInteger(10), -shift));
-    return bounded(mantissa * raise(BigInteger(10), shift));
+    if (mantissa.bits() == 0) return BigInteger();
+    if (!shift.negative()) return bounded(mantissa * raise(BigInteger(10), shift));
+    if (shift.low_word() > kMostDigits) throw std::invalid_argument(kFractional);
+    return divide(mantissa, raise(BigInteger(10), -shift));
   }
 
   std::string_view rest_;

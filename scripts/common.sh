@@ -7,7 +7,7 @@ cores=$(getconf _NPROCESSORS_ONLN)
 
 # Debian's and Ubuntu's names.
 program_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev libfmt-dev
-  nlohmann-json3-dev libxxhash-dev pocl-opencl-icd)
+  nlohmann-json3-dev libutfcpp-dev libxxhash-dev pocl-opencl-icd)
 test_packages=(libgtest-dev libgmock-dev libprimesieve-dev libprimecount-dev libgmp-dev oclgrind primesieve-bin
   primecount-bin openmpi-bin libopenmpi-dev python3 python3-numpy jq hyperfine gnuplot-nox zsh man-db pkg-config
   dpkg-dev file git)

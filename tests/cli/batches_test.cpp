@@ -27,6 +27,26 @@ TEST_F(Batches, TakeArguments) {
   expect_failure("factor numbers", 2, "--input");
 }
 
+TEST_F(Batches, TakeArgumentsAsPeoplePasteThem) {
+  expect_answer("is-prime --filter [101, 102, 103]", "101\n103\n");
+  expect_failure("factor 97,00", 2, "decimals");
+  expect_failure("factor 2^31 - 1", 2, "in quotes");
+  expect_failure("factor 7 --column 1", 2, "combined");
+}
+
+TEST_F(Batches, PrintExponents) {
+  expect_answer("factor --exponents 360 1 2^63 97",
+                "360: 2^3 3^2 5\n1:\n9223372036854775808: 2^63\n97: 97\n");
+  expect_answer("factor -h 360", "360: 2^3 3^2 5\n");
+  expect_answer("factor -h --input <(echo 49)", "49: 7^2\n");
+  expect_answer("factor -h 360 --format csv", "n,factors\n360,2^3 3^2 5\n");
+  expect_answer("factor -h 12 --format json | sed -n 2p", R"({"n":"12","factors":["2^2","3"]})"
+                                                          "\n");
+  for (const std::string help : {"factor -h", "factor --help 360", "help factor 360", "is-prime -h 360"}) {
+    EXPECT_NE(printed("gpuprimes " + help).find("Usage:"), std::string::npos) << help;
+  }
+}
+
 TEST_F(Batches, CheckOnlySetsTheExitCode) {
   expect_answer("is-prime --check 2 3 5", "");
   expect_failure("is-prime --check 2 4 5", 1, "");
@@ -63,7 +83,8 @@ TEST_F(Batches, ReadInputAsPeopleSaveIt) {
                                   "12\xc2\xa0\n'97'\n1000.0\n\x1a",
                                   utf16(u'\ufeff' + wide, false),
                                   utf16(u'\ufeff' + wide, true),
-                                  utf16(wide, false)};
+                                  utf16(wide, false),
+                                  utf16(u"12 # \U0001f600 \xd800\n97\n1000", true)};
   for (const std::string& variant : variants) {
     write_file("numbers", variant);
     EXPECT_EQ(printed("gpuprimes factor < numbers"), "12: 2 2 3\n97: 97\n1000: 2 2 2 5 5 5\n") << variant;
@@ -71,9 +92,9 @@ TEST_F(Batches, ReadInputAsPeopleSaveIt) {
 }
 
 TEST_F(Batches, ReportBadInputAndGoOn) {
-  write_file("numbers", "Top 10 numbers\n6\n10 1,000 14\n");
+  write_file("numbers", "6\nTop 10 numbers\n10 1,000 14\n");
   const Outcome outcome = run("factor --input numbers");
-  expect_outcome(outcome, 2, "6: 2 3\n10: 2 5\n14: 2 7\n", "numbers, line 1: 'Top 10 numbers' is a title");
+  expect_outcome(outcome, 2, "6: 2 3\n10: 2 5\n14: 2 7\n", "numbers, line 2: 'Top 10 numbers' is a title");
   EXPECT_NE(outcome.err.find("line 3: '1,000'"), std::string::npos);
   expect_outcome(
       shell("(seq 1000000; echo oops; echo 7) > long; gpuprimes is-prime --threads 4 < long | tail -1"), 2,
@@ -108,16 +129,39 @@ TEST_F(Batches, FailWithoutWaitingForTheEndOfInput) {
   EXPECT_EQ(process.read_line(), "5\n");
 }
 
-TEST_F(Batches, MemoryStaysFlat) {
-  const auto peak_kib = [&](const std::string& lines) {
-    const Outcome outcome =
-        shell("gpuprimes is-prime --filter --device host < <(yes 10000000000000000000 | head -n " + lines +
-              "; echo 7)");
-    expect_outcome(outcome, 0, "7\n", "");
-    return outcome.peak_kib;
+TEST_F(Batches, StaySmallOnTheHost) {
+  const auto lines = [](const std::string& line, const std::string& count) {
+    return "(yes " + line + " || true) | head -n " + count;
   };
-  // The longer input is 378 MB more text, and 144 MB more as words.
-  EXPECT_LT(peak_kib("25000000"), peak_kib("7000000") + 100'000);
+  const std::string most_factors = lines("9223372036854775808", "400000");
+  const std::pair<std::string, std::string> cases[] = {
+      {most_factors, "factor"},
+      {most_factors, "factor --threads 64"},
+      {lines("8", "3000000"), "factor --threads 64"},
+      {lines("8", "3000000") + " | tr '\\n' ' '", "factor"},
+      {lines("8", "3000000") + " | iconv -t UTF-16", "is-prime"},
+      {lines("10000000000000000000", "6000000"), "is-prime --threads 64"},
+      {lines("1234567", "400000") + R"( | tr '1-7\n' '\0\0\0\0\0\0\0\200')", "factor --input-format u64"}};
+  for (const std::pair<std::string, std::string>& known : cases) {
+    const Outcome outcome = shell(known.first + " > numbers; gpuprimes " + known.second +
+                                  " --device host --format json --input numbers | tail -n 2 | head -c 6");
+    expect_outcome(outcome, 0, R"({"n":")", "");
+    EXPECT_LT(outcome.peak_kib, 125'000) << known.first << " | " << known.second;
+  }
+}
+
+TEST_F(Batches, KeepTheirOrderAcrossBatches) {
+  EXPECT_EQ(
+      printed("seq 0 8 6000000 > numbers; for threads in 1 5; do gpuprimes factor --device host --threads "
+              "$threads --input numbers | cut -d: -f1 | cmp - numbers || exit; done"),
+      "");
+}
+
+TEST_F(Batches, KeepToOneThreadIfAsked) {
+  const std::string share = printed(
+      "yes 8 | head -n 4000000 > numbers; TIMEFORMAT=%P; { time gpuprimes factor "
+      "--device host --threads 1 < numbers > /dev/null; } 2>&1");
+  EXPECT_LT(std::stod(share), 115) << "per cent of a core";
 }
 
 }  // namespace

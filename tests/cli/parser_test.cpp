@@ -30,6 +30,20 @@ void expect_problems(ParsedNumber (*parse)(std::string_view), const std::vector<
   }
 }
 
+struct Parsed {
+  std::vector<uint64_t> numbers;
+  std::vector<Problem> problems;
+};
+
+Parsed parse_list(const std::string& text) {
+  std::vector<uint64_t> numbers(ParsedText::room_for(text.size()));
+  ParsedText parsed{numbers};
+  parse_text(text, {}, false, parsed);
+  numbers.resize(parsed.count);
+  parsed.problems.take(parsed.footer);
+  return {numbers, parsed.problems.first};
+}
+
 TEST(Numbers, AreExact) {
   expect_values(parse_number, {{"0", 0},
                                {"010", 10},
@@ -57,6 +71,7 @@ TEST(Numbers, AreExact) {
                                {"(2^128-1)/(2^64+1)", UINT64_MAX},
                                {"9007199254740993", 9'007'199'254'740'993},
                                {"1.8446744073709551615e19", UINT64_MAX},
+                               {"0e99999999999", 0},
                                {"1^(10^100)", 1}});
 }
 
@@ -69,6 +84,10 @@ TEST(Numbers, AreRefusedWithTheCause) {
                                  {"7/2*2", "whole"},
                                  {"2^-1", "whole"},
                                  {"1.25e1", "whole"},
+                                 {"1e-99999999999", "whole"},
+                                 {"1e-" + std::string(400, '9'), "whole"},
+                                 {"1e-309", "whole"},
+                                 {"2^-99999", "whole"},
                                  {"1/0", "zero"},
                                  {"2^64", "above"},
                                  {"18446744073709551616", "above"},
@@ -115,12 +134,19 @@ TEST(Text, GivesItsNumbers) {
       {"1e9 2.5e9 1.000000007E+09 7.0 007", {1'000'000'000, 2'500'000'000, 1'000'000'007, 7, 7}},
       {"1.8446744073709551557E+19", {18'446'744'073'709'551'557U}},
       {"18446744073709551615\n000000000000000000000012\n", {UINT64_MAX, 12}},
+      {"[101, 103, 107]\n{97, 1001}\n(5, 7, 11)", {101, 103, 107, 97, 1001, 5, 7, 11}},
+      {"[ 97 1001 35]\n( 5 7 )\n(11,)", {97, 1001, 35, 5, 7, 11}},
+      {"[\n  97,\n  35\n]\n(2,\n 3)", {97, 35, 2, 3}},
+      {"[101,103]\n[[3,5],[107,109]]", {101, 103, 3, 5, 107, 109}},
+      {"(2^4-1)/3 ((2^4-1)/5, 7) ( 2^4 - 1 ) / 15", {5, 3, 7, 1}},
+      {"2^31 - 1\n2^5 - 1 2 * 3", {2'147'483'647, 31, 6}},
+      {"9223372036854775837-1 1000000-17 100/4 100-20-3", {9'223'372'036'854'775'836U, 999'983, 25, 77}},
+      {"007 100 099\n10,07,03\n97,0\n+5 +7", {7, 100, 99, 10, 7, 3, 97, 0, 5, 7}},
       {"5 # 6 is left out\n#7\n8", {5, 8}}};
   for (const std::pair<std::string, std::vector<uint64_t>>& known : cases) {
-    ParsedText parsed;
-    parse_text(known.first, parsed);
+    const Parsed parsed = parse_list(known.first);
     EXPECT_EQ(parsed.numbers, known.second) << known.first;
-    EXPECT_EQ(parsed.problem_count, 0U) << known.first;
+    EXPECT_EQ(parsed.problems.size(), 0U) << known.first;
   }
 }
 
@@ -136,6 +162,15 @@ TEST(Text, IsNeverGuessedAt) {
                                       {"1.23457e11", "rounded"},
                                       {"9007199254740992.0", "rounded"},
                                       {"2024-01-15", "date"},
+                                      {"2024-12-25", "date"},
+                                      {"24/12/2024", "date"},
+                                      {"2024-01", "date"},
+                                      {"97,00", "decimals"},
+                                      {"1,00,003", "grouped"},
+                                      {"1 000,00", "1000"},
+                                      {"[1,000]", "1000"},
+                                      {"10 - 2", "without blanks"},
+                                      {"2^31 +1", "without blanks"},
                                       {"Primes below 100", "title"},
                                       {"n,value", "header"},
                                       {"#N/A", "not a number"},
@@ -143,13 +178,20 @@ TEST(Text, IsNeverGuessedAt) {
                                       {"99999999999999999999", "above"},
                                       {std::string(5000, '0'), "4 KiB"}};
   for (const Refused& refused : cases) {
-    ParsedText parsed;
-    parse_text("2\r\n" + refused.text + "\r\n3", parsed);
+    const Parsed parsed = parse_list("2\r\n" + refused.text + "\r\n3");
     EXPECT_EQ(parsed.numbers, (std::vector<uint64_t>{2, 3})) << refused.text;
     ASSERT_EQ(parsed.problems.size(), 1U) << refused.text;
     EXPECT_EQ(parsed.problems[0].line, 1U);
-    EXPECT_NE(parsed.problems[0].message.find(refused.cause), std::string::npos)
-        << parsed.problems[0].message;
+    EXPECT_NE(parsed.problems[0].cause.find(refused.cause), std::string::npos) << parsed.problems[0].cause;
+  }
+}
+
+TEST(Text, KeepsOnlyTheClearPartOfALine) {
+  for (const char* line : {"7;1 000 003", "1 000 003\t7", R"("1 000 003","7")", "7,1 234 567", "7;1 234 567",
+                           "7 1 009", "7;1'000'003", "7 -3", "1) 7", "[26] 7"}) {
+    const Parsed parsed = parse_list(line);
+    EXPECT_EQ(parsed.numbers, std::vector<uint64_t>{7}) << line;
+    EXPECT_EQ(parsed.problems.size(), 1U) << line;
   }
 }
 

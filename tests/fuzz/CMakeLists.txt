@@ -1,10 +1,11 @@
 # The parsers are compiled again here, so that they run under the sanitizers in every build.
-set(sources input/byte_source.cpp input/number_reader.cpp input/text_parser.cpp
-            syntax/big_integer.cpp syntax/numbers.cpp syntax/words.cpp)
-list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/src/cli/")
+set(cli "${PROJECT_SOURCE_DIR}/src/cli")
+file(GLOB sources CONFIGURE_DEPENDS "${cli}/input/*.cpp")
+list(APPEND sources "${cli}/syntax/big_integer.cpp" "${cli}/syntax/numbers.cpp" "${cli}/syntax/words.cpp")
 add_library(sanitized_parsers OBJECT ${sources})
 set_target_properties(sanitized_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(sanitized_parsers PUBLIC "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
+target_include_directories(sanitized_parsers SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 target_compile_definitions(sanitized_parsers PUBLIC _GLIBCXX_ASSERTIONS)
 target_compile_options(sanitized_parsers PUBLIC -Og)
 target_link_libraries(sanitized_parsers PUBLIC fmt::fmt Threads::Threads)

@@ -1,4 +1,5 @@
 // Seeded fuzzing of the number parser and the input reader. Usage: fuzz_parsers [SEED [ROUNDS]]
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -25,6 +26,8 @@ struct Term {
 struct Reading {
   std::vector<uint64_t> numbers;
   std::vector<std::string> problems;
+  std::vector<std::string> remarks;  ///< Notes and warnings.
+  friend bool operator==(const Reading&, const Reading&) = default;
 };
 
 class Fuzzer {
@@ -62,7 +65,7 @@ class Fuzzer {
       if (below(3000) == 0) text.append("#").append(below(70'000), '5').append("\r\n");
     }
     const bool ends_badly = below(2) == 0;
-    if (ends_badly) text += "\n?";
+    if (ends_badly) text += "\n?1";
     const Reading reading = read(below(2) == 0 ? text : as_utf16(text));
     require(reading.numbers == numbers && reading.problems.size() == (ends_badly ? 1 : 0), "was misread",
             text);
@@ -72,14 +75,66 @@ class Fuzzer {
   }
 
   void blocks_and_threads_change_nothing() {
-    const std::string text = "1\n" + noise(below(20'000));
-    ParsedText whole;
-    parse_text(text, whole);
-    const Reading reading = read(text);
-    require(reading.numbers == whole.numbers && reading.problems.empty() == whole.problems.empty(),
+    const std::string text = "1\n" + noise(below(12'000));
+    const std::optional<Column> columns[] = {std::nullopt, std::nullopt, Column(), Column{"", below(2)}};
+    const std::optional<Column>& column = columns[below(std::size(columns))];
+    const std::string headed = std::string(column ? "a,b\n" : "") + text;
+    const Reading whole = read(headed, column, true);
+    const Reading reading = read(headed, column);
+    require(reading.numbers == whole.numbers && reading.problems.empty() == whole.problems.empty() &&
+                reading.remarks == whole.remarks,
             "depends on its blocks", text);
     // Any bytes, taken as UTF-16, must at least be read safely.
     read("\xff\xfe" + text);
+  }
+
+  // Few enough bad lines for each to be shown, with comments that push them across the ends of blocks.
+  void text_around_the_data_is_found_in_any_block() {
+    constexpr std::string_view kLines[] = {"Title", "Top 10", "n,p", "Ada,97", "Ada 97",
+                                           "1,2",   "2,3",    "3,5", "1 2",    "7",
+                                           "[",     "-----",  "",    "12x4",   "2^5 - 1"};
+    std::string text;
+    for (uint64_t lines = below(8); lines > 0; --lines) {
+      text.append(kLines[below(std::size(kLines))]).append(below(2) == 0 ? "\n" : "\r\n");
+      if (below(4) == 0) text.append("#").append(below(2000), 'x').append("\n");
+    }
+    text.insert(0, "#" + std::string(15'000 + below(3000), 'x') + "\n");
+    const std::optional<Column> columns[] = {std::nullopt, Column(), Column{"", 1}, Column{"p"}};
+    const std::optional<Column>& column = columns[below(std::size(columns))];
+    Reading readings[] = {read(text, column, true), read(text, column)};
+    for (Reading& reading : readings) {
+      std::ranges::sort(reading.problems);
+      std::ranges::sort(reading.remarks);
+    }
+    require(readings[0] == readings[1], "depends on its blocks", text.substr(text.find('\n')));
+  }
+
+  void a_column_is_read_whatever_the_others_hold() {
+    constexpr std::string_view kOthers[] = {
+        "", "7", "word", "a #1", "5\" disk", R"("a,b;c""d")", "\"1\n2,3;4\n\""};
+    const char separator = ",;\t"[below(3)];
+    std::vector<uint64_t> numbers(below(3000));
+    std::string text = fmt::format("A title\nname{0}value{0}note\n", separator);
+    for (uint64_t& number : numbers) {
+      number = magnitude();
+      text += fmt::format("{1}{0}{2}{0}{3}\r\n", separator, kOthers[below(std::size(kOthers))], number,
+                          kOthers[below(std::size(kOthers))]);
+    }
+    text += fmt::format("1{0}?1{0}", separator);
+    const Reading reading = read(text, Column{"value"});
+    require(reading.numbers == numbers && reading.problems.size() == 1 &&
+                reading.problems.front().find(fmt::format("line {}:", lines_in(text))) != std::string::npos,
+            "was misread", text);
+  }
+
+  void a_damaged_array_is_read_safely() {
+    const std::string header = "{'descr': '>i2', 'fortran_order': False, 'shape': (3, 2), }\n";
+    std::string file =
+        fmt::format("\x93NUMPY\x01{0}{1}{0}{2}", '\0', static_cast<char>(header.size()), header);
+    for (char value = 1; value <= 6; ++value) file.append({'\0', value});
+    require(read(file, Column{"", 1}).numbers == std::vector<uint64_t>{2, 4, 6}, "was misread", file);
+    file[below(file.size())] = "0189(),'u\xff"[below(10)];
+    read(file.substr(0, file.size() - below(2) * below(file.size())), Column{"", below(2)});
   }
 
  private:
@@ -140,18 +195,19 @@ class Fuzzer {
   }
 
   std::string noise(size_t pieces) {
-    constexpr std::string_view kPieces[] = {"0",        "1",    "9",
-                                            "000",      "123",  "18446744073709551615",
-                                            ",",        ",",    ".",
-                                            "e",        "E+",   "+",
-                                            "-",        "*",    "/",
-                                            "^",        "(",    ")",
-                                            "0x",       "_",    "M",
-                                            " ",        "\"",   "'",
-                                            ";",        "#",    "#N/A",
-                                            "\n",       "\n",   "\r",
-                                            "\r\n",     "\0"sv, "\xef\xbb\xbf",
-                                            "\xc2\xa0", "Title"};
+    constexpr std::string_view kPieces[] = {"0",        "1",     "9",
+                                            "000",      "123",   "18446744073709551615",
+                                            ",",        ",",     ".",
+                                            "e",        "E+",    "+",
+                                            "-",        "*",     "/",
+                                            "^",        "(",     ")",
+                                            "0x",       "_",     "M",
+                                            " ",        "\"",    "'",
+                                            ";",        "#",     "#N/A",
+                                            "\n",       "\n",    "\r",
+                                            "\r\n",     "\0"sv,  "\xef\xbb\xbf",
+                                            "\xc2\xa0", "Title", "[",
+                                            "]",        "\t",    " - "};
     std::string text;
     while (pieces-- > 0) {
       if (below(50) == 0) text += static_cast<char>(random_());
@@ -160,15 +216,22 @@ class Fuzzer {
     return text;
   }
 
-  Reading read(const std::string& content) {
+  Reading read(const std::string& content, const std::optional<Column>& column = {}, bool at_once = false) {
     std::ofstream(file_, std::ios::binary) << content;
-    ByteSource source(file_.string(), true);
-    const size_t block = 17'000 + below(1000);
-    NumberReader reader(source, true, 1 + below(4), {block, 2 * block, 1000, 1 + below(4000)});
+    ByteSource source(file_.string());
+    const size_t block = at_once ? content.size() + 100 : 17'000 + below(1000);
     Reading reading;
-    for (Batch batch; reader.read(batch);) {
-      reading.numbers.insert(reading.numbers.end(), batch.numbers.begin(), batch.numbers.end());
-      reading.problems.insert(reading.problems.end(), batch.problems.begin(), batch.problems.end());
+    try {
+      const std::unique_ptr<NumberReader> reader = open_reader(source, true, column);
+      for (Batch batch; reader->read(
+               batch, {1 + below(4000), block * (1 + below(2)), at_once ? 1 : 1 + below(4), block, 1000});) {
+        reading.numbers.insert(reading.numbers.end(), batch.numbers.begin(), batch.numbers.end());
+        for (const Message& message : batch.messages) {
+          (message.kind == Message::Kind::error ? reading.problems : reading.remarks).push_back(message.text);
+        }
+      }
+    } catch (const Error& refusal) {
+      reading.problems = {refusal.what()};
     }
     return reading;
   }
@@ -191,6 +254,9 @@ int main(int argc, char** argv) {
       for (int turn = 0; turn < 300; ++turn) fuzzer.noise_is_a_number_or_a_problem();
       fuzzer.untidy_input_keeps_its_numbers();
       fuzzer.blocks_and_threads_change_nothing();
+      for (int turn = 0; turn < 10; ++turn) fuzzer.text_around_the_data_is_found_in_any_block();
+      fuzzer.a_column_is_read_whatever_the_others_hold();
+      for (int turn = 0; turn < 10; ++turn) fuzzer.a_damaged_array_is_read_safely();
     }
   } catch (const std::exception& failure) {
     fmt::print(stderr, "seed {}: {}\n", seed, failure.what());

@@ -2,14 +2,19 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
+#include <chrono>
+#include <future>
+#include <vector>
 
 #include "cli/input/number_reader.hpp"
+#include "cli/input/operands.hpp"
+#include "cli/input/tokens.hpp"
 #include "cli/output/console.hpp"
 #include "cli/refusal.hpp"
 #include "cli/run.hpp"
-#include "cli/syntax/words.hpp"
+#include "core/integers.hpp"
 #include "core/parallel.hpp"
+#include "os/system.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -17,69 +22,61 @@ namespace {
 constexpr size_t kRowsWorthAThread = 16384;
 constexpr uint64_t kMostThreads = 32;
 
-Batch read_operands(const Arguments& arguments) {
-  for (const std::string_view option : {"--input", "--input-format"}) {
-    if (arguments.has(option)) refuse("{} cannot be combined with numbers on the command line", option);
-  }
-  Batch batch;
-  for (const std::string& operand : arguments.operands) {
-    const std::string ambiguity = two_readings(operand, ',');
-    if (!ambiguity.empty()) {
-      batch.problems.push_back(fmt::format("{} {}", shown(operand), ambiguity));
-      continue;
-    }
-    for (const std::string_view token : split(operand, ',')) {
-      if (token.empty() && operand.size() > 1) continue;  // As in: 2, 3, 5
-      const ParsedNumber number = parse_number(token);
-      std::error_code ignored;
-      if (number.problem.empty()) {
-        batch.numbers.push_back(number.value);
-      } else {
-        batch.problems.push_back(fmt::format("{} {}{}", shown(token), number.problem,
-                                             std::filesystem::is_regular_file(operand, ignored)
-                                                 ? "; to read that file, put --input before it"
-                                                 : ""));
-      }
-    }
-  }
-  return batch;
+struct Sizes {
+  size_t numbers;  // in a batch
+  size_t block;    // of text
+  size_t rows;     // formatted at once
+};
+// The host's keep the process small, and a device's keep it busy.
+constexpr Sizes kHostSizes{512 * kKiB, 4 * kMiB, 256 * kKiB};
+constexpr Sizes kDeviceSizes{2 * kMiB, 48 * kMiB, 2 * kMiB};
+constexpr size_t kMostHostRowBytes = 32 * kMiB;
+
+std::optional<Column> read_column(const Arguments& arguments) {
+  if (!arguments.has("--column")) return std::nullopt;
+  const std::string text = arguments.text("--column");
+  if (text == "all") return Column();
+  if (!all_digits(text)) return Column{text};
+  const uint64_t number = read_number("--column", text);
+  if (number == 0) refuse("--column counts from 1; give 1 for the first");
+  return Column{"", number - 1};
 }
 
 class BatchRun {
  public:
-  BatchRun(const Arguments& arguments, const std::string& column, const BatchAnswerer& answer)
-      : run_(arguments, Run::Delivery::batches), answer_(answer) {
-    const uint64_t threads = arguments.number("--threads").value_or(std::thread::hardware_concurrency());
-    rows_.resize(std::clamp<uint64_t>(threads, 1, kMostThreads));
-    run_.results().begin_rows({"n", column});
+  BatchRun(const Arguments& arguments, const BatchQuestion& question)
+      : run_(arguments, Run::Delivery::batches),
+        question_(question),
+        quiet_(arguments.has("--quiet")),
+        threads_(arguments.number("--threads").value_or(os::usable_cores())),
+        has_every_core_(threads_ >= os::usable_cores()) {
+    run_.results().begin_rows({"n", question.column});
   }
 
-  void answer_one(const Batch& batch) { write(ask(batch), batch.numbers.size()); }
+  void answer_one(const Batch& batch) {
+    tell(batch.messages);
+    const RowFormatter formatter = ask(batch.numbers);
+    write(formatter, batch.numbers.size(), pace());
+  }
 
-  void answer_all(ByteSource& source, bool is_text) {
-    NumberReader reader(source, is_text, rows_.size(), {});
+  void answer_all(ByteSource& source, NumberReader& reader) {
     std::array<Batch, 3> batches;  // One each being read, answered and written.
     std::future<void> writing;
     std::future<bool> reading;
     const auto start_reading = [&](size_t turn) {
-      reading =
-          std::async(std::launch::async, [&, turn] { return reader.read(batches[turn % batches.size()]); });
+      const Pace now = pace();
+      reading = start_beside(now.overlap, [&, turn, now] {
+        return reader.read(batches[turn % batches.size()], {now.sizes.numbers, now.sizes.block, now.threads});
+      });
     };
     try {
       start_reading(0);
       for (size_t turn = 0; reading.get(); ++turn) {
-        start_reading(turn + 1);
         const Batch& batch = batches[turn % batches.size()];
-        RowFormatter formatter = ask(batch);
-        if (writing.valid()) writing.get();
-        writing = std::async(std::launch::async, [this, &batch, &source, rows = std::move(formatter)] {
-          write(rows, batch.numbers.size());
-          if (batch.numbers.size() < kRowsWorthAThread) return;
-          run_.show_progress(
-              {"", static_cast<double>(batch.bytes_read), static_cast<double>(source.size()), "bytes"});
-        });
-        // Few rows take no time, and their writer may be waiting to hear of a failure.
-        if (batch.numbers.size() < kRowsWorthAThread) writing.get();
+        start_reading(turn + 1);
+        tell(batch.messages);
+        offer_to_a_gpu(batch.numbers.size(), writing);
+        answer_in_shares(batch, source.size(), writing);
       }
       if (writing.valid()) writing.get();
     } catch (...) {
@@ -94,45 +91,115 @@ class BatchRun {
   }
 
  private:
-  RowFormatter ask(const Batch& batch) {
-    for (const std::string& problem : batch.problems) print_problem(problem);
-    clean_ = clean_ && batch.problems.empty();
-    RowFormatter formatter = answer_(run_.engine(), batch.numbers);
+  struct Pace {
+    Sizes sizes;
+    uint64_t overlap;  // 1 if reading, answering and writing take turns
+    size_t threads;    // for each of reading and writing
+    bool on_device;
+  };
+
+  // Stages that overlap would together pass --threads, unless the cores bound them or a device answers.
+  [[nodiscard]] Pace pace() const {
+    const uint64_t each = on_device_ && !has_every_core_ ? threads_ / 2 : threads_;
+    return {on_device_ ? kDeviceSizes : kHostSizes, on_device_ || has_every_core_ ? threads_ : 1,
+            std::clamp<uint64_t>(each, 1, kMostThreads), on_device_};
+  }
+
+  void tell(const std::vector<Message>& messages) {
+    for (const Message& message : messages) {
+      if (message.kind == Message::Kind::note && quiet_) continue;
+      print_problem((message.kind == Message::Kind::warning ? "warning: " : "") + message.text);
+      clean_ = clean_ && message.kind != Message::Kind::error;
+    }
+  }
+
+  // The engine chooses by a question's size, and the host's shares would hide the input's. So it is first
+  // asked about as many zeros, whose answers take neither time nor memory.
+  void offer_to_a_gpu(size_t count, std::future<void>& writing) {
+    const size_t enough = std::min<uint64_t>(question_.worth_a_gpu * threads_, kHostSizes.numbers);
+    if (on_device_ || offered_ || enough == 0 || count < enough) return;
+    offered_ = true;
+    if (writing.valid()) writing.get();  // Only two answers exist at a time.
+    ask(std::vector<uint64_t>(enough));
+  }
+
+  void answer_in_shares(const Batch& batch, uint64_t input_bytes, std::future<void>& writing) {
+    std::span<const uint64_t> rest = batch.numbers;
+    do {
+      const bool takes_all = on_device_ || question_.host_share == nullptr;
+      const size_t count = takes_all ? rest.size() : question_.host_share(rest);
+      RowFormatter formatter = ask(rest.first(count));
+      rest = rest.subspan(count);
+      if (writing.valid()) writing.get();
+      const Pace now = pace();
+      const bool is_long = batch.numbers.size() >= kRowsWorthAThread;
+      const Progress progress{"", static_cast<double>(batch.bytes_read), static_cast<double>(input_bytes),
+                              "bytes"};
+      // Few rows take no time, and their writer may be waiting to hear of a failure.
+      writing = start_beside(is_long ? now.overlap : 1, [=, this, rows = std::move(formatter)] {
+        write(rows, count, now);
+        if (is_long) run_.show_progress(progress);
+      });
+      if (writing.wait_for(std::chrono::seconds(0)) == std::future_status::deferred) writing.get();
+    } while (!rest.empty());
+  }
+
+  RowFormatter ask(std::span<const uint64_t> numbers) {
+    RowFormatter formatter = question_.answer(run_.engine(), numbers);
     run_.account();
+    const std::vector<std::string>& devices = run_.engine().last_run().devices;
+    on_device_ = on_device_ || std::ranges::count(devices, "host") != std::ssize(devices);
     return formatter;
   }
 
-  void write(const RowFormatter& formatter, size_t count) {
-    const size_t parts = std::clamp<size_t>(count / kRowsWorthAThread, 1, rows_.size());
-    parallel_for(parts, parts, [&](size_t part) {
-      // Moved out, because neighbouring strings share a cache line.
-      std::string rows = std::move(rows_[part]);
-      rows.clear();
-      formatter(count * part / parts, count * (part + 1) / parts, rows);
-      rows_[part] = std::move(rows);
-    });
-    for (size_t part = 0; part < parts; ++part) run_.results().add_formatted(rows_[part]);
+  void write(const RowFormatter& formatter, size_t count, const Pace& pace) {
+    for (size_t first = 0; first < count; first += pace.sizes.rows) {
+      const size_t size = std::min(count - first, pace.sizes.rows);
+      const size_t parts = std::clamp<size_t>(size / kRowsWorthAThread, 1, pace.threads);
+      parallel_for(parts, parts, [&](size_t part) {
+        // Moved out, because neighbouring strings share a cache line.
+        std::string rows = std::move(rows_[part]);
+        rows.clear();
+        formatter(first + size * part / parts, first + size * (part + 1) / parts, rows);
+        rows_[part] = std::move(rows);
+      });
+      for (size_t part = 0; part < parts; ++part) run_.results().add_formatted(rows_[part]);
+    }
+    // Each part may have had the long rows in its turn.
+    size_t held = 0;
+    for (const std::string& rows : rows_) held += rows.capacity();
+    if (pace.on_device || held <= kMostHostRowBytes) return;
+    for (std::string& rows : rows_) std::string().swap(rows);
   }
 
   Run run_;
-  const BatchAnswerer& answer_;
-  std::vector<std::string> rows_;  ///< One a thread.
+  const BatchQuestion& question_;
+  bool quiet_;
+  uint64_t threads_;
+  bool has_every_core_;
+  std::array<std::string, kMostThreads> rows_;
+  bool on_device_ = false;
+  bool offered_ = false;
   bool clean_ = true;
 };
 
 }  // namespace
 
-bool answer_batches(const Arguments& arguments, const std::string& column, const BatchAnswerer& answer) {
-  BatchRun run(arguments, column, answer);
+bool answer_batches(const Arguments& arguments, const BatchQuestion& question) {
+  BatchRun run(arguments, question);
   if (!arguments.operands.empty()) {
-    run.answer_one(read_operands(arguments));
+    for (const std::string_view option : {"--input", "--input-format", "--column"}) {
+      if (arguments.has(option)) refuse("{} cannot be combined with numbers on the command line", option);
+    }
+    run.answer_one(read_operands(arguments.operands));
     return run.finish();
   }
   const bool is_text = arguments.choice("--input-format") == "text";
-  ByteSource source(arguments.text("--input"), is_text);
+  const std::optional<Column> column = read_column(arguments);
+  ByteSource source(arguments.text("--input"));
   if (source.is_terminal() && !arguments.has("--quiet"))
     print_note("Type numbers, and end the input with Ctrl-D");
-  run.answer_all(source, is_text);
+  run.answer_all(source, *open_reader(source, is_text, column));
   return run.finish();
 }
 

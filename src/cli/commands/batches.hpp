@@ -15,12 +15,21 @@ namespace gpuprimes::cli {
 
 /// Appends the rows for numbers `begin` up to `end` of a batch. Several threads call it at once.
 using RowFormatter = std::function<void(size_t begin, size_t end, std::string& rows)>;
-/// Asks the engine about a batch. The numbers outlive the formatter's use.
+/// Asks the engine about a batch. The numbers outlive the formatter's use, which ends before the call after
+/// next.
 using BatchAnswerer = std::function<RowFormatter(Engine& engine, std::span<const uint64_t> numbers)>;
 
-/// Reads, answers and writes, all three at once, in the columns `n` and `column`. False if a token was bad.
-[[nodiscard]] bool answer_batches(const Arguments& arguments, const std::string& column,
-                                  const BatchAnswerer& answer);
+struct BatchQuestion {
+  std::string column;  ///< The name of the answer's column, which follows `n`.
+  BatchAnswerer answer;
+  /// How many of the numbers, at least one, the host can answer at once in little memory. Null if all.
+  size_t (*host_share)(std::span<const uint64_t> numbers) = nullptr;
+  /// Numbers for each host thread from which `--device auto` starts a GPU at once. 0 if no batch is as large.
+  size_t worth_a_gpu = 0;
+};
+
+/// Reads, answers and writes. False if a token was bad.
+[[nodiscard]] bool answer_batches(const Arguments& arguments, const BatchQuestion& question);
 
 inline constexpr std::string_view kJsonRowStart = ",\n{\"n\":\"";
 

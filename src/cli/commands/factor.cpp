@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <bit>
 
 #include "cli/commands/batches.hpp"
 #include "cli/commands/commands.hpp"
@@ -7,6 +9,9 @@
 
 namespace gpuprimes::cli {
 namespace {
+
+// A host thread factors fewer in the time that a GPU takes to start.
+constexpr size_t kWorthAGpu = 18'000;
 
 struct RowStyle {
   std::string_view start;
@@ -23,15 +28,30 @@ RowStyle row_style(Format format) {
   return {"", ": ", " ", "\n", ":\n"};
 }
 
-void append_row(std::string& rows, const RowStyle& style, uint64_t number,
-                std::span<const uint64_t> factors) {
+void append_row(std::string& rows, const RowStyle& style, uint64_t number, std::span<const uint64_t> factors,
+                bool with_exponents) {
   rows += style.start;
   append_decimal(rows, number);
   for (size_t index = 0; index < factors.size(); ++index) {
     rows += index == 0 ? style.before_factors : style.between_factors;
     append_decimal(rows, factors[index]);
+    const size_t first = index;
+    while (with_exponents && index + 1 < factors.size() && factors[index + 1] == factors[first]) ++index;
+    if (index != first) append_decimal(rows += '^', index + 1 - first);
   }
   rows += factors.empty() ? style.end_without_factors : style.end;
+}
+
+// Memory goes by the factors, of which a number has up to 63. An odd one takes over 1.5 of its bits.
+size_t host_share(std::span<const uint64_t> numbers) {
+  constexpr size_t kMostWords = size_t{768} << 10;
+  size_t count = 0;
+  for (size_t words = 0; count < numbers.size() && words < kMostWords; ++count) {
+    const uint64_t number = std::max<uint64_t>(numbers[count], 1);
+    const int twos = std::countr_zero(number);
+    words += static_cast<size_t>(2 + twos + (63 - std::countl_zero(number) - twos) * 2 / 3);
+  }
+  return count;
 }
 
 }  // namespace
@@ -41,16 +61,17 @@ int factor_command(const Arguments& arguments) {
   // One is being written while the other is filled. Using them again saves faulting in fresh memory.
   std::array<Factorizations, 2> results;
   size_t turn = 0;
-  const bool clean =
-      answer_batches(arguments, "factors", [&](Engine& engine, std::span<const uint64_t> numbers) {
-        Factorizations& factors = results.at(turn++ % results.size());
-        engine.factor(numbers, factors);
-        return [numbers, style, &factors](size_t begin, size_t end, std::string& rows) {
-          for (size_t index = begin; index < end; ++index)
-            append_row(rows, style, numbers[index], factors[index]);
-        };
-      });
-  return clean ? kExitSuccess : kExitBadInput;
+  const bool with_exponents = arguments.has("--exponents");
+  const BatchAnswerer answer = [&](Engine& engine, std::span<const uint64_t> numbers) {
+    Factorizations& factors = results.at(turn++ % results.size());
+    engine.factor(numbers, factors);
+    return [numbers, style, with_exponents, &factors](size_t begin, size_t end, std::string& rows) {
+      for (size_t index = begin; index < end; ++index)
+        append_row(rows, style, numbers[index], factors[index], with_exponents);
+    };
+  };
+  return answer_batches(arguments, {"factors", answer, host_share, kWorthAGpu}) ? kExitSuccess
+                                                                                : kExitBadInput;
 }
 
 }  // namespace gpuprimes::cli

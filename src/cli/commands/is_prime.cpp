@@ -25,13 +25,12 @@ int check_all(const Arguments& arguments) {
     arguments.refuse_together("--check", option);
   bool any = false;
   bool all_prime = true;
-  const bool clean =
-      answer_batches(arguments, "is_prime", [&](Engine& engine, std::span<const uint64_t> numbers) {
-        any = any || !numbers.empty();
-        all_prime = std::ranges::count(engine.is_prime(numbers), 0) == 0 && all_prime;
-        return [](size_t /*begin*/, size_t /*end*/, std::string& /*rows*/) {};
-      });
-  if (!clean) return kExitBadInput;
+  const BatchAnswerer answer = [&](Engine& engine, std::span<const uint64_t> numbers) {
+    any = any || !numbers.empty();
+    all_prime = std::ranges::count(engine.is_prime(numbers), 0) == 0 && all_prime;
+    return [](size_t /*begin*/, size_t /*end*/, std::string& /*rows*/) {};
+  };
+  if (!answer_batches(arguments, {"is_prime", answer})) return kExitBadInput;
   return any && all_prime ? kExitSuccess : kExitNo;
 }
 
@@ -41,19 +40,18 @@ int is_prime_command(const Arguments& arguments) {
   if (arguments.has("--check")) return check_all(arguments);
   const bool filter = arguments.has("--filter");
   const RowStyle style = row_style(read_format(arguments), filter);
-  const bool clean =
-      answer_batches(arguments, "is_prime", [&](Engine& engine, std::span<const uint64_t> numbers) {
-        return [numbers, style, filter, verdicts = engine.is_prime(numbers)](size_t begin, size_t end,
-                                                                             std::string& rows) {
-          for (size_t index = begin; index < end; ++index) {
-            if (filter && verdicts[index] == 0) continue;
-            rows += style.start;
-            append_decimal(rows, numbers[index]);
-            rows += verdicts[index] != 0 ? style.prime : style.not_prime;
-          }
-        };
-      });
-  return clean ? kExitSuccess : kExitBadInput;
+  const BatchAnswerer answer = [&](Engine& engine, std::span<const uint64_t> numbers) {
+    return [numbers, style, filter, verdicts = engine.is_prime(numbers)](size_t begin, size_t end,
+                                                                         std::string& rows) {
+      for (size_t index = begin; index < end; ++index) {
+        if (filter && verdicts[index] == 0) continue;
+        rows += style.start;
+        append_decimal(rows, numbers[index]);
+        rows += verdicts[index] != 0 ? style.prime : style.not_prime;
+      }
+    };
+  };
+  return answer_batches(arguments, {"is_prime", answer}) ? kExitSuccess : kExitBadInput;
 }
 
 }  // namespace gpuprimes::cli

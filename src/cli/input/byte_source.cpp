@@ -1,9 +1,13 @@
 #include "cli/input/byte_source.hpp"
 
+#include <algorithm>
 #include <system_error>
+#include <utility>
 
-#include "cli/instant.hpp"
+#include <utf8.h>
+
 #include "cli/refusal.hpp"
+#include "os/clock.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -18,21 +22,12 @@ Error read_failure(const std::string& name, const std::system_error& error) {
   return {ErrorKind::io, fmt::format("cannot read {}: {}", name, error.code().message())};
 }
 
-// Half of a surrogate pair is encoded by itself, which is enough to report it.
-char* put_utf8(char* out, unsigned unit) {
-  const int trailing = static_cast<int>(unit >= 0x80) + static_cast<int>(unit >= 0x800);
-  constexpr unsigned kLeads[] = {0x00, 0xc0, 0xe0};
-  *out++ = static_cast<char>(kLeads[trailing] | unit >> (6 * trailing));
-  for (int shift = 6 * (trailing - 1); shift >= 0; shift -= 6) {
-    *out++ = static_cast<char>(0x80 | ((unit >> shift) & 0x3f));
-  }
-  return out;
-}
+bool starts_pair(char16_t unit) { return (unit & 0xfc00U) == 0xd800; }
+bool ends_pair(char16_t unit) { return (unit & 0xfc00U) == 0xdc00; }
 
 }  // namespace
 
-ByteSource::ByteSource(const std::string& name, bool is_text)
-    : name_("standard input"), encoding_(is_text ? Encoding::unknown : Encoding::bytes) {
+ByteSource::ByteSource(const std::string& name) : name_("standard input") {
   try {
     if (!name.empty() && name != "-") {
       name_ = name;
@@ -45,67 +40,80 @@ ByteSource::ByteSource(const std::string& name, bool is_text)
   }
 }
 
-size_t ByteSource::read(std::span<char> buffer) {
-  try {
-    if (encoding_ == Encoding::unknown) return detect_encoding(buffer);
-    return encoding_ == Encoding::bytes ? read_raw(buffer) : read_decoded(buffer);
-  } catch (const std::system_error& error) {
-    throw read_failure(name_, error);
-  }
+bool ByteSource::starts_with(std::string_view bytes) {
+  while (!ended_ && held_.size() < bytes.size() && bytes.starts_with(held_)) hold_another_byte();
+  return held_.starts_with(bytes);
 }
 
-size_t ByteSource::read_raw(std::span<char> buffer) {
+void ByteSource::recognise_utf16() {
+  while (!ended_ && held_.size() < 2) hold_another_byte();
+  // Without a byte-order mark, the first character's empty half gives UTF-16 away.
+  if (held_.size() < 2 || held_[0] == held_[1]) return;
+  if (held_.starts_with("\xff\xfe") || held_[1] == '\0') encoding_ = Encoding::utf16_little;
+  if (held_.starts_with("\xfe\xff") || held_[0] == '\0') encoding_ = Encoding::utf16_big;
+}
+
+size_t ByteSource::read(std::span<char> buffer) {
+  return encoding_ == Encoding::bytes ? read_bytes(buffer) : read_utf16(buffer);
+}
+
+size_t ByteSource::read_file(std::span<char> buffer) {
   while (!ended_ && !file_.readable_within(kStopCheckMilliseconds)) ended_ = stopped_;
-  const Instant started = now();
+  const Stopwatch gathering;
   size_t filled = 0;
-  while (!ended_ && filled < buffer.size()) {
-    const size_t done = file_.read(buffer.subspan(filled));
-    filled += done;
-    ended_ = done == 0;
-    if (ended_ || seconds_since(started) > kLongestGatheringSeconds ||
-        !file_.readable_within(filled < kBulkBytes ? 0 : kBulkPauseMilliseconds)) {
-      break;
+  try {
+    while (!ended_ && filled < buffer.size()) {
+      const size_t done = file_.read(buffer.subspan(filled));
+      filled += done;
+      ended_ = done == 0;
+      if (ended_ || gathering.seconds() > kLongestGatheringSeconds ||
+          !file_.readable_within(filled < kBulkBytes ? 0 : kBulkPauseMilliseconds)) {
+        break;
+      }
     }
+  } catch (const std::system_error& error) {
+    throw read_failure(name_, error);
   }
   bytes_read_ += filled;
   return filled;
 }
 
-size_t ByteSource::detect_encoding(std::span<char> buffer) {
-  size_t filled = read_raw(buffer);
-  if (filled == 1) filled += read_raw(buffer.subspan(1));
-  const std::string_view start(buffer.data(), std::min<size_t>(filled, 2));
-  encoding_ = Encoding::bytes;
-  // Without a byte-order mark, the first character's empty half gives UTF-16 away.
-  if (start.size() < 2 || start[0] == start[1]) return filled;
-  if (start == "\xff\xfe" || start[1] == '\0') encoding_ = Encoding::utf16_little;
-  if (start == "\xfe\xff" || start[0] == '\0') encoding_ = Encoding::utf16_big;
-  if (encoding_ == Encoding::bytes) return filled;
-  undecoded_.assign(buffer.data(), filled);
-  return decode(buffer);
+void ByteSource::hold_another_byte() {
+  char byte = 0;
+  if (read_file({&byte, 1}) != 0) held_ += byte;
 }
 
-size_t ByteSource::read_decoded(std::span<char> buffer) {
-  if (undecoded_.size() < 2) undecoded_.append(buffer.data(), read_raw(buffer));
-  return decode(buffer);
+size_t ByteSource::read_bytes(std::span<char> buffer) {
+  const size_t count = held_.copy(buffer.data(), buffer.size());
+  held_.erase(0, count);
+  // What was only looked at may be a whole line, whose writer waits for the answer.
+  const bool may_wait = std::exchange(has_begun_, true) || count == 0;
+  return count + (held_.empty() && (may_wait || is_ready()) ? read_file(buffer.subspan(count)) : 0);
 }
 
-size_t ByteSource::decode(std::span<char> buffer) {
+size_t ByteSource::read_utf16(std::span<char> buffer) {
+  // Two bytes may become three, and the end of a cut file one more.
+  const std::span<char> bytes = buffer.first((buffer.size() - 1) / 3 * 2);
+  const size_t filled = read_bytes(bytes);
   const size_t high = encoding_ == Encoding::utf16_little ? 1 : 0;
-  const auto byte = [&](size_t index) -> unsigned { return static_cast<unsigned char>(undecoded_[index]); };
-  char* out = buffer.data();
-  const char* const last_start = out + buffer.size() - 4;
-  size_t used = 0;
-  for (; used + 1 < undecoded_.size() && out <= last_start; used += 2) {
-    out = put_utf8(out, byte(used + high) << 8 | byte(used + 1 - high));
+  const auto byte = [&](size_t index) -> unsigned { return static_cast<unsigned char>(bytes[index]); };
+  units_.resize(filled / 2);
+  for (size_t unit = 0; unit < units_.size(); ++unit) {
+    units_[unit] = static_cast<char16_t>(byte(2 * unit + high) << 8U | byte(2 * unit + 1 - high));
   }
-  undecoded_.erase(0, used);
-  if (ended_ && undecoded_.size() == 1) {
-    // The file was cut mid-character. This spoils its last token, which may be incomplete too.
-    *out++ = '?';
-    undecoded_.clear();
+  if (!ended_ && !units_.empty() && starts_pair(units_.back())) units_.pop_back();
+  held_.assign(bytes.data() + 2 * units_.size(), filled - 2 * units_.size());
+  // Half a character spoils its token, which is then reported like any other.
+  for (size_t unit = 0; unit < units_.size(); ++unit) {
+    if (starts_pair(units_[unit]) && ends_pair(units_[unit + 1])) {
+      ++unit;
+    } else if (starts_pair(units_[unit]) || ends_pair(units_[unit])) {
+      units_[unit] = '?';
+    }
   }
-  return static_cast<size_t>(out - buffer.data());
+  if (ended_ && !std::exchange(held_, "").empty()) units_ += '?';
+  return static_cast<size_t>(utf8::unchecked::utf16to8(units_.begin(), units_.end(), buffer.data()) -
+                             buffer.data());
 }
 
 }  // namespace gpuprimes::cli

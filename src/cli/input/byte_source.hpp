@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "os/process.hpp"
 
@@ -12,13 +13,22 @@ namespace gpuprimes::cli {
 /// A file or standard input, in blocks as large as its writer's pace allows.
 class ByteSource {
  public:
-  /// An empty name or "-" is standard input. With `is_text`, UTF-16 is recognised and turned into UTF-8.
-  ByteSource(const std::string& name, bool is_text);
+  /// What a buffer for text holds at least.
+  static constexpr size_t kLeastRoom = 16;
 
-  /// Waits for some bytes, and then takes what follows promptly. The buffer holds at least 8.
-  /// Throws ErrorKind::io if reading fails.
+  /// An empty name or "-" is standard input. Here and below, a failure to read throws ErrorKind::io.
+  explicit ByteSource(const std::string& name);
+
+  /// Before `read`: looks at the first bytes, waiting for no more than it takes to tell.
+  [[nodiscard]] bool starts_with(std::string_view bytes);
+  /// Before `read`: has UTF-16 turned into UTF-8, if that is what the first bytes show.
+  void recognise_utf16();
+
+  /// Waits for some bytes, and then takes what follows promptly.
   size_t read(std::span<char> buffer);
-  [[nodiscard]] bool ended() const { return ended_ && undecoded_.empty(); }
+  /// Whether `read` would return without waiting.
+  [[nodiscard]] bool is_ready() const { return ended_ || file_.readable_within(0); }
+  [[nodiscard]] bool ended() const { return ended_ && held_.empty(); }
   /// From any thread: makes the input end within a moment.
   void stop() { stopped_ = true; }
 
@@ -29,19 +39,21 @@ class ByteSource {
   [[nodiscard]] uint64_t size() const { return size_; }
 
  private:
-  enum class Encoding { unknown, bytes, utf16_little, utf16_big };
+  enum class Encoding { bytes, utf16_little, utf16_big };
 
-  size_t read_raw(std::span<char> buffer);
-  size_t read_decoded(std::span<char> buffer);
-  size_t detect_encoding(std::span<char> buffer);
-  size_t decode(std::span<char> buffer);
+  size_t read_file(std::span<char> buffer);
+  void hold_another_byte();
+  size_t read_bytes(std::span<char> buffer);
+  size_t read_utf16(std::span<char> buffer);
 
   std::string name_;
   os::File file_{os::File::standard_input};
-  Encoding encoding_;
-  std::string undecoded_;
+  Encoding encoding_ = Encoding::bytes;
+  std::string held_;  ///< Read from the file, but only looked at, or half a character.
+  std::u16string units_;
   uint64_t size_ = 0;
   uint64_t bytes_read_ = 0;
+  bool has_begun_ = false;
   bool ended_ = false;
   std::atomic<bool> stopped_ = false;
 };

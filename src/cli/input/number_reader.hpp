@@ -1,51 +1,47 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/input/byte_source.hpp"
-#include "cli/input/text_parser.hpp"
+#include "cli/input/text_layout.hpp"
 
 namespace gpuprimes::cli {
 
+struct Message {
+  enum class Kind { note, warning, error };
+  Kind kind = Kind::error;
+  std::string text;  ///< Whole, naming its place.
+};
+
 struct Batch {
   std::vector<uint64_t> numbers;
-  std::vector<std::string> problems;  ///< Whole messages, each naming its place.
-  uint64_t bytes_read = 0;            ///< Since the start of the input.
+  std::vector<Message> messages;
+  uint64_t bytes_read = 0;  ///< Since the start of the input.
 };
 
-/// Reads any amount of input in bounded memory, a batch at a time, parsing on several threads.
+/// Reads any amount of input in bounded memory, a batch at a time.
 class NumberReader {
  public:
-  struct Sizes {
-    size_t smallest_block = size_t{4} << 20;  ///< Over 16 KiB. A longer token ends the reading.
-    size_t largest_block = size_t{48} << 20;
+  struct Limits {
+    size_t numbers = 0;  ///< In a batch.
+    size_t block = 0;    ///< Bytes of text parsed at once. Their numbers may take four times as much.
+    size_t threads = 1;
+    size_t smallest_block = size_t{1} << 20;    ///< Over 16 KiB. A longer token or row ends the reading.
     size_t smallest_slice = size_t{256} << 10;  ///< Less is not worth a thread.
-    size_t numbers_wanted = size_t{2} << 20;    ///< Enough to keep a GPU busy.
   };
 
-  NumberReader(ByteSource& source, bool is_text, size_t threads, Sizes sizes);
-
+  virtual ~NumberReader() = default;
   /// Replaces what the batch held, perhaps with nothing. False once the input has ended.
-  bool read(Batch& batch);
-
- private:
-  size_t take_words(Batch& batch);
-  size_t take_text(Batch& batch, bool block_is_full);
-  size_t take_part_of_line(Batch& batch);
-  void parse(std::string_view text, Batch& batch);
-
-  ByteSource& source_;
-  bool is_text_;
-  Sizes sizes_;
-  std::unique_ptr<char[]> buffer_;
-  size_t block_;
-  size_t filled_ = 0;
-  std::vector<ParsedText> slices_;
-  uint64_t line_ = 1;
-  bool finished_ = false;
+  virtual bool read(Batch& batch, const Limits& limits) = 0;
 };
+
+/// Waits for the first bytes, since a NumPy file is known by them whatever `is_text` says.
+[[nodiscard]] std::unique_ptr<NumberReader> open_reader(ByteSource& source, bool is_text,
+                                                        const std::optional<Column>& column);
 
 }  // namespace gpuprimes::cli

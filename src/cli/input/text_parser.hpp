@@ -1,32 +1,16 @@
 // Numbers from text as people and spreadsheets save it.
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include <cstddef>
 #include <string_view>
-#include <vector>
+
+#include "cli/input/parsed_text.hpp"
+#include "cli/input/text_layout.hpp"
 
 namespace gpuprimes::cli {
 
-/// Further problems in one block of input are only counted.
-inline constexpr size_t kMostProblemsShown = 100;
-
-struct Problem {
-  uint64_t line = 0;
-  std::string message;
-};
-
-struct ParsedText {
-  std::vector<uint64_t> numbers;
-  std::vector<Problem> problems;  ///< The first few. Their lines count from 0.
-  uint64_t problem_count = 0;
-  uint64_t line_ends = 0;
-};
-
-/// Where the line's comment starts, or npos.
-[[nodiscard]] size_t comment_start(std::string_view line);
-
-/// Replaces what `parsed` held, keeping its memory. The text does not start or end inside a token.
-void parse_text(std::string_view text, ParsedText& parsed);
+/// Adds what the text holds. It does not start or end inside a token. Returns how much was used: all, but
+/// for a last row with a quote that the text which follows may close.
+size_t parse_text(std::string_view text, const TextLayout& layout, bool more_follows, ParsedText& parsed);
 
 }  // namespace gpuprimes::cli

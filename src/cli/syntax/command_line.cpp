@@ -1,4 +1,7 @@
 // Sorts the words of a command line into its command, operands and options.
+#include <algorithm>
+#include <span>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -82,6 +85,13 @@ void take_command(Arguments& arguments) {
   }
 }
 
+// GNU factor's -h prints exponents. With nothing to factor, it is more likely a call for help.
+bool asks_for_exponents(const Arguments& arguments, std::span<char*> words) {
+  const auto is_help = [](std::string_view word) { return word == "help" || word.starts_with("--help"); };
+  return arguments.command == find_command("factor") && arguments.has("--help") &&
+         (!arguments.operands.empty() || arguments.has("--input")) && std::ranges::none_of(words, is_help);
+}
+
 }  // namespace
 
 Arguments parse_arguments(int argc, char** argv) {
@@ -96,6 +106,10 @@ Arguments parse_arguments(int argc, char** argv) {
     arguments.operands.push_back(word);
   }
   if (!arguments.operands.empty()) take_command(arguments);
+  if (asks_for_exponents(arguments, {argv + 1, argv + argc})) {
+    arguments.values.erase(&option_named("--help"));
+    arguments.values.emplace(&option_named("--exponents"), "");
+  }
   if (arguments.has("--help") || arguments.has("--version")) return arguments;
   if (arguments.has("--generate")) {
     if (arguments.command != nullptr || arguments.values.size() > 1)

@@ -1,0 +1,164 @@
+// A line is cut into fields at tabs, semicolons and quotes, these into words at spaces, and those into tokens
+// at commas. Spaces and commas come last because they may also stand inside a number.
+#include "cli/input/list_line.hpp"
+
+#include <algorithm>
+
+#include "cli/input/tokens.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+constexpr const char* kIsTitle =
+    "is a title or header, not numbers, and was skipped; start it with # to say so";
+
+// An apostrophe between digits groups them.
+bool ends_field(std::string_view line, size_t index) {
+  const char character = line[index];
+  if (character != '\'') {
+    return character == ';' || character == '\t' || character == '"' || character == '\v' ||
+           character == '\f';
+  }
+  return index == 0 || index + 1 == line.size() || !is_digit(line[index - 1]) || !is_digit(line[index + 1]);
+}
+
+bool starts_with_group(std::string_view text) {
+  return text.starts_with(' ') && leading_digits(text.substr(1, 4)) == 3;
+}
+
+std::string_view from_next_word(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(' '), text.size()));
+}
+
+void parse_word(std::string_view word, ParsedText& parsed) {
+  word = without_padding(word);
+  const std::string problem = comma_problem(word);
+  if (!problem.empty()) return parsed.reject(word.substr(0, word.find_last_not_of(',') + 1), problem);
+  while (!word.empty()) {
+    const size_t end = std::min(word.find(','), word.size());
+    const std::string_view token = without_brackets(word.substr(0, end));
+    if (!token.empty()) parsed.add(token, parse_token(token));
+    word.remove_prefix(std::min(end + 1, word.size()));
+  }
+}
+
+void parse_words(std::string_view text, ParsedText& parsed) {
+  for (text = from_next_word(text); !text.empty();) {
+    size_t end = 0;
+    std::string_view rest = text;
+    do {
+      end = std::min(text.find(' ', text.size() - rest.size()), text.size());
+      rest = from_next_word(text.substr(end));
+    } while (end <= kLongestNumberText && calculation_goes_on(text.substr(0, end), rest));
+    parse_word(text.substr(0, end), parsed);
+    text = rest;
+  }
+}
+
+// 2 101 103 is a list, but 1 000 003 is hardly one, and nor is a whole cell among others.
+bool may_be_one_number(std::string_view before, std::string_view groups, std::string_view after,
+                       bool is_whole_line) {
+  if (groups.find(" 0") != kNowhere) return true;
+  if (before.empty() && after.empty()) return !is_whole_line;
+  return (before.empty() || before.ends_with(',') || before.ends_with(", ")) &&
+         (after.empty() || after.starts_with(','));
+}
+
+void parse_field(std::string_view field, bool is_whole_line, ParsedText& parsed) {
+  size_t done = 0;
+  for (size_t start = 0; start < field.size(); ++start) {
+    const size_t lead_end = start + leading_digits(field.substr(start));
+    size_t end = lead_end;
+    while (end != start && lead_end - start <= 3 && starts_with_group(field.substr(end))) end += 4;
+    const std::string_view groups = field.substr(start, end - start);
+    const bool starts_token = start == 0 || std::string_view(" ,[{(").find(field[start - 1]) != kNowhere;
+    if (end != lead_end && starts_token && !two_readings(groups, ' ').empty() &&
+        may_be_one_number(field.substr(0, start), groups, field.substr(end), is_whole_line)) {
+      parse_words(field.substr(done, start - done), parsed);
+      parsed.reject(groups, two_readings(groups, ' '));
+      // What clings to it, such as decimals, is no number of its own.
+      end = done = std::min(field.find_first_of(" ,", end + (field.substr(end).starts_with(",0") ? 1 : 0)),
+                            field.size());
+    }
+    start = end;
+  }
+  parse_words(field.substr(done), parsed);
+}
+
+// As in "1) 97", or the "[26] 101 103" that R prints.
+std::string_view without_label(std::string_view line, ParsedText& parsed) {
+  const size_t opener = line.starts_with('[') ? 1 : 0;
+  const size_t closer = opener + leading_digits(line.substr(opener));
+  if (closer == opener || !line.substr(closer).starts_with(opener == 1 ? "] " : ") ") ||
+      leading_digits(from_next_word(line.substr(closer + 1))) == 0) {
+    return line;
+  }
+  parsed.reject(line.substr(0, closer + 1), "looks like the line's label, not data; remove the labels");
+  return line.substr(closer + 1);
+}
+
+// The 100 in "Primes below 100" is not data, but the numbers in "x 12 15" are.
+bool is_prose(std::string_view line, uint64_t words, uint64_t numbers) {
+  if (words == 0 || words < numbers || words + numbers < 2 || line.size() >= kLongestNumberText) return false;
+  const char first = line[line.find_first_not_of(" \t\v\f;\"'")];
+  return (first >= 'A' && first <= 'Z') || (first > '9' && words > 1) ||
+         (words > 2 && words > 2 * numbers && numbers > 0);
+}
+
+}  // namespace
+
+void parse_list_line(std::string_view line, ParsedText& parsed) {
+  line = without_padding(line.substr(0, comment_start(line)));
+  if (!has_digit(line)) {
+    if (!has_content(line)) return;
+    if (line.size() >= kLongestNumberText) return parsed.reject(line, kIsTitle);
+    return parsed.reject_unless_footer(line, text_problem(line));
+  }
+  if (parsed.footer.count != 0) parsed.problems.take(parsed.footer);
+  const size_t count_before = parsed.count;
+  const size_t shown_before = parsed.problems.first.size();
+  const uint64_t problems_before = parsed.problems.count;
+  const std::string_view fields = without_label(line, parsed);
+  for (size_t start = 0, end = 0; start < fields.size(); start = ++end) {
+    while (end != fields.size() && !ends_field(fields, end)) ++end;
+    if (end == start) continue;
+    parse_field(without_padding(fields.substr(start, end - start)), end - start == fields.size(), parsed);
+  }
+  if (is_prose(line, parsed.problems.count - problems_before, parsed.count - count_before)) {
+    parsed.count = count_before;
+    parsed.problems.first.resize(shown_before);
+    parsed.problems.count = problems_before;
+    parsed.reject(line, kIsTitle);
+  }
+}
+
+bool has_content(std::string_view line) {
+  line = line.substr(0, comment_start(line));
+  for (size_t skipped = 1; skipped != 0; line.remove_prefix(skipped)) {
+    line = without_padding(line);
+    skipped = std::min(line.find_first_not_of(";,\"'[]{}()"), line.size());
+  }
+  return !line.empty();
+}
+
+std::string text_problem(std::string_view line) {
+  return line.find_first_of(" \t;,") == kNowhere ? parse_number(line).problem : kIsTitle;
+}
+
+size_t readable_start(std::string_view line) {
+  // What is left is too long to be mistaken for a title, or for one number in groups.
+  const size_t last = line.size() - std::min(line.size(), kLongestNumberText + 64);
+  const size_t field_end = line.find_last_of(";\t", last);
+  if (field_end != kNowhere) return field_end + 1;
+  const size_t last_space = line.rfind(' ', last);
+  if (last_space == kNowhere) return line.rfind(',', last) + 1;
+  for (size_t space = last_space; space != kNowhere && space != 0 && last_space - space < kLongestNumberText;
+       space = line.rfind(' ', space - 1)) {
+    const bool between_numbers = is_digit(line[space - 1]) && is_digit(line[space + 1]);
+    if (line[space - 1] == ',' || (between_numbers && !starts_with_group(line.substr(space))))
+      return space + 1;
+  }
+  return last_space + 1;
+}
+
+}  // namespace gpuprimes::cli

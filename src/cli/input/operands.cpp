@@ -1,0 +1,48 @@
+#include "cli/input/operands.hpp"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "cli/input/tokens.hpp"
+#include "cli/refusal.hpp"
+#include "cli/syntax/words.hpp"
+
+namespace gpuprimes::cli {
+
+Batch read_operands(std::span<const std::string> operands) {
+  for (size_t index = 1; index < operands.size(); ++index) {
+    if (calculation_goes_on(operands[index - 1], operands[index])) {
+      refuse("{} is part of a calculation; write that without blanks, or put it in quotes",
+             shown(operands[index - 1] + " " + operands[index]));
+    }
+  }
+  Batch batch;
+  const auto reject = [&](std::string_view text, const std::string& problem) {
+    batch.messages.push_back({Message::Kind::error, fmt::format("{} {}", shown(text), problem)});
+  };
+  for (const std::string& operand : operands) {
+    const bool continues_a_list = operand.ends_with(',') && operand.find(",0") == kNowhere;
+    const std::string ambiguity = continues_a_list ? "" : comma_problem(operand);
+    if (!ambiguity.empty()) {
+      reject(operand, ambiguity);
+      continue;
+    }
+    for (const std::string_view piece : split(operand, ',')) {
+      const std::string_view token = without_brackets(piece);
+      if (token.empty() && operand.find_first_not_of(", ") != kNowhere) continue;  // As in: [ 2, 3, 5 ]
+      const ParsedNumber number = parse_number(token);
+      std::error_code ignored;
+      if (number.problem.empty()) {
+        batch.numbers.push_back(number.value);
+      } else if (std::filesystem::is_regular_file(operand, ignored)) {
+        reject(token, number.problem + "; to read that file, put --input before it");
+      } else {
+        reject(token, number.problem);
+      }
+    }
+  }
+  return batch;
+}
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cli/refusal.hpp"
+#include "cli/syntax/numbers.hpp"
+
+namespace gpuprimes::cli {
+
+/// Further problems in one block of input are only counted.
+inline constexpr size_t kMostProblemsShown = 100;
+
+struct Problem {
+  uint64_t line = 0;
+  std::string text;   ///< As a message shows it.
+  std::string cause;  ///< Completes a sentence that starts with the text.
+};
+
+struct Problems {
+  std::vector<Problem> first{};
+  uint64_t count = 0;
+
+  void add(uint64_t line, std::string_view text, std::string_view cause) {
+    if (count++ < kMostProblemsShown) first.push_back({line, shown(text), std::string(cause)});
+  }
+  /// Empties `later`, whose lines count from `first_line`.
+  void take(Problems& later, uint64_t first_line = 0) {
+    for (Problem& problem : later.first) {
+      problem.line += first_line;
+      if (first.size() < kMostProblemsShown) first.push_back(std::move(problem));
+    }
+    count += std::exchange(later, {}).count;
+  }
+};
+
+/// What a stretch of text holds. Its lines count from 0.
+struct ParsedText {
+  std::span<uint64_t> room;  ///< For the numbers: see `room_for`.
+  size_t count = 0;
+  uint64_t line_ends = 0;
+  Problems problems{};
+  Problems footer{};  ///< Of the last lines, which have no digit. They are problems only if data follows.
+  size_t count_at_footer = 0;
+
+  /// Every number but the last takes a digit and a separator.
+  static size_t room_for(size_t bytes) { return (bytes + 1) / 2; }
+
+  void add(uint64_t number) {
+    if (count == room.size()) throw std::logic_error("the text holds more numbers than it has room for");
+    room[count++] = number;
+  }
+  void add(std::string_view token, const ParsedNumber& number) {
+    if (number.problem.empty()) return add(number.value);
+    reject(token, number.problem);
+  }
+  void reject(std::string_view text, std::string_view cause) {
+    if (footer.count != 0) problems.take(footer);
+    problems.add(line_ends, text, cause);
+  }
+  void reject_unless_footer(std::string_view line, std::string_view cause) {
+    settle_if_numbers_followed();
+    footer.add(line_ends, line, cause);
+    count_at_footer = count;
+  }
+  void settle_if_numbers_followed() {
+    if (count != count_at_footer) problems.take(footer);
+  }
+};
+
+}  // namespace gpuprimes::cli

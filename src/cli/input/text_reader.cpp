@@ -1,0 +1,235 @@
+#include "cli/input/text_reader.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "cli/input/heading.hpp"
+#include "cli/input/list_line.hpp"
+#include "cli/input/text_parser.hpp"
+#include "cli/input/tokens.hpp"
+#include "core/parallel.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+// Bounds a batch's messages, and the wait for it where the text holds few numbers.
+constexpr int kMostBlocksInBatch = 8;
+
+// Not zeroed, so that a short input touches little of it.
+template <typename Item>
+class Space {
+ public:
+  // Makes room for `size` items, and keeps the first `kept`.
+  void reserve(size_t size, size_t kept = 0) {
+    if (size <= size_) return;
+    std::unique_ptr<Item[]> larger(new Item[size]);
+    std::copy_n(items_.get(), kept, larger.get());
+    items_ = std::move(larger);
+    size_ = size;
+  }
+  [[nodiscard]] Item* data() const { return items_.get(); }
+
+ private:
+  std::unique_ptr<Item[]> items_;
+  size_t size_ = 0;
+};
+
+class TextReader final : public NumberReader {
+ public:
+  TextReader(ByteSource& source, const std::optional<Column>& column) : source_(source), heading_(column) {
+    source.recognise_utf16();
+    // A person types no title, and wants to hear of a slip at once.
+    if (source.is_terminal() && !column) heading_.layout.emplace();
+    if (!column) index_watch_.emplace();
+  }
+
+  bool read(Batch& batch, const Limits& limits) override {
+    if (finished_ && parsed_.empty()) return false;
+    limits_ = limits;
+    messages_.clear();
+    size_t count = hand_over(batch.numbers, 0);
+    for (int blocks = 0; blocks < kMostBlocksInBatch && count < limits.numbers && !finished_; ++blocks) {
+      // The writer may be waiting for the answers to what it has sent.
+      if ((count != 0 || blocks != 0) && !source_.is_ready()) break;
+      read_block();
+      count = hand_over(batch.numbers, count);
+    }
+    batch.numbers.resize(count);
+    batch.messages = messages_;
+    batch.bytes_read = source_.bytes_read();
+    return true;
+  }
+
+ private:
+  // Moves parsed numbers to behind the first `count`, and returns the new count.
+  size_t hand_over(std::vector<uint64_t>& numbers, size_t count) {
+    std::vector<std::pair<std::span<const uint64_t>, size_t>> moves;
+    const size_t before = count;
+    while (!parsed_.empty() && count < limits_.numbers) {
+      const size_t size = std::min(parsed_.front().size(), limits_.numbers - count);
+      moves.emplace_back(parsed_.front().first(size), count);
+      count += size;
+      parsed_.front() = parsed_.front().subspan(size);
+      if (parsed_.front().empty()) parsed_.pop_front();
+    }
+    numbers.reserve(limits_.numbers);
+    if (count > numbers.size()) numbers.resize(count);
+    // A thread is worth starting for four times as many bytes as when parsing.
+    const size_t threads =
+        std::clamp<size_t>(2 * (count - before) / limits_.smallest_slice, 1, limits_.threads);
+    parallel_for(moves.size(), threads, [&](size_t move) {
+      std::ranges::copy(moves[move].first, numbers.data() + moves[move].second);
+    });
+    return count;
+  }
+
+  void read_block() {
+    const size_t block =
+        std::clamp(bytes_per_number_ * limits_.numbers, limits_.smallest_block, limits_.block);
+    const size_t end = std::max(block, filled_ + ByteSource::kLeastRoom);
+    text_.reserve(std::max(end, limits_.block + ByteSource::kLeastRoom), filled_);
+    filled_ += source_.read({text_.data() + filled_, end - filled_});
+    finished_ = source_.ended();
+    const size_t used = take_lines(filled_ + ByteSource::kLeastRoom > block);
+    filled_ -= used;
+    std::memmove(text_.data(), text_.data() + used, filled_);
+
+    if (finished_ && !heading_.layout) heading_.end();
+    if (source_.is_terminal() || (finished_ && !any_number_)) problems_.take(footer_);
+    report(heading_.titles, Message::Kind::note, "was skipped as a title or header");
+    heading_.problems.take(problems_);
+    report(heading_.problems, Message::Kind::error);
+    if (finished_) report(footer_, Message::Kind::note, "was skipped as a footer");
+  }
+
+  size_t take_lines(bool block_is_full) {
+    std::string_view text(text_.data(), filled_);
+    if (finished_) return parse(text, false);
+    // A final CR waits, since its LF may be still to come.
+    text = text.substr(0, text.find_last_of("\r\n", text.size() - (text.ends_with('\r') ? 2 : 1)) + 1);
+    if (text.ends_with('\r') && text.size() == filled_) text = {};
+    if (text.empty()) return block_is_full ? take_part_of_line() : 0;
+    const size_t used = parse(text, true);
+    return used == 0 && block_is_full ? parse(text, false) : used;
+  }
+
+  // For a line longer than a block.
+  size_t take_part_of_line() {
+    const std::string_view text(text_.data(), filled_);
+    const size_t comment = comment_start(text);
+    if (comment != kNowhere && comment + ByteSource::kLeastRoom < filled_) {
+      parse(text.substr(0, comment), false);
+      const size_t used = filled_ - 3;            // The last byte stays, since it may end the line.
+      std::memcpy(text_.data() + used, "# ", 2);  // What follows is still comment.
+      return used;
+    }
+    const size_t size = readable_start(text);
+    const bool is_row = heading_.picks_one_column();
+    if (size != 0 && !is_row) return parse(text.substr(0, size), false);
+    problems_.take(footer_);
+    problems_.add(line(), text,
+                  is_row
+                      ? "is a row of over 1 MiB, so reading stops here; for one long list leave --column out"
+                      : "is a token far over 4 KiB long, so reading stops here; for binary data add "
+                        "--input-format u64");
+    finished_ = true;
+    return filled_;
+  }
+
+  size_t parse(std::string_view text, bool more_follows) {
+    const size_t above = heading_.layout ? 0 : heading_.take(text, more_follows);
+    if (!heading_.layout) return above;
+    text.remove_prefix(above);
+    if (heading_.problems.count != 0 || heading_.layout->kind != TextLayout::Kind::list) index_watch_.reset();
+    if (index_watch_ && index_watch_->sees_index(text, !finished_)) {
+      messages_.push_back(
+          {Message::Kind::warning,
+           fmt::format("{}: the first column counts up by one, like an index, and is answered "
+                       "too; to read only the second, add --column 2",
+                       source_.name())});
+    }
+    const size_t count = std::clamp<size_t>(text.size() / limits_.smallest_slice, 1, limits_.threads);
+    return above + parse_slices(text, count, more_follows);
+  }
+
+  size_t parse_slices(std::string_view text, size_t count, bool more_follows) {
+    std::vector<size_t> starts{0};
+    for (size_t index = 1; index < count; ++index) {
+      const size_t line_end = text.find('\n', std::max(text.size() / count * index, starts.back()));
+      if (line_end == kNowhere || line_end + 1 == text.size()) break;
+      starts.push_back(line_end + 1);
+    }
+    count = starts.size();
+    starts.push_back(text.size());
+    numbers_.reserve(ParsedText::room_for(std::max(text.size(), limits_.block)) + limits_.threads);
+    std::vector<ParsedText> slices(count);
+    std::vector<size_t> ends(count);
+    parallel_for(count, count, [&](size_t index) {
+      const std::string_view slice = text.substr(starts[index], starts[index + 1] - starts[index]);
+      // Not in place, because neighbouring slices share a cache line.
+      ParsedText parsed{{numbers_.data() + starts[index] / 2 + index, ParsedText::room_for(slice.size())}};
+      ends[index] =
+          starts[index] + parse_text(slice, *heading_.layout, more_follows || index + 1 < count, parsed);
+      slices[index] = std::move(parsed);
+    });
+    // A slice that began inside a quoted cell has been misread.
+    if (!std::equal(ends.begin(), ends.end() - 1, starts.begin() + 1))
+      return parse_slices(text, 1, more_follows);
+
+    size_t numbers = 0;
+    for (ParsedText& slice : slices) {
+      if (slice.count != 0 || slice.problems.count != 0) problems_.take(footer_);
+      problems_.take(slice.problems, line());
+      footer_.take(slice.footer, line());
+      line_ends_ += slice.line_ends;
+      if (slice.count != 0) parsed_.emplace_back(slice.room.first(slice.count));
+      numbers += slice.count;
+    }
+    any_number_ = any_number_ || numbers != 0;
+    if (numbers != 0) bytes_per_number_ = text.size() / numbers;
+    return ends.back();
+  }
+
+  // From 0.
+  [[nodiscard]] uint64_t line() const { return heading_.line_ends + line_ends_; }
+
+  void report(Problems& problems, Message::Kind kind, std::string_view cause = "") {
+    for (const Problem& problem : problems.first) {
+      messages_.push_back({kind, fmt::format("{}, line {}: {} {}", source_.name(), problem.line + 1,
+                                             problem.text, cause.empty() ? problem.cause : cause)});
+    }
+    if (problems.count > problems.first.size()) {
+      messages_.push_back({kind, fmt::format("{}: {} more {} up to line {}", source_.name(),
+                                             problems.count - problems.first.size(),
+                                             cause.empty() ? "bad tokens" : "skipped lines", line() + 1)});
+    }
+    problems = {};
+  }
+
+  ByteSource& source_;
+  Limits limits_;
+  Heading heading_;
+  std::optional<IndexWatch> index_watch_;
+  Space<char> text_;
+  size_t filled_ = 0;
+  Space<uint64_t> numbers_;
+  std::deque<std::span<const uint64_t>> parsed_;  ///< The parts of `numbers_` that no batch has taken yet.
+  Problems problems_;
+  Problems footer_;
+  std::vector<Message> messages_;
+  size_t bytes_per_number_ = 0;
+  uint64_t line_ends_ = 0;
+  bool any_number_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<NumberReader> read_text(ByteSource& source, const std::optional<Column>& column) {
+  return std::make_unique<TextReader>(source, column);
+}
+
+}  // namespace gpuprimes::cli

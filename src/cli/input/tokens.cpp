@@ -1,0 +1,181 @@
+#include "cli/input/tokens.hpp"
+
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <vector>
+
+#include "cli/syntax/words.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+constexpr std::string_view kBlanks = " \t\v\f";
+// These may stand beside a number but not inside it, where they could be grouping: a byte-order mark,
+// no-break, narrow and zero-width spaces, curly quotes, and the end-of-file mark of DOS.
+constexpr std::string_view kPadding[] = {"\xef\xbb\xbf", "\xc2\xa0",     "\xe2\x80\xaf",
+                                         "\xe2\x80\x8b", "\xe2\x80\x9c", "\xe2\x80\x9d",
+                                         "\xe2\x80\x98", "\xe2\x80\x99", "\x1a"};
+
+constexpr const char* kRounded =
+    "looks rounded by a spreadsheet, so its last digits are lost; save the numbers in full, as text";
+
+// Whether the value is a double's, up where doubles skip whole numbers.
+bool may_be_rounded_double(uint64_t value) {
+  constexpr int kDoubleBits = 53;
+  const int lost_bits = 64 - std::countl_zero(value) - kDoubleBits;
+  return lost_bits > 0 && std::countr_zero(value) >= lost_bits;
+}
+
+// Whether scientific notation was written by a program that had dropped digits. A person types 2.5e9.
+bool looks_rounded(std::string_view token, uint64_t value) {
+  const size_t mark = token.find_first_of("eE");
+  if (mark == kNowhere || (mark != 1 && (mark < 3 || (token[1] != '.' && token[1] != ',')))) return false;
+  const bool has_plus = token.substr(mark + 1).starts_with('+');
+  const std::string_view exponent_text = token.substr(mark + (has_plus ? 2 : 1));
+  if (!all_digits(exponent_text) || exponent_text.size() > 3) return false;
+  const size_t exponent = std::stoul(std::string(exponent_text));
+  // Spreadsheets turn to this notation at twelve digits, and show 100000000003 as 1E+11.
+  if (mark == 1) return token[mark] == 'E' && has_plus && exponent >= 11;
+  const size_t decimals = mark - 2;
+  return all_digits(token.substr(2, decimals)) && (has_plus || decimals >= 5) &&
+         (exponent > decimals || may_be_rounded_double(value));
+}
+
+bool is_zero_padded(std::string_view text) { return text.starts_with('0') && leading_digits(text) > 1; }
+
+// As in 2024-01-15, 15/1/24 or 1-15-2024. Nobody pads a calculation with zeros, so 2024-01 is one too.
+bool looks_like_date(std::string_view token) {
+  const size_t digits = leading_digits(token);
+  if (digits == token.size() || digits > 4 || (token[digits] != '-' && token[digits] != '/')) return false;
+  const std::vector<std::string_view> parts = split(token, token[digits]);
+  if (!std::ranges::all_of(parts, all_digits)) return false;
+  if (std::ranges::any_of(parts, is_zero_padded)) return true;
+  if (parts.size() != 3) return false;
+  const auto is_day = [](std::string_view day, std::string_view month) {
+    return day.size() <= 2 && month.size() <= 2 && day != "0" && month != "0" &&
+           std::stoi(std::string(day)) <= 31 && std::stoi(std::string(month)) <= 12;
+  };
+  if (parts[0].size() == 4) return is_day(parts[2], parts[1]);
+  return (parts[2].size() == 2 || parts[2].size() == 4) &&
+         (is_day(parts[0], parts[1]) || is_day(parts[1], parts[0]));
+}
+
+// 2^31 - 1 has one reading, but 10 - 2 and 2^31 +1 may be two numbers.
+bool is_clear_calculation(std::string_view token) {
+  for (size_t blank = token.find(' '); blank != kNowhere; blank = token.find(' ', blank + 1)) {
+    const std::string_view next = token.substr(blank + 1, 2);
+    if (next.size() == 2 && (next[0] == '+' || next[0] == '-') && next[1] != ' ') return false;
+  }
+  return token.find_first_of("^*") != kNowhere;
+}
+
+}  // namespace
+
+bool starts_with_word(std::string_view text) {
+  text = without_padding(text);
+  const size_t start = text.find_first_not_of(" \t;,\"'");
+  if (start == kNowhere) return false;
+  const unsigned char first = static_cast<unsigned char>(text[start]);
+  // In UTF-8, the leads that are left out begin signs, punctuation and full-width digits.
+  return (first >= 'A' && first <= 'Z') || (first >= 'a' && first <= 'z') ||
+         (first > 0xc2 && first != 0xe2 && first != 0xef);
+}
+
+size_t comment_start(std::string_view line) {
+  // A spreadsheet's error is a bad value. As a comment it would hide the rest of its row.
+  constexpr std::string_view kCellErrors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                              "#NUM!", "#NAME?",  "#NULL!"};
+  for (size_t mark = line.find('#');; mark = line.find('#', mark + 1)) {
+    const auto starts_here = [&](std::string_view error) { return line.substr(mark).starts_with(error); };
+    if (mark == kNowhere || std::ranges::none_of(kCellErrors, starts_here)) return mark;
+  }
+}
+
+std::string_view without_padding(std::string_view text) {
+  if (!text.empty() && is_digit(text.front()) && is_digit(text.back())) return text;
+  for (size_t before = 0; before != text.size();) {
+    before = text.size();
+    text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+    text = text.substr(0, text.find_last_not_of(kBlanks) + 1);
+    if (text.empty() || (is_digit(text.front()) && is_digit(text.back()))) break;
+    for (const std::string_view padding : kPadding) {
+      if (text.starts_with(padding)) text.remove_prefix(padding.size());
+      if (text.ends_with(padding)) text.remove_suffix(padding.size());
+    }
+  }
+  return text;
+}
+
+std::string_view without_brackets(std::string_view token) {
+  if (token.empty() || (is_digit(token.front()) && is_digit(token.back()))) return token;
+  std::ptrdiff_t unclosed = std::ranges::count(token, '(') - std::ranges::count(token, ')');
+  for (token = without_padding(token); !token.empty(); token = without_padding(token)) {
+    if (token.front() == '[' || token.front() == '{' || (token.front() == '(' && unclosed > 0)) {
+      if (token.front() == '(') --unclosed;
+      token.remove_prefix(1);
+    } else if (token.back() == ']' || token.back() == '}' || (token.back() == ')' && unclosed < 0)) {
+      if (token.back() == ')') ++unclosed;
+      token.remove_suffix(1);
+    } else {
+      break;
+    }
+  }
+  return token;
+}
+
+bool calculation_goes_on(std::string_view before, std::string_view after) {
+  if (before.empty() || after.empty()) return false;
+  if (before.back() == '(' || after.front() == ')') return true;
+  if (is_operator(before.back())) return has_digit(before);
+  if (!is_operator(after.front()) || !has_digit(before)) return false;
+  // A sign after a plain number starts another.
+  const bool is_sign = (after[0] == '+' || after[0] == '-') && after.size() > 1 && after[1] != ' ';
+  return !is_sign || before.find_first_of("^*") != kNowhere;
+}
+
+std::string comma_problem(std::string_view word) {
+  if (word.size() > kLongestNumberText || word.find(',') == kNowhere) return "";
+  const size_t start = word.find_first_not_of(",[{(");
+  const size_t end = word.find_last_not_of(",]})") + 1;
+  if (start >= end) return "";
+  const std::string_view inside = word.substr(start, end - start);
+  const bool is_bracketed = word.find_first_not_of(',') < start && word.find_last_not_of(',') >= end;
+  // With decimals, as in 1,234.00, the first groups would pass for numbers.
+  std::string problem = two_readings(inside.substr(0, inside.find('.')), ',');
+  if (!problem.empty() && (!is_bracketed || inside.find(",0") != kNowhere)) return problem;
+  if (inside.find(',') == 1 && inside.find('+') != kNowhere && looks_rounded(inside, 0)) return kRounded;
+
+  // A list whose numbers have leading zeros has them all at one width, as in 10,07,03.
+  if (inside.starts_with('0') || inside.find(",0") == kNowhere) return "";
+  const std::vector<std::string_view> pieces = split(inside, ',');
+  const auto as_wide = [&](std::string_view piece) { return piece.size() == pieces.front().size(); };
+  if (std::ranges::none_of(pieces, is_zero_padded) ||
+      (pieces.size() > 2 && std::ranges::all_of(pieces, as_wide)))
+    return "";
+  return "could be a list, or hold a number with decimals or grouped digits; write plain digits, and "
+         "put spaces between the numbers or choose a --column";
+}
+
+ParsedNumber parse_token(std::string_view token) {
+  ParsedNumber number;
+  const char* const end = token.data() + token.size();
+  const std::from_chars_result plain = std::from_chars(token.data(), end, number.value);
+  if (plain.ec == std::errc() && plain.ptr == end && token.size() <= kLongestNumberText) return number;
+
+  // A column of floating-point numbers shows 7 as 7.0.
+  const std::string_view rest(plain.ptr, end);
+  if (plain.ec == std::errc() && (rest == ".0" || rest == ".00")) {
+    return may_be_rounded_double(number.value) ? ParsedNumber{0, kRounded} : number;
+  }
+  if (looks_like_date(token)) return {0, "could be a date; write the number itself"};
+  number.problem = two_readings(token, '\'');
+  if (!number.problem.empty()) return number;
+  if (token.find(' ') != kNowhere && has_digit(token) && !is_clear_calculation(token)) {
+    return {0, "could be one number or several; write a number or a calculation without blanks"};
+  }
+  number = parse_number(token);
+  return looks_rounded(token, number.value) ? ParsedNumber{0, kRounded} : number;
+}
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,47 @@
+// One number as a file may spell it, and what may stand around it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "cli/syntax/numbers.hpp"
+
+namespace gpuprimes::cli {
+
+inline constexpr size_t kNowhere = std::string_view::npos;
+
+[[nodiscard]] inline bool ends_line(char character) { return character == '\n' || character == '\r'; }
+[[nodiscard]] inline bool is_operator(char character) {
+  return character == '+' || character == '-' || character == '*' || character == '/' || character == '^';
+}
+[[nodiscard]] inline bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
+[[nodiscard]] inline bool all_digits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
+}
+[[nodiscard]] inline size_t leading_digits(std::string_view text) {
+  return static_cast<size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+}
+[[nodiscard]] inline std::string_view first_line(std::string_view text) {
+  return {text.begin(), std::ranges::find_if(text, ends_line)};
+}
+/// Of the line end that the text starts with.
+[[nodiscard]] inline size_t line_end_size(std::string_view text) { return text.starts_with("\r\n") ? 2 : 1; }
+/// Whether the text, quoted or not, starts with a letter of any script.
+[[nodiscard]] bool starts_with_word(std::string_view text);
+
+/// Where the line's comment starts, or kNowhere.
+[[nodiscard]] size_t comment_start(std::string_view line);
+[[nodiscard]] std::string_view without_padding(std::string_view text);
+/// Takes off a list's brackets, and leaves the parentheses of a calculation.
+[[nodiscard]] std::string_view without_brackets(std::string_view token);
+
+/// Whether blanks between these two would lie inside a calculation.
+[[nodiscard]] bool calculation_goes_on(std::string_view before, std::string_view after);
+/// If the commas in a word may be part of a number instead of dividing a list, the problem.
+[[nodiscard]] std::string comma_problem(std::string_view word);
+/// Stricter than the command line, where a person typed the text and meant it.
+[[nodiscard]] ParsedNumber parse_token(std::string_view token);
+
+}  // namespace gpuprimes::cli

@@ -188,8 +188,10 @@ class BatchRun {
 bool answer_batches(const Arguments& arguments, const BatchQuestion& question) {
   BatchRun run(arguments, question);
   if (!arguments.operands.empty()) {
-    for (const std::string_view option : {"--input", "--input-format", "--column"}) {
-      if (arguments.has(option)) refuse("{} cannot be combined with numbers on the command line", option);
+    constexpr OptionKey kForReading[] = {"--input", "--input-format", "--column"};
+    for (const OptionKey option : kForReading) {
+      if (arguments.has(option))
+        refuse("{} cannot be combined with numbers on the command line", option->name);
     }
     run.answer_one(read_operands(arguments.operands));
     return run.finish();

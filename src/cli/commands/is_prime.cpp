@@ -21,8 +21,9 @@ RowStyle row_style(Format format, bool filter) {
 }
 
 int check_all(const Arguments& arguments) {
-  for (const std::string_view option : {"--filter", "--format", "--output"})
-    arguments.refuse_together("--check", option);
+  arguments.refuse_together("--check", "--filter");
+  arguments.refuse_together("--check", "--format");
+  arguments.refuse_together("--check", "--output");
   bool any = false;
   bool all_prime = true;
   const BatchAnswerer answer = [&](Engine& engine, std::span<const uint64_t> numbers) {

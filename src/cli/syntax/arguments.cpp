@@ -5,34 +5,32 @@
 
 namespace gpuprimes::cli {
 
-std::string Arguments::text(std::string_view option) const {
-  const auto found = values.find(&option_named(option));
-  return found == values.end() ? "" : found->second;
-}
+std::string Arguments::text(OptionKey option) const { return has(option) ? values.at(option->name) : ""; }
 
-std::optional<uint64_t> Arguments::number(std::string_view option) const {
+std::optional<uint64_t> Arguments::number(OptionKey option) const {
   if (!has(option)) return std::nullopt;
-  return read_number(option, text(option));
+  return read_number(option->name, text(option));
 }
 
-uint64_t Arguments::positive(std::string_view option, ParsedNumber (*parse)(std::string_view)) const {
+uint64_t Arguments::positive(OptionKey option, ParsedNumber (*parse)(std::string_view)) const {
   if (!has(option)) return 0;
-  const uint64_t value = read_number(option, text(option), parse);
-  if (value == 0) refuse("{} cannot be 0; give a larger value, or leave the option out", option);
+  const uint64_t value = read_number(option->name, text(option), parse);
+  if (value == 0) refuse("{} cannot be 0; give a larger value, or leave the option out", option->name);
   return value;
 }
 
-std::string_view Arguments::choice(std::string_view option) const {
-  return has(option) ? read_choice(option, text(option)) : split(option_named(option).choices, ' ').front();
+std::string_view Arguments::choice(OptionKey option) const {
+  return has(option) ? read_choice(option, text(option)) : split(option->choices, ' ').front();
 }
 
-void Arguments::refuse_together(std::string_view option, std::string_view other) const {
-  if (has(option) && has(other)) refuse("{} cannot be combined with {}; leave one out", option, other);
+void Arguments::refuse_together(OptionKey option, OptionKey other) const {
+  if (has(option) && has(other))
+    refuse("{} cannot be combined with {}; leave one out", option->name, other->name);
 }
 
-void Arguments::refuse_without(std::string_view option, std::string_view needed) const {
+void Arguments::refuse_without(OptionKey option, OptionKey needed) const {
   if (has(option) && !has(needed)) {
-    refuse("{} {} needs {} {}", command->name, option, needed, option_named(needed).value);
+    refuse("{} {} needs {} {}", command->name, option->name, needed->name, needed->value);
   }
 }
 
@@ -53,12 +51,12 @@ uint64_t read_number(std::string_view role, std::string_view text, ParsedNumber 
   return number.value;
 }
 
-std::string_view read_choice(std::string_view option, std::string_view text) {
-  const std::vector<std::string_view> choices = split(option_named(option).choices, ' ');
+std::string_view read_choice(OptionKey option, std::string_view text) {
+  const std::vector<std::string_view> choices = split(option->choices, ' ');
   for (const std::string_view choice : choices) {
     if (choice == lower_case(text)) return choice;
   }
-  refuse("{} {} is not one of {}{}", option, shown(text), join(choices, ", "),
+  refuse("{} {} is not one of {}{}", option->name, shown(text), join(choices, ", "),
          did_you_mean(text, choices, ""));
 }
 

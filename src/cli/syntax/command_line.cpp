@@ -37,7 +37,7 @@ void collect(const OptionSpec& option, const std::vector<std::string>& given, Ar
   } else if (given.size() > 1) {
     refuse("{} is given more than once; keep one", option.name);
   }
-  arguments.values[&option] = value;
+  arguments.values[option.name] = value;
 }
 
 // Returns the words that are not options or their values.
@@ -99,7 +99,7 @@ Arguments parse_arguments(int argc, char** argv) {
   for (const std::string& word : read_options(argc, argv, arguments)) {
     if (word == "--") continue;
     if (word == "help" && arguments.operands.empty()) {
-      arguments.values.emplace(&option_named("--help"), "");
+      arguments.values.emplace(OptionKey("--help")->name, "");
       continue;
     }
     if (find_command(word) == nullptr) refuse_if_option(word);
@@ -107,8 +107,8 @@ Arguments parse_arguments(int argc, char** argv) {
   }
   if (!arguments.operands.empty()) take_command(arguments);
   if (asks_for_exponents(arguments, {argv + 1, argv + argc})) {
-    arguments.values.erase(&option_named("--help"));
-    arguments.values.emplace(&option_named("--exponents"), "");
+    arguments.values.erase(OptionKey("--help")->name);
+    arguments.values.emplace(OptionKey("--exponents")->name, "");
   }
   if (arguments.has("--help") || arguments.has("--version")) return arguments;
   if (arguments.has("--generate")) {
@@ -122,7 +122,7 @@ Arguments parse_arguments(int argc, char** argv) {
     arguments.command = find_command("list");
   }
   for (const OptionSpec& option : options()) {
-    if (arguments.has(option.name) && !option.applies_to(*arguments.command)) {
+    if (arguments.has(option) && !option.applies_to(*arguments.command)) {
       refuse("{} does not apply to {}; it is for {}", option.name, arguments.command->name,
              join(command_names(&option), ", "));
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <stdexcept>
 #include <string_view>
 #include <vector>
 
@@ -15,7 +16,9 @@ struct CommandSpec {
   std::string_view operands;
   std::string_view purpose;
   std::string_view examples;  ///< One a line: arguments, a tab, and what they do.
-  int (*run)(const Arguments&) = nullptr;
+
+  /// Returns the exit code, or throws. It is defined beside the commands.
+  [[nodiscard]] int run(const Arguments& arguments) const;
 };
 
 struct OptionSpec {
@@ -30,12 +33,139 @@ struct OptionSpec {
   [[nodiscard]] bool applies_to(const CommandSpec& command) const { return (commands & command.bit) != 0; }
 };
 
-[[nodiscard]] std::span<const CommandSpec> commands();
-[[nodiscard]] std::span<const OptionSpec> options();
+namespace grammar {
+
+inline constexpr unsigned kList = 1U << 0;
+inline constexpr unsigned kCount = 1U << 1;
+inline constexpr unsigned kSum = 1U << 2;
+inline constexpr unsigned kGaps = 1U << 3;
+inline constexpr unsigned kNth = 1U << 4;
+inline constexpr unsigned kNext = 1U << 5;
+inline constexpr unsigned kPrev = 1U << 6;
+inline constexpr unsigned kIsPrime = 1U << 7;
+inline constexpr unsigned kFactor = 1U << 8;
+inline constexpr unsigned kBench = 1U << 9;
+inline constexpr unsigned kTune = 1U << 10;
+inline constexpr unsigned kSelftest = 1U << 11;
+inline constexpr unsigned kInfo = 1U << 12;
+
+inline constexpr unsigned kRanges = kList | kCount | kSum | kGaps;
+inline constexpr unsigned kBatches = kIsPrime | kFactor;
+inline constexpr unsigned kQuestions = kRanges | kNth | kNext | kPrev | kBatches;
+inline constexpr unsigned kOnDevices = kQuestions | kBench | kTune | kSelftest;
+inline constexpr unsigned kAll = kOnDevices | kInfo;
+
+inline constexpr CommandSpec kCommands[] = {
+    {kList, "list", "RANGE", "one prime a line, ascending",
+     "--n 500000 --device gpu\tthe primes up to 500000, on the GPU\n"
+     "list --from 1e18 --limit 10\tthe first ten primes from 10^18\n"
+     "list 1e9 --format npy -o primes.npy\tan array for NumPy"},
+    {kCount, "count", "RANGE", "the number of primes",
+     "count 1e12\thow many primes there are up to 10^12\n"
+     "count 1e15 --dist 1e9 --tuplets 2\tthe twin primes in a window\n"
+     "count 1e9 --mod 4 --every 1e8\tthe race of 4k+1 against 4k+3"},
+    {kSum, "sum", "RANGE", "the exact sum of the primes", "sum 2e6\tthe sum of the primes up to two million"},
+    {kGaps, "gaps", "RANGE", "record gaps, as lines GAP LOWER UPPER",
+     "gaps 1e9 --min 250\tevery gap of at least 250"},
+    {kNth, "nth", "N", "the Nth prime; 1 gives 2", "nth 1e9\tthe billionth prime"},
+    {kNext, "next", "X", "the nearest prime above X", "next 2^32\tthe first prime beyond 32 bits"},
+    {kPrev, "prev", "X", "the nearest prime below X", "prev 2^64-1\tthe last 64-bit prime"},
+    {kIsPrime, "is-prime", "[N...]", "test the numbers given, or those on standard input",
+     "is-prime --filter --input numbers.txt\tthe primes among a file's numbers"},
+    {kFactor, "factor", "[N...]", "factor the numbers given, or those on standard input",
+     "factor 2^32+1\tthe factors of the fifth Fermat number"},
+    {kBench, "bench", "[NAME...] [RANGE]", "time named workloads, or counting a range, and check the answers",
+     "bench --device gpu,host --format csv\tcompare two devices"},
+    {kTune, "tune", "", "find and save a device's fastest sieve parameters",
+     "tune --device gpu\ttune the GPU"},
+    {kSelftest, "selftest", "", "check each device against the host engine", "selftest\tcheck every device"},
+    {kInfo, "--info", "", "the OpenCL platforms and devices", "--info\tthe devices on this machine"},
+};
+
+inline constexpr std::string_view kWhich = "Which primes";
+inline constexpr std::string_view kInput = "Testing and factoring";
+inline constexpr std::string_view kHow = "Where and how";
+inline constexpr std::string_view kOutput = "Output";
+inline constexpr std::string_view kTiming = "Benchmarks";
+inline constexpr std::string_view kAbout = "About the program";
+
+inline constexpr OptionSpec kOptions[] = {
+    {kWhich, "--n", "N", kList, "list the primes up to N; needs no command"},
+    {kWhich, "--from", "A", kList, "start at A, with --n or --limit"},
+    {kWhich, "--dist", "D", kRanges | kBench, "end the range at FIRST + D"},
+    {kWhich, "--limit", "N", kList, "stop after N results"},
+    {kWhich, "--tuplets", "K", kList | kCount, "twins (2) up to sextuplets (6), wholly inside the range",
+     "2 3 4 5 6"},
+    {kWhich, "--pattern", "OFFSETS", kList | kCount,
+     "groups of primes at ascending offsets from 0, such as 0,4"},
+    {kWhich, "--mod", "M", kList | kCount | kSum, "the modulus for --residue; alone, count each class"},
+    {kWhich, "--residue", "R", kList | kCount | kSum, "only primes that leave R when divided by M"},
+    {kWhich, "--every", "STEP", kCount | kSum, "a running total at each multiple of STEP"},
+    {kWhich, "--min", "G", kGaps, "every gap of at least G, instead of the records"},
+    {kWhich, "--histogram", "", kGaps, "lines GAP COUNT FIRST_LOWER, instead of the records"},
+    {kWhich, "--after", "X", kNth, "the Nth prime above X"},
+    {kInput, "--input", "FILE", kBatches, "read the numbers from FILE, which is text or a NumPy array"},
+    {kInput, "--input-format", "F", kBatches, "text (the default), or u64 for raw little-endian words",
+     "text u64"},
+    {kInput, "--column", "C", kBatches, "read only this column: a header's name, a number from 1, or all"},
+    {kInput, "--exponents", "", kFactor, "print 2^3 for 2 2 2; so does -h when numbers follow"},
+    {kInput, "--filter", "", kIsPrime, "print only the primes"},
+    {kInput, "--check", "", kIsPrime, "print nothing; exit 1 unless there is a number and all are prime"},
+    {kHow, "--device", "D", kOnDevices,
+     "auto, gpu, cpu, host, all, an index from --info, part of a name, or a comma list",
+     "auto gpu cpu host all"},
+    {kHow, "--algorithm", "A", kQuestions | kBench,
+     "auto, trial, sieve, test, or gourdon for plain count and nth", "auto trial sieve test gourdon"},
+    {kHow, "--threads", "T", kOnDevices, "host threads"},
+    {kHow, "--local-size", "L", kQuestions | kBench | kSelftest, "work-items in a group"},
+    {kHow, "--groups", "G", kQuestions | kBench | kSelftest, "groups in a launch"},
+    {kHow, "--local-memory", "SIZE", kOnDevices, "a cap on a group's local memory, such as 48K"},
+    {kHow, "--max-memory", "SIZE", kOnDevices, "a cap on device memory, such as 512M"},
+    {kHow, "--verify", "", kQuestions | kBench, "compute everything twice, by different routes, and compare"},
+    {kHow, "--checkpoint", "FILE", kRanges | kNth, "save progress in FILE, and resume from it"},
+    {kHow, "--checkpoint-every", "SECONDS", kRanges | kNth, "the time between saves; 3 by default"},
+    {kOutput, "--output", "FILE", kAll, "write FILE.partial, and rename it to FILE on success", "", "-o"},
+    {kOutput, "--format", "F", kAll, "text, csv or json; for list also u64, npy or bfile",
+     "text csv json u64 npy bfile"},
+    {kOutput, "--report", "FILE", kAll, "write the run's JSON object, without its rows, to FILE"},
+    {kOutput, "--quiet", "", kAll, "no summary and no progress", "", "-q"},
+    {kOutput, "--time", "", kQuestions, "show where the time went, and the device memory used"},
+    {kTiming, "--list", "", kBench, "show the named workloads"},
+    {kTiming, "--repeats", "N", kBench, "timed runs of each workload; 3 by default"},
+    {kTiming, "--warmup", "N", kBench, "untimed runs before those; 1 by default"},
+    {kAbout, "--help", "", kAll, "show this help, or after a command the help for it", "", "-h"},
+    {kAbout, "--version", "", kAll, "show the version"},
+    {kAbout, "--generate", "WHAT", 0, "print the man page, or completions: man, bash or zsh", "man bash zsh"},
+};
+
+}  // namespace grammar
+
+/// An option, by its long name with the dashes. A name that no option has does not compile.
+class OptionKey {
+ public:
+  consteval OptionKey(const char* name) : spec_(&named(name)) {}
+  /// For a name that is known only at run time.
+  OptionKey(std::string_view name) : spec_(&named(name)) {}
+  constexpr OptionKey(const OptionSpec& option) : spec_(&option) {}
+
+  constexpr const OptionSpec* operator->() const { return spec_; }
+
+ private:
+  static constexpr const OptionSpec& named(std::string_view name) {
+    for (const OptionSpec& option : grammar::kOptions) {
+      if (option.name == name) return option;
+    }
+    throw std::logic_error("there is no option of that name");
+  }
+
+  const OptionSpec* spec_;
+};
+
+[[nodiscard]] constexpr std::span<const CommandSpec> commands() { return grammar::kCommands; }
+[[nodiscard]] constexpr std::span<const OptionSpec> options() { return grammar::kOptions; }
+[[nodiscard]] inline const OptionSpec& option_named(OptionKey option) { return *option.operator->(); }
 /// Null if there is none of that name.
 [[nodiscard]] const CommandSpec* find_command(std::string_view name);
-/// The name must be an option's.
-[[nodiscard]] const OptionSpec& option_named(std::string_view name);
 /// The names of all commands, or of those that take an option.
 [[nodiscard]] std::vector<std::string_view> command_names(const OptionSpec* taking = nullptr);
 

@@ -142,6 +142,7 @@ TEST(Text, GivesItsNumbers) {
       {"2^31 - 1\n2^5 - 1 2 * 3", {2'147'483'647, 31, 6}},
       {"9223372036854775837-1 1000000-17 100/4 100-20-3", {9'223'372'036'854'775'836U, 999'983, 25, 77}},
       {"007 100 099\n10,07,03\n97,0\n+5 +7", {7, 100, 99, 10, 7, 3, 97, 0, 5, 7}},
+      {"5,97,0042", {5, 97, 42}},
       {"5 # 6 is left out\n#7\n8", {5, 8}}};
   for (const std::pair<std::string, std::vector<uint64_t>>& known : cases) {
     const Parsed parsed = parse_list(known.first);

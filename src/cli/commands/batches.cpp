@@ -71,11 +71,12 @@ class BatchRun {
     };
     try {
       start_reading(0);
+      try_zeros(0);  // Shows a device that the user named.
       for (size_t turn = 0; reading.get(); ++turn) {
         const Batch& batch = batches[turn % batches.size()];
-        start_reading(turn + 1);
         tell(batch.messages);
         offer_to_a_gpu(batch.numbers.size(), writing);
+        start_reading(turn + 1);
         answer_in_shares(batch, source.size(), writing);
       }
       if (writing.valid()) writing.get();
@@ -120,7 +121,19 @@ class BatchRun {
     if (on_device_ || offered_ || enough == 0 || count < enough) return;
     offered_ = true;
     if (writing.valid()) writing.get();  // Only two answers exist at a time.
-    ask(std::vector<uint64_t>(enough));
+    try_zeros(enough);
+  }
+
+  void try_zeros(size_t count) {
+    question_.answer(run_.engine(), std::vector<uint64_t>(count));
+    on_device_ = device_answered();
+    // The empty question must not list the host among the devices that answered.
+    if (on_device_ || count != 0) run_.account();
+  }
+
+  bool device_answered() {
+    const std::vector<std::string>& devices = run_.engine().last_run().devices;
+    return std::ranges::count(devices, "host") != std::ssize(devices);
   }
 
   void answer_in_shares(const Batch& batch, uint64_t input_bytes, std::future<void>& writing) {
@@ -147,8 +160,7 @@ class BatchRun {
   RowFormatter ask(std::span<const uint64_t> numbers) {
     RowFormatter formatter = question_.answer(run_.engine(), numbers);
     run_.account();
-    const std::vector<std::string>& devices = run_.engine().last_run().devices;
-    on_device_ = on_device_ || std::ranges::count(devices, "host") != std::ssize(devices);
+    on_device_ = on_device_ || device_answered();
     return formatter;
   }
 

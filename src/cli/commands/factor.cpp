@@ -11,7 +11,7 @@ namespace gpuprimes::cli {
 namespace {
 
 // A host thread factors fewer in the time that a GPU takes to start.
-constexpr size_t kWorthAGpu = 18'000;
+constexpr size_t kWorthAGpu = 17'600;
 
 struct RowStyle {
   std::string_view start;

@@ -65,6 +65,7 @@ bool may_be_one_number(std::string_view before, std::string_view groups, std::st
 }
 
 void parse_field(std::string_view field, bool is_whole_line, ParsedText& parsed) {
+  if (all_digits(field)) return parsed.add(field, parse_token(field));
   size_t done = 0;
   for (size_t start = 0; start < field.size(); ++start) {
     const size_t lead_end = start + leading_digits(field.substr(start));

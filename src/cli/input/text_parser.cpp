@@ -41,7 +41,8 @@ const char* take_plain_list(const char* start, const char* end, ParsedText& pars
   while (stop != nullptr && !ends_line(*stop)) {
     if (*stop != ' ' && *stop != ',' && *stop != ';' && *stop != '\t') return nullptr;
     const bool could_lead_groups = stop - start <= 3;
-    start = stop + 1;
+    start = stop + (*stop == ',' && stop + 1 != end && stop[1] == ' ' ? 2 : 1);
+    if (start == end || ends_line(*start)) return start;
     stop = take_digits(start, end, parsed);
     if (stop != nullptr && (*start == '0' || (could_lead_groups && stop - start == 3))) return nullptr;
   }

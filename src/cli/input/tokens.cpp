@@ -47,7 +47,9 @@ bool is_zero_padded(std::string_view text) { return text.starts_with('0') && lea
 // As in 2024-01-15, 15/1/24 or 1-15-2024. Nobody pads a calculation with zeros, so 2024-01 is one too.
 bool looks_like_date(std::string_view token) {
   const size_t digits = leading_digits(token);
-  if (digits == token.size() || digits > 4 || (token[digits] != '-' && token[digits] != '/')) return false;
+  if (digits == token.size() || digits > 4 || token.size() > 10 ||
+      (token[digits] != '-' && token[digits] != '/'))
+    return false;
   const std::vector<std::string_view> parts = split(token, token[digits]);
   if (!std::ranges::all_of(parts, all_digits)) return false;
   if (std::ranges::any_of(parts, is_zero_padded)) return true;
@@ -150,8 +152,10 @@ std::string comma_problem(std::string_view word) {
   if (inside.starts_with('0') || inside.find(",0") == kNowhere) return "";
   const std::vector<std::string_view> pieces = split(inside, ',');
   const auto as_wide = [&](std::string_view piece) { return piece.size() == pieces.front().size(); };
-  if (std::ranges::none_of(pieces, is_zero_padded) ||
-      (pieces.size() > 2 && std::ranges::all_of(pieces, as_wide)))
+  const auto is_part = [&](std::string_view piece) {
+    return is_zero_padded(piece) && (pieces.size() == 2 || leading_digits(piece) <= 3);
+  };
+  if (std::ranges::none_of(pieces, is_part) || (pieces.size() > 2 && std::ranges::all_of(pieces, as_wide)))
     return "";
   return "could be a list, or hold a number with decimals or grouped digits; write plain digits, and "
          "put spaces between the numbers or choose a --column";

@@ -136,14 +136,14 @@ TEST_F(Batches, StaySmallOnTheHost) {
   const std::string most_factors = lines("9223372036854775808", "400000");
   const std::pair<std::string, std::string> cases[] = {
       {most_factors, "factor"},
+      {"(" + most_factors + "; " + lines("8", "3000000") + "; " + most_factors + ")", "factor --threads 16"},
       {most_factors, "factor --threads 64"},
-      {lines("8", "3000000"), "factor --threads 64"},
       {lines("8", "3000000") + " | tr '\\n' ' '", "factor"},
       {lines("8", "3000000") + " | iconv -t UTF-16", "is-prime"},
       {lines("10000000000000000000", "6000000"), "is-prime --threads 64"},
       {lines("1234567", "400000") + R"( | tr '1-7\n' '\0\0\0\0\0\0\0\200')", "factor --input-format u64"}};
   for (const std::pair<std::string, std::string>& known : cases) {
-    const Outcome outcome = shell(known.first + " > numbers; gpuprimes " + known.second +
+    const Outcome outcome = shell(known.first + " > numbers; MALLOC_ARENA_MAX=128 gpuprimes " + known.second +
                                   " --device host --format json --input numbers | tail -n 2 | head -c 6");
     expect_outcome(outcome, 0, R"({"n":")", "");
     EXPECT_LT(outcome.peak_kib, 125'000) << known.first << " | " << known.second;

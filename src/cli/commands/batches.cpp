@@ -6,6 +6,7 @@
 #include <future>
 #include <vector>
 
+#include "cli/commands/heap.hpp"
 #include "cli/input/number_reader.hpp"
 #include "cli/input/operands.hpp"
 #include "cli/input/tokens.hpp"
@@ -28,7 +29,7 @@ struct Sizes {
   size_t rows;     // formatted at once
 };
 // The host's keep the process small, and a device's keep it busy.
-constexpr Sizes kHostSizes{512 * kKiB, 4 * kMiB, 256 * kKiB};
+constexpr Sizes kHostSizes{512 * kKiB, 3 * kMiB, 256 * kKiB};
 constexpr Sizes kDeviceSizes{2 * kMiB, 48 * kMiB, 2 * kMiB};
 constexpr size_t kMostHostRowBytes = 32 * kMiB;
 
@@ -70,8 +71,9 @@ class BatchRun {
       });
     };
     try {
-      start_reading(0);
       try_zeros(0);  // Shows a device that the user named.
+      if (!on_device_) share_one_heap();
+      start_reading(0);
       for (size_t turn = 0; reading.get(); ++turn) {
         const Batch& batch = batches[turn % batches.size()];
         tell(batch.messages);

@@ -1,0 +1,8 @@
+#include "cli/commands/heap.hpp"
+
+namespace gpuprimes::cli {
+
+// They do already.
+void share_one_heap() {}
+
+}  // namespace gpuprimes::cli

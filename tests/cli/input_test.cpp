@@ -1,4 +1,6 @@
 // Titles, columns and arrays in the input of is-prime and factor.
+#include <fmt/core.h>
+
 #include "cli/program_fixture.hpp"
 
 namespace gpuprimes::test {
@@ -113,9 +115,10 @@ TEST_F(Input, ReadsBackWhatListWrites) {
     for (const std::pair<std::string, std::string>& format : formats) {
       if (groups && format.first == "bfile") continue;
       SCOPED_TRACE(question + " as " + format.first);
-      const std::string read = "gpuprimes is-prime -q --input f " + format.second;
-      const Outcome outcome = shell("gpuprimes list -q -o f " + question + " --format " + format.first +
-                                    " && " + read + " --filter && " + read + " --check");
+      const Outcome outcome = shell(fmt::format(
+          "gpuprimes list -q -o f {0} --format {1} && gpuprimes is-prime -q --input f {2} --filter && "
+          "gpuprimes is-prime -q --input f {2} --check",
+          question, format.first, format.second));
       expect_outcome(outcome, primes.empty() ? 1 : 0, primes, "");
       EXPECT_EQ(outcome.err, "");
     }

@@ -3,16 +3,9 @@ find_package(nlohmann_json REQUIRED)
 # By its header, since the name of its CMake target differs between releases.
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
-if(WIN32)
-  set(other_system "_posix[.]cpp$")
-else()
-  set(other_system "_windows[.]cpp$")
-endif()
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "^mpi/|^main[.]cpp$")
-list(FILTER cli_sources EXCLUDE REGEX "${other_system}")
 add_library(gpuprimes_cli STATIC ${cli_sources})
-target_include_directories(gpuprimes_cli PUBLIC ..)
 target_include_directories(gpuprimes_cli SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 target_link_libraries(gpuprimes_cli PUBLIC gpuprimes_core PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
                                                                   fmt::fmt Threads::Threads)

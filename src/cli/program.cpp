@@ -5,6 +5,7 @@
 
 #include "gpuprimes/devices.hpp"
 
+#include "cli/commands/commands.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/output.hpp"
@@ -34,7 +35,7 @@ int dispatch(int argc, char** argv, Cluster* cluster) {
   if (arguments.has("--version")) return print(fmt::format("gpuprimes {}\n", version()));
   if (arguments.has("--generate")) return print(generate(arguments.choice("--generate")));
   arguments.cluster = cluster;
-  return arguments.command->run(arguments);
+  return run_command(arguments);
 }
 
 int explain_failures(int argc, char** argv, Cluster* cluster) {

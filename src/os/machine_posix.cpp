@@ -8,6 +8,10 @@
 
 #include "os/machine.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace gpuprimes::os {
 namespace {
 
@@ -35,6 +39,12 @@ std::optional<std::filesystem::path> user_cache_folder() {
   return *home / "Library" / "Caches";
 #else
   return *home / ".cache";
+#endif
+}
+
+void share_one_heap() {
+#ifdef __GLIBC__
+  mallopt(M_ARENA_MAX, 1);
 #endif
 }
 

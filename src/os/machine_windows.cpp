@@ -16,6 +16,9 @@ std::optional<std::filesystem::path> user_cache_folder() {
   return std::nullopt;
 }
 
+// They do already.
+void share_one_heap() {}
+
 // Large pages need a privilege here.
 void prefer_huge_pages(void* /*memory*/, std::size_t /*bytes*/) {}
 

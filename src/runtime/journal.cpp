@@ -134,17 +134,17 @@ void Journal::begin(const std::string& job, bool verify) {
   if (!stages_.empty() && output_.restore) output_.restore(output_state_);
 }
 
-const Journal::Stage* Journal::stage(size_t index) const {
+const Journal::SavedStage* Journal::stage(size_t index) const {
   return index < stages_.size() ? &stages_[index] : nullptr;
 }
 
-void Journal::save(size_t index, Stage stage) {
+void Journal::save(size_t index, SavedStage stage) {
   stages_.resize(index);
   stages_.push_back(std::move(stage));
   if (output_.save) output_state_ = output_.save();
   std::string content = fmt::format("{}\njob {}\noutput{}\n", kHeader, job_, words_text(output_state_));
   if (verified_) content += "verified\n";
-  for (const Stage& saved : stages_) {
+  for (const SavedStage& saved : stages_) {
     content += (saved.next ? fmt::format("next {}", *saved.next) : "done") + words_text(saved.state) + "\n";
   }
   guarded("save", [&] {

@@ -16,7 +16,7 @@ namespace gpuprimes {
 /// A job is a fixed sequence of stages. Each has a state, and a first unfinished position until it ends.
 class Journal {
  public:
-  struct Stage {
+  struct SavedStage {
     std::optional<uint64_t> next;
     std::vector<uint64_t> state;
   };
@@ -30,9 +30,9 @@ class Journal {
   /// Whether all the work so far, and all to come in this run, is verified.
   [[nodiscard]] bool verified() const { return verified_; }
   /// What was saved of a stage, or null.
-  [[nodiscard]] const Stage* stage(size_t index) const;
+  [[nodiscard]] const SavedStage* stage(size_t index) const;
   /// Records a stage, which is the latest one or the next, and writes the file.
-  void save(size_t index, Stage stage);
+  void save(size_t index, SavedStage stage);
   [[nodiscard]] double seconds_between_saves() const { return seconds_between_saves_; }
   [[nodiscard]] bool due() const { return since_save_.seconds() >= seconds_between_saves_; }
   void remove();
@@ -54,7 +54,7 @@ class Journal {
   std::string job_;
   bool verified_ = false;
   std::vector<uint64_t> output_state_;
-  std::vector<Stage> stages_;
+  std::vector<SavedStage> stages_;
   Stopwatch since_save_;
 };
 

@@ -43,7 +43,7 @@ void Run::note(Algorithm algorithm, const Placement& placement) {
 void Run::execute(const Task& task, Consumer& consumer, const StagePlan& plan) {
   note(plan.algorithm, plan.placement);
   Range rest = task.positions();
-  if (const Journal::Stage* saved = journal_ != nullptr ? journal_->stage(stage_index_) : nullptr) {
+  if (const Journal::SavedStage* saved = journal_ != nullptr ? journal_->stage(stage_index_) : nullptr) {
     consumer.restore(saved->state);
     if (!saved->next) {
       ++stage_index_;

@@ -109,6 +109,8 @@ class Results(ShellTest):
         self.printed("echo older > f")
         for arguments in ("prev 2 -o f", "prev 2 -o f --format csv", "next 2^64-2 -o f", "nth 1 --after 2^64-2 -o f", "prev 2 -o new"):
             self.expect_untouched(f"gpuprimes {arguments}", "2", 1)
+        for command in ("factor", "is-prime --format csv", "factor --format json"):
+            self.expect_untouched(f"echo x | gpuprimes {command} -o f", "'x'", 2)
 
     def test_an_empty_list_and_a_null_are_results(self) -> None:
         self.assertEqual(self.printed("echo older > f; gpuprimes list 24 28 -o f && cat f"), "")

@@ -127,7 +127,7 @@ class VerifiedCount : public testing::Test {
     journal.begin("count 0.." + std::to_string(x_), false);
     size_t latest = 0;
     while (journal.stage(latest + 1) != nullptr) ++latest;
-    Journal::Stage stage = *journal.stage(latest);
+    Journal::SavedStage stage = *journal.stage(latest);
     stage.state.front() += error;
     journal.save(latest, stage);
   }

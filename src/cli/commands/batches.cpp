@@ -6,16 +6,15 @@
 #include <future>
 #include <vector>
 
-#include "cli/commands/heap.hpp"
 #include "cli/input/number_reader.hpp"
 #include "cli/input/operands.hpp"
 #include "cli/input/tokens.hpp"
+#include "cli/invocation.hpp"
 #include "cli/output/console.hpp"
 #include "cli/refusal.hpp"
-#include "cli/run.hpp"
 #include "core/integers.hpp"
 #include "core/parallel.hpp"
-#include "os/system.hpp"
+#include "os/machine.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -46,12 +45,12 @@ std::optional<Column> read_column(const Arguments& arguments) {
 class BatchRun {
  public:
   BatchRun(const Arguments& arguments, const BatchQuestion& question)
-      : run_(arguments, Run::Delivery::batches),
+      : invocation_(arguments, Invocation::Delivery::batches),
         question_(question),
         quiet_(arguments.has("--quiet")),
         threads_(arguments.number("--threads").value_or(os::usable_cores())),
         has_every_core_(threads_ >= os::usable_cores()) {
-    run_.results().begin_rows({"n", question.column});
+    invocation_.results().begin_rows({"n", question.column});
   }
 
   void answer_one(const Batch& batch) {
@@ -72,7 +71,7 @@ class BatchRun {
     };
     try {
       try_zeros(0);  // Shows a device that the user named.
-      if (!on_device_) share_one_heap();
+      if (!on_device_) os::share_one_heap();
       start_reading(0);
       for (size_t turn = 0; reading.get(); ++turn) {
         const Batch& batch = batches[turn % batches.size()];
@@ -89,7 +88,8 @@ class BatchRun {
   }
 
   bool finish() {
-    run_.finish();
+    if (!clean_) invocation_.results().keep_older_file_if_empty();
+    invocation_.finish();
     return clean_;
   }
 
@@ -127,14 +127,14 @@ class BatchRun {
   }
 
   void try_zeros(size_t count) {
-    question_.answer(run_.engine(), std::vector<uint64_t>(count));
+    question_.answer(invocation_.engine(), std::vector<uint64_t>(count));
     on_device_ = device_answered();
     // The empty question must not list the host among the devices that answered.
-    if (on_device_ || count != 0) run_.account();
+    if (on_device_ || count != 0) invocation_.account();
   }
 
   bool device_answered() {
-    const std::vector<std::string>& devices = run_.engine().last_run().devices;
+    const std::vector<std::string>& devices = invocation_.engine().last_run().devices;
     return std::ranges::count(devices, "host") != std::ssize(devices);
   }
 
@@ -153,15 +153,15 @@ class BatchRun {
       // Few rows take no time, and their writer may be waiting to hear of a failure.
       writing = start_beside(is_long ? now.overlap : 1, [=, this, rows = std::move(formatter)] {
         write(rows, count, now);
-        if (is_long) run_.show_progress(progress);
+        if (is_long) invocation_.show_progress(progress);
       });
       if (writing.wait_for(std::chrono::seconds(0)) == std::future_status::deferred) writing.get();
     } while (!rest.empty());
   }
 
   RowFormatter ask(std::span<const uint64_t> numbers) {
-    RowFormatter formatter = question_.answer(run_.engine(), numbers);
-    run_.account();
+    RowFormatter formatter = question_.answer(invocation_.engine(), numbers);
+    invocation_.account();
     on_device_ = on_device_ || device_answered();
     return formatter;
   }
@@ -177,7 +177,7 @@ class BatchRun {
         formatter(first + size * part / parts, first + size * (part + 1) / parts, rows);
         rows_[part] = std::move(rows);
       });
-      for (size_t part = 0; part < parts; ++part) run_.results().add_formatted(rows_[part]);
+      for (size_t part = 0; part < parts; ++part) invocation_.results().add_formatted(rows_[part]);
     }
     // Each part may have had the long rows in its turn.
     size_t held = 0;
@@ -186,7 +186,7 @@ class BatchRun {
     for (std::string& rows : rows_) std::string().swap(rows);
   }
 
-  Run run_;
+  Invocation invocation_;
   const BatchQuestion& question_;
   bool quiet_;
   uint64_t threads_;
@@ -202,8 +202,7 @@ class BatchRun {
 bool answer_batches(const Arguments& arguments, const BatchQuestion& question) {
   BatchRun run(arguments, question);
   if (!arguments.operands.empty()) {
-    constexpr OptionKey kForReading[] = {"--input", "--input-format", "--column"};
-    for (const OptionKey option : kForReading) {
+    for (const OptionKey option : OptionKeys{"--input", "--input-format", "--column"}) {
       if (arguments.has(option))
         refuse("{} cannot be combined with numbers on the command line", option->name);
     }

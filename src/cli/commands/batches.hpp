@@ -5,7 +5,6 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "gpuprimes/engine.hpp"
 
@@ -31,7 +30,5 @@ struct BatchQuestion {
 
 /// Reads, answers and writes. False if a token was bad.
 [[nodiscard]] bool answer_batches(const Arguments& arguments, const BatchQuestion& question);
-
-inline constexpr std::string_view kJsonRowStart = ",\n{\"n\":\"";
 
 }  // namespace gpuprimes::cli

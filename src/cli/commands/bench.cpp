@@ -17,7 +17,7 @@ constexpr std::string_view kTableRow = "{:14} {:9} {:>9} {:>6} {:>9} {:>9} {:>9}
 
 int list_workloads(const Arguments& arguments) {
   arguments.refuse_operands_after(0);
-  for (const std::string_view option : {"--repeats", "--warmup", "--dist", "--algorithm", "--device"}) {
+  for (const OptionKey option : OptionKeys{"--repeats", "--warmup", "--dist", "--algorithm", "--device"}) {
     arguments.refuse_together("--list", option);
   }
   Results results(arguments);

@@ -24,8 +24,8 @@ static_assert(std::ranges::equal(kFunctions, commands(), {}, &Command::name, &Co
 
 }  // namespace
 
-int CommandSpec::run(const Arguments& arguments) const {
-  return std::ranges::find(kFunctions, name, &Command::name)->run(arguments);
+int run_command(const Arguments& arguments) {
+  return std::ranges::find(kFunctions, arguments.command->name, &Command::name)->run(arguments);
 }
 
 }  // namespace gpuprimes::cli

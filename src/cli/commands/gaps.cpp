@@ -4,8 +4,8 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/forecast.hpp"
+#include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
-#include "cli/run.hpp"
 #include "cli/syntax/settings.hpp"
 
 namespace gpuprimes::cli {
@@ -26,10 +26,10 @@ void write_bars(Results& results, const std::vector<GapCount>& histogram) {
   }
 }
 
-void write_histogram(Run& run, Range range) {
-  Results& results = run.results();
+void write_histogram(Invocation& invocation, Range range) {
+  Results& results = invocation.results();
   results.begin_rows({"gap", "count", "first_lower"});
-  const std::vector<GapCount> histogram = run.engine().gap_histogram(range);
+  const std::vector<GapCount> histogram = invocation.engine().gap_histogram(range);
   if (results.format() == Format::text && results.output().is_terminal()) {
     write_bars(results, histogram);
     return;
@@ -37,8 +37,8 @@ void write_histogram(Run& run, Range range) {
   for (const GapCount& row : histogram) results.add_numbers(std::array{row.size, row.count, row.first_lower});
 }
 
-void write_gaps(Run& run, Range range, std::optional<uint64_t> at_least) {
-  Results& results = run.results();
+void write_gaps(Invocation& invocation, Range range, std::optional<uint64_t> at_least) {
+  Results& results = invocation.results();
   results.begin_rows({"gap", "lower", "upper"});
   const auto write = [&](std::span<const Gap> gaps) {
     for (const Gap& gap : gaps) results.add_numbers(std::array{gap.upper - gap.lower, gap.lower, gap.upper});
@@ -49,9 +49,9 @@ void write_gaps(Run& run, Range range, std::optional<uint64_t> at_least) {
     const Forecast primes = forecast(range);
     results.expect_rows(primes.matches * std::exp(-static_cast<double>(*at_least) / primes.spacing),
                         std::array{*at_least, primes.middle});
-    run.engine().gaps(range, *at_least, write);
+    invocation.engine().gaps(range, *at_least, write);
   } else {
-    write(run.engine().record_gaps(range));
+    write(invocation.engine().record_gaps(range));
   }
 }
 
@@ -62,15 +62,16 @@ int gaps_command(const Arguments& arguments) {
   arguments.refuse_together("--min", "--histogram");
   const std::optional<uint64_t> at_least = arguments.number("--min");
 
-  Run run(arguments, at_least ? Run::Delivery::streamed : Run::Delivery::at_the_end);
-  run.describe(range);
+  Invocation invocation(arguments,
+                        at_least ? Invocation::Delivery::streamed : Invocation::Delivery::at_the_end);
+  invocation.describe(range);
   const bool histogram = arguments.has("--histogram");
   if (histogram) {
-    write_histogram(run, range);
+    write_histogram(invocation, range);
   } else {
-    write_gaps(run, range, at_least);
+    write_gaps(invocation, range, at_least);
   }
-  run.finish(Summary{at_least || histogram ? "gap" : "record gap", in_range(range)});
+  invocation.finish(Summary{at_least || histogram ? "gap" : "record gap", in_range(range)});
   return kExitSuccess;
 }
 

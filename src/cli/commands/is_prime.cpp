@@ -8,18 +8,6 @@
 namespace gpuprimes::cli {
 namespace {
 
-struct RowStyle {
-  std::string_view start;
-  std::string_view prime;
-  std::string_view not_prime;
-};
-
-RowStyle row_style(Format format, bool filter) {
-  if (format == Format::json) return {kJsonRowStart, R"(","is_prime":true})", R"(","is_prime":false})"};
-  if (format == Format::csv) return {"", ",true\n", ",false\n"};
-  return {"", filter ? "\n" : ": prime\n", ": not prime\n"};
-}
-
 int check_all(const Arguments& arguments) {
   arguments.refuse_together("--check", "--filter");
   arguments.refuse_together("--check", "--format");
@@ -40,15 +28,14 @@ int check_all(const Arguments& arguments) {
 int is_prime_command(const Arguments& arguments) {
   if (arguments.has("--check")) return check_all(arguments);
   const bool filter = arguments.has("--filter");
-  const RowStyle style = row_style(read_format(arguments), filter);
+  const AnswerLayout layout(read_format(arguments), "is_prime");
+  const std::string prime = layout.ending(true, filter ? "" : "prime");
+  const std::string not_prime = layout.ending(false, "not prime");
   const BatchAnswerer answer = [&](Engine& engine, std::span<const uint64_t> numbers) {
-    return [numbers, style, filter, verdicts = engine.is_prime(numbers)](size_t begin, size_t end,
-                                                                         std::string& rows) {
+    return [&, numbers, verdicts = engine.is_prime(numbers)](size_t begin, size_t end, std::string& rows) {
       for (size_t index = begin; index < end; ++index) {
         if (filter && verdicts[index] == 0) continue;
-        rows += style.start;
-        append_decimal(rows, numbers[index]);
-        rows += verdicts[index] != 0 ? style.prime : style.not_prime;
+        layout.append(rows, numbers[index], verdicts[index] != 0 ? prime : not_prime);
       }
     };
   };

@@ -1,7 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/forecast.hpp"
+#include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
-#include "cli/run.hpp"
 #include "cli/syntax/settings.hpp"
 
 namespace gpuprimes::cli {
@@ -42,27 +42,28 @@ int list_command(const Arguments& arguments) {
     refuse("--format bfile has one prime a line, so it cannot hold groups; use text or csv");
   }
 
-  Run run(arguments, Run::Delivery::streamed);
-  Results& results = run.results();
-  run.describe(range);
+  Invocation invocation(arguments, Invocation::Delivery::streamed);
+  Results& results = invocation.results();
+  invocation.describe(range);
   results.begin_rows(columns_of(filter), single);
   const Forecast expected = forecast(range, filter, limit);
   results.expect_rows(expected.matches, {&expected.middle, 1});
   if (format == Format::text || (format == Format::csv && single)) {
     const auto write = [&](std::string_view lines) { results.add_formatted(lines); };
-    run.engine().list_text(range, write, filter, limit);
+    invocation.engine().list_text(range, write, filter, limit);
   } else {
     const auto write = [&](std::span<const uint64_t> primes) {
       results.add_numbers(primes);
       results.flush();
     };
-    run.engine().list(range, write, filter, limit);
+    invocation.engine().list(range, write, filter, limit);
   }
   // People think of --n as searching 1..N.
   if (arguments.has("--n") && !arguments.has("--from") && range.last > 0) range.first = 1;
   // At the limit, the rest of the range was not searched.
-  const bool cut_short = run.engine().last_run().found == limit;
-  run.finish(Summary{noun_of(filter), cut_short ? fmt::format("from {}", range.first) : in_range(range)});
+  const bool cut_short = invocation.engine().last_run().found == limit;
+  invocation.finish(
+      Summary{noun_of(filter), cut_short ? fmt::format("from {}", range.first) : in_range(range)});
   return kExitSuccess;
 }
 

@@ -1,18 +1,19 @@
 // next and prev.
 #include "cli/commands/commands.hpp"
+#include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
-#include "cli/run.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
 int neighbour_command(const Arguments& arguments, bool above) {
   const uint64_t x = arguments.only_number();
-  Run run(arguments, Run::Delivery::at_the_end);
-  run.results().describe("x", std::to_string(x));
+  Invocation invocation(arguments, Invocation::Delivery::at_the_end);
+  invocation.results().describe("x", std::to_string(x));
   if (above)
-    return run.finish_search(run.engine().next(x), fmt::format("there is no prime between {} and 2^64", x));
-  return run.finish_search(run.engine().prev(x), fmt::format("there is no prime below {}", x));
+    return invocation.finish_search(invocation.engine().next(x),
+                                    fmt::format("there is no prime between {} and 2^64", x));
+  return invocation.finish_search(invocation.engine().prev(x), fmt::format("there is no prime below {}", x));
 }
 
 }  // namespace

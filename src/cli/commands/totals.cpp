@@ -3,20 +3,20 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/forecast.hpp"
+#include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
-#include "cli/run.hpp"
 #include "cli/syntax/settings.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
-void write_table(Run& run, Range range, const Filter& filter, const Table& table) {
+void write_table(Invocation& invocation, Range range, const Filter& filter, const Table& table) {
   std::vector<std::string> columns;
   if (table.every != 0) columns.emplace_back("x");
   if (table.modulus != 0) columns.emplace_back("residue");
   const size_t keys = columns.size();
   columns.emplace_back(table.every != 0 ? "value" : "count");
-  Results& results = run.results();
+  Results& results = invocation.results();
   results.begin_rows(columns);
   if (table.every != 0) {
     // A lower bound: sums are longer than counts, and classes make more rows.
@@ -25,7 +25,7 @@ void write_table(Run& run, Range range, const Filter& filter, const Table& table
     const uint64_t count = table.modulus != 0 ? 0 : static_cast<uint64_t>(expected.matches / 2);
     results.expect_rows(static_cast<double>(steps), std::array{expected.middle, count});
   }
-  run.engine().tabulate(range, filter, table, [&](std::span<const TableRow> rows) {
+  invocation.engine().tabulate(range, filter, table, [&](std::span<const TableRow> rows) {
     for (const TableRow& row : rows) {
       const uint64_t cells[] = {row.x, row.residue};
       results.add_numbers(std::span(cells).subspan(table.every != 0 ? 0 : 1, keys), to_string(row.value));
@@ -40,15 +40,16 @@ int total_command(const Arguments& arguments, bool sums) {
   const Table table{sums, arguments.positive("--every"),
                     filter.residue_class ? 0 : arguments.positive("--mod")};
 
-  Run run(arguments, table.every != 0 ? Run::Delivery::streamed : Run::Delivery::at_the_end);
-  run.describe(range);
+  Invocation invocation(arguments,
+                        table.every != 0 ? Invocation::Delivery::streamed : Invocation::Delivery::at_the_end);
+  invocation.describe(range);
   if (table.every != 0 || table.modulus != 0) {
-    write_table(run, range, filter, table);
+    write_table(invocation, range, filter, table);
   } else {
-    run.results().answer(sums ? to_string(run.engine().sum(range, filter))
-                              : std::to_string(run.engine().count(range, filter)));
+    invocation.results().answer(sums ? to_string(invocation.engine().sum(range, filter))
+                                     : std::to_string(invocation.engine().count(range, filter)));
   }
-  run.finish(Summary{noun_of(filter), in_range(range)});
+  invocation.finish(Summary{noun_of(filter), in_range(range)});
   return kExitSuccess;
 }
 

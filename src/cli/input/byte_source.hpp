@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "os/process.hpp"
+#include "os/file.hpp"
 
 namespace gpuprimes::cli {
 

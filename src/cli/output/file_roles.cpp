@@ -24,8 +24,9 @@ void add_stream(std::vector<Use>& uses, const Use& use) {
   if (fs::is_regular_file(use.path)) uses.push_back(use);
 }
 
-void add_uses(std::vector<Use>& uses, const Arguments& arguments, std::string_view option) {
-  const std::string name = arguments.text(option);
+void add_uses(std::vector<Use>& uses, const Arguments& arguments, OptionKey key) {
+  const std::string_view option = key->name;
+  const std::string name = arguments.text(key);
   const bool is_standard = name.empty() || name == "-";
   if (option == "--checkpoint") {
     if (name.empty()) return;
@@ -38,7 +39,7 @@ void add_uses(std::vector<Use>& uses, const Arguments& arguments, std::string_vi
     if (os::is_stream(name)) return add_stream(uses, {option, name, Access::read_as_stream});
     uses.push_back({option, os::true_name(name), Access::read});
   } else if (is_standard) {
-    if (option == "--output" || arguments.has(option))
+    if (option == "--output" || arguments.has(key))
       add_stream(uses, {"standard output", "/dev/stdout", Access::appended});
   } else if (os::is_stream(name)) {
     add_stream(uses, {option, name, Access::appended});
@@ -57,7 +58,7 @@ bool answers_numbers(const Arguments& arguments) {
 
 void refuse_shared_files(const Arguments& arguments) {
   std::vector<Use> uses;
-  for (const std::string_view option : {"--output", "--report", "--checkpoint", "--input"}) {
+  for (const OptionKey option : OptionKeys{"--output", "--report", "--checkpoint", "--input"}) {
     try {
       add_uses(uses, arguments, option);
     } catch (const std::system_error&) {

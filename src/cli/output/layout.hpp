@@ -42,13 +42,14 @@ class AnswerLayout {
     append_decimal(rows, number);
     rows += row_ending;
   }
-  /// A row whose answer is a list. `append_item(index)` adds an item, which must need no escaping.
+  /// A row whose answer is a list. `append_item(index)` adds text that needs no escaping, for one item or
+  /// more, and returns the index after them.
   template <typename AppendItem>
   void append_list(std::string& rows, uint64_t number, size_t items, const AppendItem& append_item) const {
     append(rows, number, items == 0 ? empty_list_ : before_list_);
-    for (size_t index = 0; index < items; ++index) {
-      append_item(index);
-      rows += index + 1 < items ? between_items_ : after_list_;
+    for (size_t index = 0; index < items;) {
+      index = append_item(index);
+      rows += index < items ? between_items_ : after_list_;
     }
   }
 

@@ -37,7 +37,7 @@ void warn_of_misleading_name(const Arguments& arguments) {
 
 Format read_format(const Arguments& arguments) {
   const std::string_view name = arguments.choice("--format");
-  const std::vector<std::string_view> names = split(option_named("--format").choices, ' ');
+  const std::vector<std::string_view> names = split(OptionKey("--format")->choices, ' ');
   const Format format = static_cast<Format>(std::find(names.begin(), names.end(), name) - names.begin());
   if (format > Format::json && arguments.command->name != "list") {
     refuse("--format {} does not apply to {}; it is for list", name, arguments.command->name);

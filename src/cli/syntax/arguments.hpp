@@ -9,9 +9,9 @@
 
 #include "gpuprimes/cluster.hpp"
 
-#include "cli/instant.hpp"
 #include "cli/syntax/grammar.hpp"
 #include "cli/syntax/numbers.hpp"
+#include "os/clock.hpp"
 
 namespace gpuprimes::cli {
 
@@ -20,7 +20,7 @@ struct Arguments {
   const CommandSpec* command = nullptr;  ///< Null only beside --help, --version or --generate.
   std::vector<std::string> operands{};
   std::map<std::string_view, std::string> values{};  ///< By the options' names.
-  Instant started = now();
+  Stopwatch started{};
   Cluster* cluster = nullptr;
 
   [[nodiscard]] bool has(OptionKey option) const { return values.contains(option->name); }

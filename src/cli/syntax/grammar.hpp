@@ -1,6 +1,7 @@
 // The commands and options. Parsing, refusals, help, the man page and completions all come from here.
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -8,17 +9,12 @@
 
 namespace gpuprimes::cli {
 
-struct Arguments;
-
 struct CommandSpec {
   unsigned bit = 0;  ///< Its member in OptionSpec::commands.
   std::string_view name;
   std::string_view operands;
   std::string_view purpose;
   std::string_view examples;  ///< One a line: arguments, a tab, and what they do.
-
-  /// Returns the exit code, or throws. It is defined beside the commands.
-  [[nodiscard]] int run(const Arguments& arguments) const;
 };
 
 struct OptionSpec {
@@ -144,8 +140,6 @@ inline constexpr OptionSpec kOptions[] = {
 class OptionKey {
  public:
   consteval OptionKey(const char* name) : spec_(&named(name)) {}
-  /// For a name that is known only at run time.
-  OptionKey(std::string_view name) : spec_(&named(name)) {}
   constexpr OptionKey(const OptionSpec& option) : spec_(&option) {}
 
   constexpr const OptionSpec* operator->() const { return spec_; }
@@ -161,9 +155,10 @@ class OptionKey {
   const OptionSpec* spec_;
 };
 
+using OptionKeys = std::initializer_list<OptionKey>;
+
 [[nodiscard]] constexpr std::span<const CommandSpec> commands() { return grammar::kCommands; }
 [[nodiscard]] constexpr std::span<const OptionSpec> options() { return grammar::kOptions; }
-[[nodiscard]] inline const OptionSpec& option_named(OptionKey option) { return *option.operator->(); }
 /// Null if there is none of that name.
 [[nodiscard]] const CommandSpec* find_command(std::string_view name);
 /// The names of all commands, or of those that take an option.

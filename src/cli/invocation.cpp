@@ -1,4 +1,4 @@
-#include "cli/run.hpp"
+#include "cli/invocation.hpp"
 
 #include <algorithm>
 
@@ -24,9 +24,9 @@ Algorithm applicable_algorithm(const Arguments& arguments) {
           "nth",
           command);
     }
-    for (const std::string_view option : {"--tuplets", "--pattern", "--mod", "--every"}) {
+    for (const OptionKey option : OptionKeys{"--tuplets", "--pattern", "--mod", "--every"}) {
       if (arguments.has(option))
-        refuse("--algorithm gourdon does not apply with {}; use sieve or auto", option);
+        refuse("--algorithm gourdon does not apply with {}; use sieve or auto", option->name);
     }
   }
   return algorithm;
@@ -47,7 +47,7 @@ std::string_view name_in_summary(Algorithm algorithm) {
 
 }  // namespace
 
-Run::Run(const Arguments& arguments, Delivery delivery)
+Invocation::Invocation(const Arguments& arguments, Delivery delivery)
     : arguments_(arguments),
       delivery_(delivery),
       options_(question_options(arguments)),
@@ -64,7 +64,7 @@ Run::Run(const Arguments& arguments, Delivery delivery)
   engine_.emplace(options_);
 }
 
-void Run::open_checkpoint() {
+void Invocation::open_checkpoint() {
   double seconds = kSecondsBetweenSaves;
   if (arguments_.has("--checkpoint-every")) {
     const std::string text = arguments_.text("--checkpoint-every");
@@ -76,12 +76,13 @@ void Run::open_checkpoint() {
   allow_time_to_save();
 }
 
-void Run::describe(Range range) {
+void Invocation::describe(Range range) {
   results_.describe("first", std::to_string(range.first));
   results_.describe("last", std::to_string(range.last));
-  for (const std::string_view option : {"--limit", "--tuplets", "--mod", "--residue", "--every", "--min"}) {
+  for (const OptionKey option :
+       OptionKeys{"--limit", "--tuplets", "--mod", "--residue", "--every", "--min"}) {
     if (const std::optional<uint64_t> value = arguments_.number(option)) {
-      results_.describe(std::string(option.substr(2)), std::to_string(*value));
+      results_.describe(std::string(option->name.substr(2)), std::to_string(*value));
     }
   }
   std::string offsets;
@@ -89,11 +90,11 @@ void Run::describe(Range range) {
   if (!offsets.empty()) results_.describe("pattern", offsets.substr(1));
 }
 
-void Run::show_progress(const Progress& progress) {
+void Invocation::show_progress(const Progress& progress) {
   if (!arguments_.has("--quiet")) meter_.update(progress);
 }
 
-void Run::account() {
+void Invocation::account() {
   const RunInfo& latest = engine_->last_run();
   totals_.algorithm = latest.algorithm;
   totals_.found += latest.found;
@@ -110,7 +111,7 @@ void Run::account() {
   }
 }
 
-std::string Run::place() const {
+std::string Invocation::place() const {
   std::vector<std::string> names;
   std::vector<std::string> seen;
   for (const std::string& device : totals_.devices) {
@@ -124,7 +125,7 @@ std::string Run::place() const {
                      name_in_summary(totals_.algorithm));
 }
 
-void Run::print_times(double total_seconds) const {
+void Invocation::print_times(double total_seconds) const {
   const Timings& seconds = totals_.seconds;
   const std::pair<std::string_view, double> lines[] = {
       {"start-up", seconds.startup()}, {"  discovery", seconds.discovery}, {"  kernel build", seconds.build},
@@ -138,7 +139,7 @@ void Run::print_times(double total_seconds) const {
                          static_cast<double>(totals_.device_memory_bytes) / (1 << 20)));
 }
 
-void Run::finish(const std::optional<Summary>& summary) {
+void Invocation::finish(const std::optional<Summary>& summary) {
   if (delivery_ != Delivery::batches) account();
   results_.flush();
   clear_status();
@@ -156,7 +157,7 @@ void Run::finish(const std::optional<Summary>& summary) {
   if (arguments_.has("--time")) print_times(total_seconds);
 }
 
-int Run::finish_search(std::optional<uint64_t> prime, const std::string& why_none) {
+int Invocation::finish_search(std::optional<uint64_t> prime, const std::string& why_none) {
   results_.answer(prime ? std::optional(std::to_string(*prime)) : std::nullopt);
   finish();
   if (!prime) print_problem(why_none);

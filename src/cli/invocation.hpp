@@ -23,7 +23,7 @@ struct Summary {
 [[nodiscard]] std::string in_range(Range range);
 
 /// What every question's command shares: its engine, results, checkpoint, progress and timing.
-class Run {
+class Invocation {
  public:
   enum class Delivery {
     at_the_end,
@@ -31,7 +31,7 @@ class Run {
     batches,   ///< Many questions to the engine, whose own progress says little.
   };
 
-  Run(const Arguments& arguments, Delivery delivery);
+  Invocation(const Arguments& arguments, Delivery delivery);
 
   [[nodiscard]] Engine& engine() { return *engine_; }
   [[nodiscard]] Results& results() { return results_; }

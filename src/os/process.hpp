@@ -1,3 +1,0 @@
-#pragma once
-
-#include "os/file.hpp"

@@ -3,6 +3,7 @@
 Each folder of checkpoints-1 has the job, the files that a SIGKILL left, and the SHA-256 of the result of
 an uninterrupted run of that release. None of them is ever made again.
 """
+
 import ctypes
 import ctypes.util
 import hashlib
@@ -10,7 +11,7 @@ import re
 import shutil
 from pathlib import Path
 
-from harness import DEVICE, ProcessTest, gpuprimes
+from harness import DEVICE, FULL_SIZE, ProcessTest, gpuprimes
 
 SAVED_JOBS = sorted(folder for folder in Path(__file__).with_name("checkpoints-1").iterdir() if folder.is_dir())
 
@@ -42,8 +43,8 @@ class Resume(ProcessTest):
 
     def test_each_resumes(self):
         self.assertEqual(len(SAVED_JOBS), 29)
-        for saved in SAVED_JOBS:
-            for device in {"host", DEVICE}:
+        for index, saved in enumerate(SAVED_JOBS):
+            for device in ("host", DEVICE) if FULL_SIZE else (("host", DEVICE)[index % 2],):
                 with self.subTest(job=saved.name, device=device):
                     outcome, is_right = self.resume(saved, device)
                     self.expect_success(outcome)

@@ -1,4 +1,5 @@
 """Programs built for libgpuprimes.so.1 of release 1.0 still link, run and compile."""
+
 from pathlib import Path
 
 from harness import BUILD, ProcessTest

@@ -1,4 +1,5 @@
 """Shell scripts in a scratch folder, where `gpuprimes` is the program under test, on the host engine."""
+
 import os
 import subprocess
 import time
@@ -11,8 +12,11 @@ ENDLESS = "list 1e15 --tuplets 4 --threads 1"
 
 class ShellTest(ProcessTest):
     def launch(self, script: str) -> subprocess.Popen[str]:
-        return self.start(["bash", "-c", f"set -o pipefail; {script}"], GPUPRIMES_DEVICE="host",
-                          PATH=f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}")
+        return self.start(
+            ["bash", "-c", f"set -o pipefail; {script}"],
+            GPUPRIMES_DEVICE="host",
+            PATH=f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}",
+        )
 
     def shell(self, script: str) -> Result:
         return finish(self.launch(script))

@@ -1,4 +1,5 @@
 """An output file is whole or as it was, and no other file changes."""
+
 import json
 import os
 import shutil
@@ -11,14 +12,27 @@ from shell import ENDLESS, ShellTest
 class Roles(ShellTest):
     def test_one_file_in_two_roles_is_refused(self) -> None:
         self.printed("echo 7 > n; ln n hard; ln -s n soft; ln -s c dangling; ln -s . here; touch r d.lock")
-        for arguments in ("list 100 -o c.lock --checkpoint c", "list 100 -o c.gpuprimes-new --checkpoint c",
-                          "list 100 -o dangling --checkpoint c", "list 100 -o c.lock --checkpoint dangling",
-                          "count 100 --report c.lock --checkpoint here/c", "count 100 -o f --checkpoint f.partial",
-                          "count 100 -o f --report f.partial", "count 100 -o dangling --report c",
-                          "factor --input n -o hard", "factor --input soft --report n", "factor --input n >> hard",
-                          "factor < n >> n", "is-prime --report n < n", "count 100 --report r >> r",
-                          "count 100 --report r -o /dev/stdout >> r", "count 100 -o r --report - >> r",
-                          "count 100 --checkpoint d >> d.lock", "--info --report r >> r", "bench --list -o r --report r"):
+        for arguments in (
+            "list 100 -o c.lock --checkpoint c",
+            "list 100 -o c.gpuprimes-new --checkpoint c",
+            "list 100 -o dangling --checkpoint c",
+            "list 100 -o c.lock --checkpoint dangling",
+            "count 100 --report c.lock --checkpoint here/c",
+            "count 100 -o f --checkpoint f.partial",
+            "count 100 -o f --report f.partial",
+            "count 100 -o dangling --report c",
+            "factor --input n -o hard",
+            "factor --input soft --report n",
+            "factor --input n >> hard",
+            "factor < n >> n",
+            "is-prime --report n < n",
+            "count 100 --report r >> r",
+            "count 100 --report r -o /dev/stdout >> r",
+            "count 100 -o r --report - >> r",
+            "count 100 --checkpoint d >> d.lock",
+            "--info --report r >> r",
+            "bench --list -o r --report r",
+        ):
             with self.subTest(arguments):
                 self.expect_untouched(f"gpuprimes {arguments}", "two files")
 
@@ -67,7 +81,9 @@ class OthersFiles(ShellTest):
         ends = (10, 100, 1000, 10000)
         lists = {end: self.printed(f"gpuprimes list {end}") for end in ends}
         for _ in range(60):
-            codes = self.printed("rm -f f; " + "".join(f"(gpuprimes list {end} -o f; echo {end} $?) & " for end in ends) + "wait")
+            codes = self.printed(
+                "rm -f f; " + "".join(f"(gpuprimes list {end} -o f; echo {end} $?) & " for end in ends) + "wait"
+            )
             outcomes = dict(map(int, line.split()) for line in codes.splitlines())
             self.assertLessEqual(set(outcomes.values()), {0, 2})
             self.assertIn(self.read("f"), [lists[end] for end in ends if outcomes[end] == 0])
@@ -107,7 +123,13 @@ class Permissions(ShellTest):
 class Results(ShellTest):
     def test_no_result_leaves_the_older_file(self) -> None:
         self.printed("echo older > f")
-        for arguments in ("prev 2 -o f", "prev 2 -o f --format csv", "next 2^64-2 -o f", "nth 1 --after 2^64-2 -o f", "prev 2 -o new"):
+        for arguments in (
+            "prev 2 -o f",
+            "prev 2 -o f --format csv",
+            "next 2^64-2 -o f",
+            "nth 1 --after 2^64-2 -o f",
+            "prev 2 -o new",
+        ):
             self.expect_untouched(f"gpuprimes {arguments}", "2", 1)
         for command in ("factor", "is-prime --format csv", "factor --format json"):
             self.expect_untouched(f"echo x | gpuprimes {command} -o f", "'x'", 2)
@@ -128,17 +150,29 @@ class Results(ShellTest):
         for name, advice in (("p.npy", "npy"), ("p.CSV", "csv"), ("p.json", "json")):
             self.assertRegex(self.shell(f"gpuprimes list 5 -o {name}").stderr, f"warning: .*--format {advice}\n")
             self.assertEqual(self.read(name), "2\n3\n5\n")
-        self.assertEqual(self.printed("gpuprimes list 5 -q -o p.csv --format text 2>&1; gpuprimes list 5 -q -o p.txt 2>&1"), "")
+        self.assertEqual(
+            self.printed("gpuprimes list 5 -q -o p.csv --format text 2>&1; gpuprimes list 5 -q -o p.txt 2>&1"), ""
+        )
 
     def test_an_output_too_large_for_the_disk_gets_a_warning(self) -> None:
         if shutil.disk_usage(self.folder).free > 1e15:
             self.skipTest("the disk is too large")
         # pi(1e16) is 2.79e14, and nine in ten of those primes have 16 digits.
-        for job, size in (("list 1e16 -o f", "4.7 PB"), ("list 1e16 > f", "4.7 PB"), ("list 1e16 --format u64 -o f", "2.2 PB"),
-                          ("list --limit 2.79e14 -o f", "4.7 PB"), ("gaps 1e16 --min 2 -o f", "9.. PB"),
-                          ("count 1e16 --every 10 -o f", "3. PB")):
-            self.expect_refusal(self.shell(f"ulimit -f 1; gpuprimes {job}"), 5, f"warning: .* about {size}, .* [0-9.]+ .B free")
-        self.assertEqual(self.printed("gpuprimes list 1e16 --limit 9 -q -o f 2>&1; gpuprimes list 1e16 --pattern 0,1 -q -o f 2>&1"), "")
+        for job, size in (
+            ("list 1e16 -o f", "4.7 PB"),
+            ("list 1e16 > f", "4.7 PB"),
+            ("list 1e16 --format u64 -o f", "2.2 PB"),
+            ("list --limit 2.79e14 -o f", "4.7 PB"),
+            ("gaps 1e16 --min 2 -o f", "9.. PB"),
+            ("count 1e16 --every 10 -o f", "3. PB"),
+        ):
+            self.expect_refusal(
+                self.shell(f"ulimit -f 1; gpuprimes {job}"), 5, f"warning: .* about {size}, .* [0-9.]+ .B free"
+            )
+        self.assertEqual(
+            self.printed("gpuprimes list 1e16 --limit 9 -q -o f 2>&1; gpuprimes list 1e16 --pattern 0,1 -q -o f 2>&1"),
+            "",
+        )
 
     def test_a_name_cannot_steer_the_terminal(self) -> None:
         self.expect_refusal(self.shell(r"gpuprimes count 5 -o $'\e[2J/f'"), 5, r"cannot write \?\[2J/f")

@@ -1,4 +1,5 @@
 """A checkpoint's partial file is never wiped unasked, and its lock and draft cost nobody a file."""
+
 import re
 import stat
 
@@ -25,7 +26,12 @@ class Partials(ShellTest):
     def test_other_runs_are_told_of_the_checkpoint(self) -> None:
         self.need_notes()
         self.fail_part_way()
-        for arguments in (f"{JOB} -o f", f"{JOB} -o f --checkpoint d", "count 5 -o f --checkpoint d", "factor 6 --report f"):
+        for arguments in (
+            f"{JOB} -o f",
+            f"{JOB} -o f --checkpoint d",
+            "count 5 -o f --checkpoint d",
+            "factor 6 --report f",
+        ):
             self.expect_untouched(f"gpuprimes {arguments}", "--checkpoint c, or to start afresh, remove both")
         self.expect_to_resume()
 
@@ -97,8 +103,13 @@ class Checkpoints(ShellTest):
             self.assertEqual(self.contents(), before)
 
     def test_files_in_its_way_are_refused(self) -> None:
-        for making in ("ln -s other c.lock", "ln -s nothing c.lock", "mkfifo c.lock", "echo x > c.gpuprimes-new",
-                       "ln -s other c.gpuprimes-new"):
+        for making in (
+            "ln -s other c.lock",
+            "ln -s nothing c.lock",
+            "mkfifo c.lock",
+            "echo x > c.gpuprimes-new",
+            "ln -s other c.gpuprimes-new",
+        ):
             self.printed(f"rm -f *; touch other; {making}")
             self.expect_untouched("gpuprimes count 100 --checkpoint c", "in the way")
 

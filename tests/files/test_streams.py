@@ -1,4 +1,5 @@
 """Shared pipes, launchers, ignored signals and limits."""
+
 import signal
 import socket
 import subprocess
@@ -18,7 +19,12 @@ class Pipes(ShellTest):
     def test_each_write_is_whole_lines_that_a_pipe_cannot_split(self) -> None:
         self.printed("seq 20000 > numbers")
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)  # It keeps the writes apart.
-        with ours, subprocess.Popen([PROGRAM, "factor", "--device", "host", "--input", self.folder / "numbers"], stdout=theirs):
+        with (
+            ours,
+            subprocess.Popen(
+                [PROGRAM, "factor", "--device", "host", "--input", self.folder / "numbers"], stdout=theirs
+            ),
+        ):
             theirs.close()
             writes = list(iter(lambda: ours.recv(1 << 20), b""))
         self.assertEqual(b"".join(writes).count(b"\n"), 20000)
@@ -28,8 +34,10 @@ class Pipes(ShellTest):
         self.need("mpirun")
         self.need(BUILD / "gpuprimes-mpi")
         # Shared memory and the loopback interface only.
-        launcher = ("mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost --mca pml ob1 "
-                    "--mca btl self,vader --mca oob_tcp_if_include lo -n 2")
+        launcher = (
+            "mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost --mca pml ob1 "
+            "--mca btl self,vader --mca oob_tcp_if_include lo -n 2"
+        )
         for job in ("gaps 100 --histogram", "list 1e6 --format u64"):
             self.printed(f"gpuprimes {job} > expected; {launcher} gpuprimes-mpi {job} | cmp - expected")
 
@@ -38,7 +46,9 @@ class Surroundings(ShellTest):
     def test_an_ignored_signal_stays_ignored(self) -> None:
         self.printed("mkfifo numbers")
         for device in ("host", DEVICE):  # A driver may install handlers of its own.
-            process = self.launch(f"trap '' INT TERM HUP QUIT USR1 USR2; exec gpuprimes is-prime --device {device} < numbers")
+            process = self.launch(
+                f"trap '' INT TERM HUP QUIT USR1 USR2; exec gpuprimes is-prime --device {device} < numbers"
+            )
             with open(self.folder / "numbers", "w", buffering=1) as numbers:
                 for name in ("INT", "TERM", "HUP", "QUIT", "USR1", "USR2"):
                     numbers.write("7\n")

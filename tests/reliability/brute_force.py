@@ -1,4 +1,5 @@
 """What the program must print, worked out the slow and plain way."""
+
 import itertools
 import math
 
@@ -59,7 +60,9 @@ def table(groups, first, last, sums, step, classes):
         while taken < len(groups) and groups[taken][-1] <= x:
             totals[groups[taken][0] % classes] += groups[taken][0] if sums else 1
             taken += 1
-        rows += [[x, residue, total] for residue, total in enumerate(totals) if total or math.gcd(residue, classes) == 1]
+        rows += [
+            [x, residue, total] for residue, total in enumerate(totals) if total or math.gcd(residue, classes) == 1
+        ]
     return rows
 
 

@@ -2,6 +2,7 @@
 
 A new command or option gets a line in one of the `draw` methods. GPUPRIMES_TRIALS sets how many trials run.
 """
+
 import ast
 import json
 import math

@@ -1,4 +1,5 @@
 """`tune` keeps to its limits, and later runs use what it saved."""
+
 import json
 from pathlib import Path
 

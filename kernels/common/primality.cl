@@ -1,9 +1,10 @@
-// Miller-Rabin with Jim Sinclair's seven bases, which no composite below 2^64 passes.
+// Miller-Rabin with the bases of primality.h.
 // The steps are apart so that a kernel can regroup the survivors between them. All take an odd n > 1.
 #pragma once
 #include "common/modular.cl"
+#include "common/primality.h"
 
-__constant uint kFurtherBases[6] = {325, 9375, 28178, 450775, 9780504, 1795265022};
+__constant uint kFurtherBases[6] = {FURTHER_BASES};
 
 // `power` is the base raised to the odd part of n - 1.
 static inline bool reaches_minus_one(Ring ring, ulong one, ulong power) {

@@ -1,7 +1,7 @@
-// Counts and sums of the matches in planes of any wheel, by cell and residue class.
+// Counts and sums of the matches in planes of any wheel, by interval and residue class.
 //
-// `totals` holds the cells, and is added to.
-// With a step of 0 there is one cell. Otherwise n is in cell (n - cell_origin) / step, and that
+// `totals` holds the intervals, and is added to.
+// With a step of 0 there is one interval. Otherwise n is in interval (n - interval_origin) / step, and that
 // difference fits 32 bits. A launch covers fewer than 2^32 bits, and classes <= MOST_CLASSES.
 #include "common/local_helper.cl"
 #include "common/stamp.cl"
@@ -16,11 +16,11 @@ typedef struct {
   __global ulong* totals;
   __local uint* bins;  // stands in for the counts in `totals` when `is_local`
   bool is_local;
-  uint cell_size;  // in 64-bit words
+  uint interval_size;  // in 64-bit words
 } Bins;
 
-LOCAL_HELPER void add_count(Bins bins, uint cell, uint residue, uint count) {
-  const uint bin = cell * bins.cell_size + residue;
+LOCAL_HELPER void add_count(Bins bins, uint interval, uint residue, uint count) {
+  const uint bin = interval * bins.interval_size + residue;
   if (bins.is_local) {
     atomic_add(&bins.bins[bin], count);
   } else {
@@ -28,20 +28,21 @@ LOCAL_HELPER void add_count(Bins bins, uint cell, uint residue, uint count) {
   }
 }
 
-LOCAL_HELPER __global ulong* sum_of_cell(Bins bins, uint cell) {
-  return bins.totals + ((cell + 1) * bins.cell_size - SUM_WORDS);
+LOCAL_HELPER __global ulong* sum_of_interval(Bins bins, uint interval) {
+  return bins.totals + ((interval + 1) * bins.interval_size - SUM_WORDS);
 }
 
 __kernel void tally(__global const uint* restrict planes, __global const uint* restrict plane_table,
                     uint first_plane, uint plane_count, uint rows, ulong base, uint wheel, uint classes,
-                    ulong cell_origin, uint step, uint cells, uint with_sums, __global ulong* totals,
+                    ulong interval_origin, uint step, uint intervals, uint with_sums, __global ulong* totals,
                     __global uint* stamp) {
   __local uint local_bins[LOCAL_BINS];
   __local uint group_sum[4];
   const uint item = (uint)get_local_id(0);
   const uint items = (uint)get_local_size(0);
-  const Bins bins = {totals, local_bins, cells * (classes + SUM_WORDS) <= LOCAL_BINS, classes + SUM_WORDS};
-  const uint bins_used = bins.is_local ? cells * bins.cell_size : 0;
+  const Bins bins = {totals, local_bins, intervals * (classes + SUM_WORDS) <= LOCAL_BINS,
+                     classes + SUM_WORDS};
+  const uint bins_used = bins.is_local ? intervals * bins.interval_size : 0;
   for (uint bin = item; bin < bins_used; bin += items) local_bins[bin] = 0;
   for (uint word = item; word < 4; word += items) group_sum[word] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -53,7 +54,7 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
   const uint team = min(items, ROW_WORDS);
   const uint plane_blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
   Wide sum = (Wide)(0);
-  uint sum_cell = 0;
+  uint sum_interval = 0;
 
   for (uint block = (uint)get_group_id(0); block < plane_count * plane_blocks;
        block += (uint)get_num_groups(0)) {
@@ -85,13 +86,13 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
         for (uint bits = words[word]; bits != 0;) {
           const uint bit = take_bit(&bits);
           const ulong n = word_start + bit * column_step;
-          const uint cell = step == 0 ? 0 : (uint)(n - cell_origin) / step;
-          add_count(bins, cell, (word_residue + bit * residue_step) % classes, 1);
+          const uint interval = step == 0 ? 0 : (uint)(n - interval_origin) / step;
+          add_count(bins, interval, (word_residue + bit * residue_step) % classes, 1);
           if (!with_sums) continue;
-          if (cell != sum_cell) {
-            add_to_global_total(sum_of_cell(bins, sum_cell), sum);
+          if (interval != sum_interval) {
+            add_to_global_total(sum_of_interval(bins, sum_interval), sum);
             sum = (Wide)(0);
-            sum_cell = cell;
+            sum_interval = interval;
           }
           sum = wide_add(sum, (Wide)(n, 0));
         }
@@ -99,15 +100,15 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
     }
   }
 
-  if (sum_cell == 0) {
+  if (sum_interval == 0) {
     add_to_local_total(group_sum, sum);
   } else {
-    add_to_global_total(sum_of_cell(bins, sum_cell), sum);
+    add_to_global_total(sum_of_interval(bins, sum_interval), sum);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint bin = item; bin < bins_used; bin += items) {
     add_to_global_total(totals + bin, (Wide)(local_bins[bin], 0));
   }
-  if (item == 0) add_to_global_total(sum_of_cell(bins, 0), read_local_total(group_sum));
+  if (item == 0) add_to_global_total(sum_of_interval(bins, 0), read_local_total(group_sum));
   sign_stamp(stamp);
 }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "api/prime_counting.hpp"
-#include "api/questions.hpp"
+#include "api/scans.hpp"
 #include "batch/batch.hpp"
 #include "os/machine.hpp"
 #include "scan/listing/decimal.hpp"
@@ -31,14 +31,23 @@ std::string job(std::string_view question, Range range, const Selection& selecti
   return text;
 }
 
+// For a question that needs the matches themselves. `work` returns how many results it found.
+void answer_by_scan(Session& session, const std::string& job_text,
+                    const std::function<uint64_t(Run&)>& work) {
+  refuse_gourdon(session);
+  Run run(session, job_text);
+  run.answer([&] { return work(run); });
+}
+
 template <typename Item>
 void run_listing(Session& session, const Scan& scan, uint64_t limit,
                  const typename ListConsumer<Item>::Receive& receive) {
-  refuse_gourdon(session);
-  Run run(session, job("list", scan.range, scan.selection) +
-                       (limit == kNoLimit ? "" : fmt::format(" limit {}", limit)));
-  if (limit == 0) run.note(Algorithm::sieve, session.place(0));
-  run.answer([&] { return limit == 0 ? 0 : ask_list<Item>(run, scan, limit, receive).found; });
+  const std::string text =
+      job("list", scan.range, scan.selection) + (limit == kNoLimit ? "" : fmt::format(" limit {}", limit));
+  answer_by_scan(session, text, [&](Run& run) {
+    if (limit == 0) run.note(Algorithm::sieve, session.place(0));
+    return limit == 0 ? 0 : ask_list<Item>(run, scan, limit, receive).found;
+  });
 }
 
 /// Its state is how many were found. No checkpoint holds that, since the answers are only ever in memory.
@@ -77,13 +86,13 @@ void run_batch(Session& session, std::span<const uint64_t> numbers,
 
 // No gap below 2^64 is as wide as GAP_LIMIT, so one window that wide holds the neighbour if there is one.
 std::vector<uint64_t> primes_beside(Session& session, Range window, uint64_t limit) {
-  refuse_gourdon(session);
-  Run run(session, "");
   std::vector<uint64_t> primes;
   const auto keep = [&](std::span<const uint64_t> more) {
     primes.insert(primes.end(), more.begin(), more.end());
   };
-  run.answer([&] { return std::min<uint64_t>(ask_list<uint64_t>(run, {window}, limit, keep).found, 1); });
+  answer_by_scan(session, "", [&](Run& run) {
+    return std::min<uint64_t>(ask_list<uint64_t>(run, {window}, limit, keep).found, 1);
+  });
   return primes;
 }
 
@@ -116,7 +125,6 @@ Uint128 Engine::sum(Range range, const Filter& filter) {
 
 void Engine::tabulate(Range range, const Filter& filter, const Table& table,
                       const std::function<void(std::span<const TableRow>)>& receive) {
-  refuse_gourdon(*session_);
   const Selection selection = Selection::of(filter);
   require_argument(!table.sums || selection.members() == 1,
                    "sums are of single primes, not of tuplets or patterns");
@@ -129,9 +137,11 @@ void Engine::tabulate(Range range, const Filter& filter, const Table& table,
       fmt::format(
           "a table of residue classes needs a modulus of at most {}; with a residue any modulus works",
           MOST_CLASSES));
-  Run run(*session_, job(table.sums ? "sum" : "tabulate", range, selection) +
-                         fmt::format(" every {} classes {}", table.every, table.modulus));
-  run.answer([&] { return ask_tally(run, {range, selection}, table, receive); });
+  const std::string text = job(table.sums ? "sum" : "tabulate", range, selection) +
+                           fmt::format(" every {} classes {}", table.every, table.modulus);
+  answer_by_scan(*session_, text, [&](Run& run) {
+    return ask_tally(run, {range, selection}, table, receive);
+  });
 }
 
 void Engine::list(Range range, const std::function<void(std::span<const uint64_t>)>& receive,
@@ -181,11 +191,9 @@ std::vector<Gap> Engine::record_gaps(Range range) {
 }
 
 std::vector<GapCount> Engine::gap_histogram(Range range) {
-  refuse_gourdon(*session_);
-  Run run(*session_, job("gaps", range));
   GapHistogramConsumer consumer;
   std::vector<GapCount> rows;
-  run.answer([&] {
+  answer_by_scan(*session_, job("gaps", range), [&](Run& run) {
     ask(run, GapHistogram{{range}}, consumer);
     rows = consumer.finish(range);
     uint64_t gaps = 0;
@@ -196,10 +204,8 @@ std::vector<GapCount> Engine::gap_histogram(Range range) {
 }
 
 void Engine::gaps(Range range, uint64_t at_least, const std::function<void(std::span<const Gap>)>& receive) {
-  refuse_gourdon(*session_);
-  Run run(*session_, job("gaps", range) + fmt::format(" min {}", at_least));
   GapListConsumer consumer(receive);
-  run.answer([&] {
+  answer_by_scan(*session_, job("gaps", range) + fmt::format(" min {}", at_least), [&](Run& run) {
     ask(run, GapList{{range}, at_least}, consumer);
     return consumer.found();
   });

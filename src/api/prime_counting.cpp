@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "api/planner.hpp"
-#include "api/questions.hpp"
 #include "api/remote_task.hpp"
+#include "api/scans.hpp"
 #include "core/wording.hpp"
 #include "math/estimates.hpp"
 #include "summatory/prime_count.hpp"

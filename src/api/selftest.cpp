@@ -79,8 +79,8 @@ std::vector<Check> all_checks() {
       check("trial division, top", Algorithm::trial, list({kMax64 - 100, kMax64}))};
   add_range_checks(checks, "low", low, Algorithm::sieve);
   add_range_checks(checks, "middle", middle, Algorithm::sieve);
-  // Sieving at the top takes a CPU seconds, so only one check does; the reducers work the same after the
-  // test.
+  // Sieving at the top takes a CPU seconds, so only one check does; the other kernels work the same
+  // after the test.
   add_range_checks(checks, "top", top, Algorithm::test);
   checks.push_back(check("large sieving primes, top", Algorithm::sieve, list(top)));
   for (const uint64_t x : {uint64_t{1'000'000}, uint64_t{1'000'000'000'000}}) {

@@ -7,7 +7,7 @@
 #include "cli/output/json.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/settings.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 namespace {

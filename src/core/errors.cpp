@@ -7,9 +7,9 @@
 namespace gpuprimes {
 
 void fail_assertion(const char* condition, const char* function) {
-  throw Error(ErrorKind::device_failed,
-              fmt::format("{} went beyond its limit `{}`; this is a fault in gpuprimes, so please report it",
-                          function, condition));
+  throw WrongResult(
+      fmt::format("{} went beyond its limit `{}`; this is a fault in gpuprimes, so please report it",
+                  function, condition));
 }
 
 void require_argument(bool holds, std::string_view message) {

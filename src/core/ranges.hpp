@@ -20,7 +20,10 @@ inline Range prefix(Range range, uint64_t count) {
 /// Visits a range piece by piece. `visit` is given what remains and returns the last number it took.
 template <typename Visit>
 void walk(Range range, const Visit& visit) {
-  for (uint64_t done = visit(range); done != range.last; done = visit(range)) range.first = done + 1;
+  for (uint64_t done = visit(range); done != range.last; done = visit(range)) {
+    ASSERT(range.first <= done && done < range.last);
+    range.first = done + 1;
+  }
 }
 
 /// Visits a range in pieces of at most `size` numbers.

@@ -2,8 +2,9 @@
 //
 //   void fields(auto& words) { words(step, classes); words.require(classes != 0); }
 //
-// A field is an unsigned number, a bool, a Range, a string, a vector, a variant, or such a type itself.
-// An enum needs a function is_known. `words.rest(vector)` stores a last field without its length.
+// A field is an integer of up to 128 bits, a bool, a Range, a string, a vector, a variant, or such a
+// type itself. An enum needs a function is_known. `words.rest(vector)` stores a last field without its
+// length.
 #pragma once
 
 #include <span>
@@ -21,21 +22,48 @@ using Words = std::vector<uint64_t>;
 template <typename T>
 concept OneWord = (std::is_integral_v<T> || std::is_enum_v<T>)&&sizeof(T) <= sizeof(uint64_t);
 
+struct AnyMember {
+  template <typename T>
+  operator T() const;
+};
+
+/// Of an aggregate; 0 for other types.
+template <typename T, typename... Members>
+constexpr size_t count_members() {
+  if constexpr (std::is_aggregate_v<T> && !std::is_empty_v<T> && requires { T{Members{}..., AnyMember{}}; }) {
+    return count_members<T, Members..., AnyMember>();
+  }
+  return sizeof...(Members);
+}
+
 class WordWriter {
  public:
-  void operator()(auto&... values) { (put(values), ...); }
+  void operator()(auto&... values) {
+    (put(values), ...);
+    listed_ += sizeof...(values);
+  }
   void rest(auto& values) {
     for (auto& value : values) put(value);
+    ++listed_;
   }
   void require(bool /*holds*/) {}
 
   Words words;
 
  private:
-  void put(OneWord auto& value) { words.push_back(static_cast<uint64_t>(value)); }
-  void put(auto& value) { value.fields(*this); }
+  template <OneWord T>
+  void put(T& value) {
+    words.push_back(static_cast<uint64_t>(value));
+  }
+  template <typename T>
+  void put(T& value) {
+    const size_t outer = std::exchange(listed_, 0);
+    value.fields(*this);
+    const bool fields_lists_every_member = std::exchange(listed_, outer) >= count_members<T>();
+    ASSERT(fields_lists_every_member);
+  }
   void put(u128& value) { words.insert(words.end(), {low_half(value), high_half(value)}); }
-  void put(Range& range) { (*this)(range.first, range.last); }
+  void put(Range& range) { words.insert(words.end(), {range.first, range.last}); }
   void put(std::string& text) {
     words.push_back(text.size());
     for (const char byte : text) words.push_back(static_cast<uint8_t>(byte));
@@ -43,13 +71,15 @@ class WordWriter {
   template <typename T>
   void put(std::vector<T>& values) {
     words.push_back(values.size());
-    rest(values);
+    for (T& value : values) put(value);
   }
   template <typename... Kinds>
   void put(std::variant<Kinds...>& value) {
     words.push_back(value.index());
-    std::visit(*this, value);
+    std::visit([&](auto& kind) { this->put(kind); }, value);
   }
+
+  size_t listed_ = 0;
 };
 
 /// Reads nothing out of bounds, and allocates no more than the words can fill.

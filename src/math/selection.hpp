@@ -24,6 +24,7 @@ struct Selection {
   void fields(auto& words) {
     words(patterns, modulus, residue);
     words.require(is_sound());
+    if (!is_sound()) *this = {};  // The fields that are read next may still ask about it.
   }
 
   [[nodiscard]] size_t members() const { return patterns.front().size(); }

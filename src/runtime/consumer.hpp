@@ -21,6 +21,9 @@ class ConsumerOf : public Consumer {
  public:
   using Item = ItemType;
 
+  // Writing a state checks its fields, so do that in runs without a checkpoint too.
+  ConsumerOf() { to_words(state_); }
+
   bool accept(const Part& part) final {
     require_result(part.payload.items.size() % sizeof(Item) == 0, part.range, "has the wrong length");
     return take({part.range, part.found, part.payload.as<Item>()});

@@ -17,6 +17,7 @@ class LaneMaker {
     if (placement.host) devices_.push_back(nullptr);
     settings_ = {.algorithm = algorithm,
                  .lanes = 0,
+                 .verified = verify,
                  .limits = opencl::LaunchLimits::of(session.options()),
                  .warn = [&session](const std::string& message) { session.warn(message); }};
     for (const opencl::Device* device : devices_) settings_.lanes += most_lanes(device);

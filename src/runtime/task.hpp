@@ -5,12 +5,16 @@
 
 namespace gpuprimes {
 
+/// A witness moves its boundaries by this many of its smallest steps.
+inline constexpr uint32_t kWitnessSkew = 517;
+
 /// How one worker is to go about a task.
 struct WorkerSettings {
   Algorithm algorithm = Algorithm::sieve;
-  uint64_t lanes = 1;    ///< That share the task.
-  uint64_t threads = 1;  ///< Host threads that it may use for its tables, its own included.
-  bool witness = false;  ///< Take another route than usual, to check a worker that takes the usual one.
+  uint64_t lanes = 1;     ///< That share the task.
+  uint64_t threads = 1;   ///< Host threads that it may use for its tables, its own included.
+  bool verified = false;  ///< Its parts are compared with another worker's.
+  bool witness = false;   ///< Take another route than usual, to check a worker that takes the usual one.
   opencl::LaunchLimits limits{};
   uint64_t memory_budget = 0;
   std::function<void(const std::string&)> warn{};  ///< Only while the worker is being made.

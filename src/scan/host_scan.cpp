@@ -8,7 +8,7 @@ HostScan::HostScan(const Selection& selection, std::unique_ptr<BitmapSource> sou
       source_(std::move(source)),
       sparse_(settings.algorithm == Algorithm::test && selection.modulus >= kSparseModulus),
       // A witness starts each window early, which moves every boundary within it.
-      skew_(!settings.witness ? 0 : kWheel * (settings.algorithm == Algorithm::trial ? 1 : 517)) {}
+      skew_(!settings.witness ? 0 : kWheel * (settings.algorithm == Algorithm::trial ? 1 : kWitnessSkew)) {}
 
 void HostScan::begin(uint64_t horizon, StopCheck check_stop) {
   horizon_ = horizon;
@@ -21,6 +21,7 @@ uint64_t HostScan::window(uint64_t position) const {
 }
 
 Range HostScan::load(Range starts) {
+  ASSERT(starts.last <= horizon_);  // see Demands::look_ahead
   if (!loaded_ || starts.first < loaded_->first || starts.first > loaded_->last) {
     check_stop_();
     loaded_.reset();

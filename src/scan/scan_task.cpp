@@ -11,16 +11,6 @@ namespace {
 // Less than a lane may have waiting, so that it finishes a chunk without blocking.
 constexpr uint64_t kChunkBytes = 7 * kMiB;
 
-// Every worker cuts here, so that a host's parts can be compared with a device's.
-template <typename Visit>
-void cut_at_first_device_number(Range chunk, const Visit& visit) {
-  walk(chunk, [&](Range rest) {
-    if (rest.first < kFirstDeviceNumber) rest.last = std::min(rest.last, kFirstDeviceNumber - 1);
-    visit(rest);
-    return rest.last;
-  });
-}
-
 template <ScanQuestion Q>
 class ScanTask final : public Task {
  public:

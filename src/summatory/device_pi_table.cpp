@@ -19,14 +19,15 @@ DevicePiTable::DevicePiTable(const Term& term, opencl::Queue& queue, const Sieve
 
 void DevicePiTable::sweep(Range chunk, uint64_t last_on_device, const PartSink& sink,
                           const std::function<void(const Window&)>& add_leaves) {
-  walk(chunk, [&](Range rest) {
-    const bool head = rest.first < kFirstDeviceNumber;
-    const bool tail = rest.first > last_on_device;
-    Range window = prefix(rest, sieve_.window_span(rest.first));
-    if (!tail) window.last = std::min(window.last, head ? kFirstDeviceNumber - 1 : last_on_device);
-    emit(sink, window,
-         head || tail ? term_.compute_on_host(window, sink.check_stop) : compute(window, add_leaves));
-    return window.last;
+  cut_at_first_device_number(chunk, [&](Range side) {
+    walk(side, [&](Range rest) {
+      const bool on_device = kFirstDeviceNumber <= rest.first && rest.first <= last_on_device;
+      Range window = prefix(rest, sieve_.window_span(rest.first));
+      if (on_device) window.last = std::min(window.last, last_on_device);
+      emit(sink, window,
+           on_device ? compute(window, add_leaves) : term_.compute_on_host(window, sink.check_stop));
+      return window.last;
+    });
   });
 }
 

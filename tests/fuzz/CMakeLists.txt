@@ -1,7 +1,7 @@
 # The parsers are compiled again here, so that they run under the sanitizers in every build.
 set(cli "${PROJECT_SOURCE_DIR}/src/cli")
 file(GLOB sources CONFIGURE_DEPENDS "${cli}/input/*.cpp")
-list(APPEND sources "${cli}/syntax/big_integer.cpp" "${cli}/syntax/numbers.cpp" "${cli}/syntax/words.cpp")
+list(APPEND sources "${cli}/syntax/big_integer.cpp" "${cli}/syntax/numbers.cpp" "${cli}/syntax/spelling.cpp")
 add_library(sanitized_parsers OBJECT ${sources})
 set_target_properties(sanitized_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(sanitized_parsers PUBLIC "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")

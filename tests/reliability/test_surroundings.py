@@ -34,7 +34,9 @@ class Platforms(FaultTest):
         self.expect_only_the_host()
 
     def test_a_driver_that_cannot_load_is_not_called_missing(self) -> None:
-        result = self.execute(["bash", "-c", f'ulimit -n 4; exec "$0" {JOB} --device cpu', *gpuprimes("")])
+        # The loader treats this as it treats a driver that a limit on open files keeps from loading.
+        (self.folder / "broken.icd").write_text(f"{self.folder}/broken.icd")
+        result = self.execute(gpuprimes(f"{JOB} --device cpu"), OCL_ICD_VENDORS=self.folder)
         self.expect_refusal(result, 3, "limits on open files")
         self.assertNotIn("is installed", result.stderr)
 

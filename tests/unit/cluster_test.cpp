@@ -78,6 +78,15 @@ TEST(Protocol, ChangesOnlyWithItsVersion) {
   for (const Message& message : messages) EXPECT_EQ(to_words(decode(encode(message))), to_words(message));
 }
 
+struct Forgetful {
+  Scan scan;
+  std::vector<uint64_t> listed;
+  bool forgotten = false;
+  void fields(auto& words) { words(scan, listed); }
+};
+
+TEST(Protocol, AMemberLeftOutOfItsFieldsIsNoticed) { EXPECT_THROW(to_words(Forgetful{}), WrongResult); }
+
 TEST(Protocol, AnotherReleaseIsRefusedOnBothSides) {
   Bytes newer = encode(message::Ready{{1, 1}, "host"});
   newer[0] = std::byte{kProtocolVersion + 1};

@@ -9,7 +9,7 @@
 #include "cli/input/parsed_text.hpp"
 #include "cli/input/tokens.hpp"
 #include "cli/refusal.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 #include "core/integers.hpp"
 
 namespace gpuprimes::cli {

@@ -6,7 +6,7 @@
 
 #include "cli/input/list_line.hpp"
 #include "cli/input/tokens.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 namespace {

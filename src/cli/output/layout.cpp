@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/output/json.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "cli/output/file_roles.hpp"
 #include "cli/output/json.hpp"
 #include "cli/refusal.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 namespace {

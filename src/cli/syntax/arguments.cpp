@@ -1,7 +1,7 @@
 #include "cli/syntax/arguments.hpp"
 
 #include "cli/refusal.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 

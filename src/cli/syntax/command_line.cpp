@@ -8,7 +8,7 @@
 
 #include "cli/refusal.hpp"
 #include "cli/syntax/arguments.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 namespace {

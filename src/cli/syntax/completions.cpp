@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/syntax/grammar.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 namespace {

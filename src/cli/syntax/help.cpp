@@ -5,7 +5,7 @@
 #include "gpuprimes/devices.hpp"
 
 #include "cli/syntax/completions.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "cli/syntax/big_integer.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 namespace {

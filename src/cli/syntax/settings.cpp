@@ -2,7 +2,7 @@
 
 #include "cli/output/console.hpp"
 #include "cli/refusal.hpp"
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
 

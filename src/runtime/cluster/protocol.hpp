@@ -15,7 +15,7 @@
 
 namespace gpuprimes {
 
-/// Raise it with any change to a message, a task's fields or a payload. Release 1.0 sent none.
+/// Raise it with any change to an existing message, task or payload. Release 1.0 sent none.
 inline constexpr uint64_t kProtocolVersion = 2;
 
 constexpr bool is_known(Algorithm value) {

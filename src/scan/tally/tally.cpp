@@ -5,7 +5,7 @@
 namespace gpuprimes {
 namespace {
 
-// From here on each cell is a part of its own, and the kernel never asks which cell a prime is in.
+// From here on each interval is a part of its own, and the kernel never asks which interval a prime is in.
 constexpr uint64_t kWideStep = uint64_t{1} << 28U;
 // With a narrower step, the kernel needs a part's offsets to fit 32 bits.
 constexpr uint64_t kWidestSteppedPart = uint64_t{1} << 31U;
@@ -14,25 +14,27 @@ constexpr uint64_t kMostPayloadWords = uint64_t{1} << 17U;
 uint64_t widest_part(const Tally& tally) {
   if (tally.step == 0) return kMax64;
   if (tally.step >= kWideStep) return tally.step;
-  return std::clamp(kMostPayloadWords / tally.words_per_cell() * tally.step, tally.step, kWidestSteppedPart);
+  return std::clamp(kMostPayloadWords / tally.words_per_interval() * tally.step, tally.step,
+                    kWidestSteppedPart);
 }
 
-// The first of these starts that lie in so many cells.
-Range first_cells(const Tally& tally, Range starts, uint64_t cells) {
+// The first of these starts that lie in so many intervals.
+Range first_intervals(const Tally& tally, Range starts, uint64_t intervals) {
   if (tally.step == 0) return starts;
-  const uint64_t end = saturating_multiply(saturating_add(tally.cell_of(starts.first), cells), tally.step);
+  const uint64_t end =
+      saturating_multiply(saturating_add(tally.interval_of(starts.first), intervals), tally.step);
   return {starts.first, std::min(starts.last, end - tally.scan.selection.reach())};
 }
 
 void emit_parts(const Tally& tally, Range starts, SinkOf<uint64_t> sink,
                 const std::function<std::vector<uint64_t>(Range)>& add_up) {
   walk(starts, [&](Range rest) {
-    const Range part = first_cells(tally, rest, widest_part(tally) / std::max<uint64_t>(tally.step, 1));
+    const Range part = first_intervals(tally, rest, widest_part(tally) / std::max<uint64_t>(tally.step, 1));
     std::vector<uint64_t> words = add_up(part);
-    const TallyCells<uint64_t> cells(tally, words);
+    const TallyIntervals<uint64_t> intervals(tally, words);
     uint64_t found = 0;
-    for (uint64_t cell = 0, count = tally.cells_in(part); cell < count; ++cell) {
-      found = std::accumulate(cells.counts(cell).begin(), cells.counts(cell).end(), found);
+    for (uint64_t interval = 0, count = tally.intervals_in(part); interval < count; ++interval) {
+      found = std::accumulate(intervals.counts(interval).begin(), intervals.counts(interval).end(), found);
     }
     sink.emit({part, found, std::move(words)});
     return part.last;
@@ -58,28 +60,28 @@ Demands Tally::demands() const {
 
 uint64_t Tally::chunk_for_bytes(uint64_t /*position*/, uint64_t bytes) const {
   return step == 0 ? kMax64
-                   : span_for_bytes(bytes, static_cast<double>(step), sizeof(Item) * words_per_cell());
+                   : span_for_bytes(bytes, static_cast<double>(step), sizeof(Item) * words_per_interval());
 }
 
-uint64_t Tally::cell_of(uint64_t start) const {
+uint64_t Tally::interval_of(uint64_t start) const {
   return step == 0 ? 0 : (std::max<uint64_t>(start + scan.selection.reach(), 1) - 1) / step;
 }
 
 void Tally::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const {
   emit_parts(*this, starts, sink, [&](Range part) {
-    std::vector<uint64_t> words(cells_in(part) * words_per_cell());
-    const TallyCells<uint64_t> cells(*this, words);
-    uint64_t cell = 0;
+    std::vector<uint64_t> words(intervals_in(part) * words_per_interval());
+    const TallyIntervals<uint64_t> intervals(*this, words);
+    uint64_t interval = 0;
     walk(part, [&](Range rest) {
-      const Range in_cell = first_cells(*this, rest, 1);
+      const Range in_interval = first_intervals(*this, rest, 1);
       if (classes == 1 && !with_sums) {
-        cells.counts(cell)[0] = matches.count(in_cell);
+        intervals.counts(interval)[0] = matches.count(in_interval);
       } else {
-        const u128 sum = count_by_class(matches, in_cell, cells.counts(cell));
-        cells.set_sum(cell, with_sums ? sum : 0);
+        const u128 sum = count_by_class(matches, in_interval, intervals.counts(interval));
+        intervals.set_sum(interval, with_sums ? sum : 0);
       }
-      ++cell;
-      return in_cell.last;
+      ++interval;
+      return in_interval.last;
     });
     return words;
   });
@@ -91,16 +93,17 @@ void Tally::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
 
 std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
   opencl::Queue& queue = sieve_.queue();
-  const uint64_t cells = tally_.cells_in(part);
-  const uint64_t words = cells * tally_.words_per_cell();
+  const uint64_t intervals = tally_.intervals_in(part);
+  const uint64_t words = intervals * tally_.words_per_interval();
   queue.zero(totals_, words);
-  const bool one_total = cells == 1 && tally_.classes == 1;
+  const bool one_total = intervals == 1 && tally_.classes == 1;
   if (!one_total || !sieve_.try_total(part, tally_.with_sums ? TOTAL_COUNT_AND_SUM : TOTAL_COUNT, totals_)) {
-    // This wraps below zero for an early cell, and the kernel's subtraction wraps back.
-    const uint64_t cell_origin = tally_.cell_of(part.first) * tally_.step + 1 - tally_.scan.selection.reach();
+    // This wraps below zero for an early interval, and the kernel's subtraction wraps back.
+    const uint64_t interval_origin =
+        tally_.interval_of(part.first) * tally_.step + 1 - tally_.scan.selection.reach();
     sieve_.for_each_window(part, [&](const Planes& planes) {
       ASSERT(tally_.classes <= MOST_CLASSES && planes.word_count() * 32 <= kMax32);
-      ASSERT(cells == 1 || part.last - cell_origin <= kMax32);
+      ASSERT(intervals == 1 || part.last - interval_origin <= kMax32);
       const kernels::tally call{.planes = planes.words,
                                 .plane_table = sieve_.table().on_device,
                                 .first_plane = planes.first_plane,
@@ -109,9 +112,9 @@ std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
                                 .base = planes.base,
                                 .wheel = planes.wheel,
                                 .classes = tally_.classes,
-                                .cell_origin = cell_origin,
-                                .step = cells == 1 ? 0 : tally_.step,
-                                .cells = cells,
+                                .interval_origin = interval_origin,
+                                .step = intervals == 1 ? 0 : tally_.step,
+                                .intervals = intervals,
                                 .with_sums = tally_.with_sums,
                                 .totals = totals_};
       queue.launch(queue.grid_for(planes.word_count() / ROW_WORDS), call);

@@ -8,8 +8,9 @@
 
 namespace gpuprimes {
 
-/// A cell is the starts whose match ends in (c * step, (c + 1) * step], for some c; without a step there is
-/// one. Every worker cuts a chunk into the same parts, and a part's items are the TallyCells that it touches.
+/// An interval is the starts whose match ends in (c * step, (c + 1) * step], for some c; without a step there
+/// is one. Every worker cuts a chunk into the same parts, and a part's items are the TallyIntervals that it
+/// touches.
 struct Tally {
   using Item = uint64_t;
   class OnDevice;
@@ -27,31 +28,34 @@ struct Tally {
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;
   void reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const;
 
-  [[nodiscard]] uint64_t cell_of(uint64_t start) const;
-  [[nodiscard]] uint64_t cells_in(Range starts) const {
-    return cell_of(starts.last) - cell_of(starts.first) + 1;
+  [[nodiscard]] uint64_t interval_of(uint64_t start) const;
+  [[nodiscard]] uint64_t intervals_in(Range starts) const {
+    return interval_of(starts.last) - interval_of(starts.first) + 1;
   }
-  [[nodiscard]] uint64_t words_per_cell() const { return classes + SUM_WORDS; }
+  [[nodiscard]] uint64_t words_per_interval() const { return classes + SUM_WORDS; }
 };
 
-/// For each cell, a count for each class and then one 128-bit sum, which is 0 unless sums are wanted.
+/// For each interval, a count for each class and then one 128-bit sum, which is 0 unless sums are wanted.
 template <typename Word>
-class TallyCells {
+class TallyIntervals {
  public:
-  TallyCells(const Tally& tally, std::span<Word> words) : stride_(tally.words_per_cell()), words_(words) {}
+  TallyIntervals(const Tally& tally, std::span<Word> words)
+      : stride_(tally.words_per_interval()), words_(words) {}
 
-  [[nodiscard]] std::span<Word> counts(uint64_t cell) const {
-    return words_.subspan(cell * stride_, stride_ - SUM_WORDS);
+  [[nodiscard]] std::span<Word> counts(uint64_t interval) const {
+    return words_.subspan(interval * stride_, stride_ - SUM_WORDS);
   }
-  [[nodiscard]] u128 sum(uint64_t cell) const { return join_halves(halves(cell)[0], halves(cell)[1]); }
-  void set_sum(uint64_t cell, u128 sum) const {
-    halves(cell)[0] = low_half(sum);
-    halves(cell)[1] = high_half(sum);
+  [[nodiscard]] u128 sum(uint64_t interval) const {
+    return join_halves(halves(interval)[0], halves(interval)[1]);
+  }
+  void set_sum(uint64_t interval, u128 sum) const {
+    halves(interval)[0] = low_half(sum);
+    halves(interval)[1] = high_half(sum);
   }
 
  private:
-  [[nodiscard]] std::span<Word> halves(uint64_t cell) const {
-    return words_.subspan((cell + 1) * stride_ - SUM_WORDS);
+  [[nodiscard]] std::span<Word> halves(uint64_t interval) const {
+    return words_.subspan((interval + 1) * stride_ - SUM_WORDS);
   }
 
   uint64_t stride_;

@@ -14,8 +14,8 @@ TallyConsumer::TallyConsumer(const Tally& tally, bool report_sums, Receive recei
 }
 
 bool TallyConsumer::take(const PartOf<Item>& part) {
-  const uint64_t cell_count = tally_.cells_in(part.range);
-  require_result(part.payload.items.size() == u128{cell_count} * tally_.words_per_cell(), part.range,
+  const uint64_t interval_count = tally_.intervals_in(part.range);
+  require_result(part.payload.items.size() == u128{interval_count} * tally_.words_per_interval(), part.range,
                  "has the wrong length");
   require_result(part.found <= width(part.range), part.range, "has more matches than numbers");
   state_.found += part.found;
@@ -24,12 +24,12 @@ bool TallyConsumer::take(const PartOf<Item>& part) {
     require_possible_count({tally_.scan.range.first, part.range.last}, state_.found);
   }
 
-  const TallyCells<const uint64_t> cells(tally_, part.payload.items);
-  const uint64_t first_cell = tally_.cell_of(part.range.first);
-  for (uint64_t cell = 0; cell < cell_count; ++cell) {
-    report_multiples_through((first_cell + cell) * tally_.step);
-    std::ranges::transform(state_.counts, cells.counts(cell), state_.counts.begin(), std::plus());
-    state_.sum += cells.sum(cell);
+  const TallyIntervals<const uint64_t> intervals(tally_, part.payload.items);
+  const uint64_t first_interval = tally_.interval_of(part.range.first);
+  for (uint64_t interval = 0; interval < interval_count; ++interval) {
+    report_multiples_through((first_interval + interval) * tally_.step);
+    std::ranges::transform(state_.counts, intervals.counts(interval), state_.counts.begin(), std::plus());
+    state_.sum += intervals.sum(interval);
   }
   report_multiples_through(part.range.last + tally_.scan.selection.reach());
   flush();

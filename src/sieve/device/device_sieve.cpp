@@ -67,7 +67,7 @@ void DeviceSieve::fill(Planes& planes) {
 
 Planes DeviceSieve::window(Range range) {
   Planes planes = segments_.lay_out(range, table_);
-  ASSERT(planes.wheel == kWheel && range.last - planes.base < kMax32 - TILE_SPAN);
+  ASSERT(planes.wheel == kWheel && range.last - range.first < window_span(range.first) + kMostLookAhead);
   fill(planes);
   return planes;
 }

@@ -8,6 +8,8 @@ namespace gpuprimes {
 /// From a range of starts, at kFirstDeviceNumber or above, to planes in which each match is a set bit.
 class DeviceSieve {
  public:
+  static constexpr uint64_t kMostLookAhead = 4096;
+
   DeviceSieve(opencl::Queue& queue, SieveJob job);
 
   [[nodiscard]] opencl::Queue& queue() const { return queue_; }
@@ -19,7 +21,7 @@ class DeviceSieve {
   /// Adds up the matches without storing them, if nothing has to follow the local sieve.
   bool try_total(Range range, uint32_t totals_wanted, const opencl::Buffer<uint64_t>& totals);
 
-  /// All eight planes of wheel 30, for a range that exceeds window_span by at most 4096.
+  /// All eight planes of wheel 30, for a range that exceeds window_span by at most kMostLookAhead.
   /// They stay valid until the next call.
   Planes window(Range range);
 

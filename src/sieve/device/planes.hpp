@@ -11,6 +11,16 @@ namespace gpuprimes {
 /// The presieve crosses off its own primes, so the host answers for the numbers below this.
 inline constexpr uint64_t kFirstDeviceNumber = 32;
 
+/// A scan's host workers cut here too, so that their parts can be compared with a device's.
+template <typename Visit>
+void cut_at_first_device_number(Range chunk, const Visit& visit) {
+  walk(chunk, [&](Range rest) {
+    if (rest.first < kFirstDeviceNumber) rest.last = std::min(rest.last, kFirstDeviceNumber - 1);
+    visit(rest);
+    return rest.last;
+  });
+}
+
 /// One row of each of wheel 30's planes.
 inline constexpr uint64_t kEightRowsBytes = 8 * ROW_BYTES;
 

@@ -58,7 +58,7 @@ SieveJob plan_sieve(const SieveRequest& request, opencl::Device& device, const W
     shape.segment_rows -= shape.segment_rows / 27;
     shape.group_limit -= shape.group_limit / 4;
     shape.team_limit -= shape.team_limit / 8;
-    job.skew = 517;
+    job.skew = kWitnessSkew;
   }
   return job;
 }

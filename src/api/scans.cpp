@@ -1,4 +1,4 @@
-#include "api/questions.hpp"
+#include "api/scans.hpp"
 
 #include "api/planner.hpp"
 #include "api/remote_task.hpp"

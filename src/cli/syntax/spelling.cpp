@@ -1,4 +1,4 @@
-#include "cli/syntax/words.hpp"
+#include "cli/syntax/spelling.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-// The steps that the Engine's questions are made of. Each is one stage of a run.
+// Scans as the Engine uses them. Each is one stage of a run.
 #pragma once
 
 #include "runtime/run.hpp"

@@ -24,7 +24,9 @@ class PrimalityTask final : public Task {
   std::span<const uint64_t> numbers_;
 };
 
-/// The items are each number's prime factors, ascending, and then a 0. A part's `found` counts the numbers.
+/// A part's `found` counts its numbers. It has an item for each, which says where that number's factors end
+/// among the items that follow. That depends on where parts are cut, so verified workers all cut at the same
+/// places.
 class FactorTask final : public Task {
  public:
   using Item = uint64_t;

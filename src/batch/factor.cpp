@@ -13,18 +13,23 @@ namespace {
 
 constexpr uint32_t kTrialBound = 4096;
 constexpr uint64_t kLargestPiece = 1U << 19U;
+constexpr uint64_t kVerifiedPart = 1U << 14U;
 static_assert(kLargestPiece * FACTOR_SLOTS <= kMax32);
 
 // `append` adds the factors of the number at an index.
 template <typename Append>
-void emit_factors(Range indices, SinkOf<uint64_t> sink, const Append& append) {
-  std::vector<uint64_t> items;
-  os::reserve_in_huge_pages(items, 7 * width(indices));
-  for (uint64_t index = indices.first; index <= indices.last; ++index) {
-    append(index, items);
-    items.push_back(0);
-  }
-  sink.emit({indices, width(indices), std::move(items)});
+void emit_factors(Range indices, bool verified, SinkOf<uint64_t> sink, const Append& append) {
+  for_each_piece(indices, verified ? kVerifiedPart : kMax64, [&](Range part) {
+    const uint64_t count = width(part);
+    std::vector<uint64_t> items;
+    os::reserve_in_huge_pages(items, 7 * count);
+    items.resize(count);
+    for (uint64_t i = 0; i < count; ++i) {
+      append(part.first + i, items);
+      items[i] = items.size() - count;
+    }
+    sink.emit({part, count, std::move(items)});
+  });
 }
 
 // The device names the distinct odd factors below 2^32. Dividing finds the rest, and checks these.
@@ -45,18 +50,19 @@ bool append_from_slots(uint64_t n, std::span<uint32_t> slots, std::vector<uint64
 
 class DeviceFactorer {
  public:
-  DeviceFactorer(opencl::Queue& queue, std::span<const uint64_t> numbers)
-      : queue_(queue), numbers_(numbers), primes_(small_primes({3, kTrialBound})) {
+  DeviceFactorer(opencl::Queue& queue, std::span<const uint64_t> numbers, bool verified)
+      : queue_(queue), numbers_(numbers), verified_(verified), primes_(small_primes({3, kTrialBound})) {
     queue.upload(divisors_, as_divisors(primes_));
   }
 
   void compute(Range chunk, SinkOf<uint64_t> sink) {
-    for_each_piece(chunk, std::min(kLargestPiece, queue_.memory_budget() / 256), [&](Range piece) {
+    const uint64_t most = std::min(kLargestPiece, queue_.memory_budget() / 256);
+    for_each_piece(chunk, most - most % kVerifiedPart, [&](Range piece) {
       const bool finished = find_factors(piece);
       os::reserve_in_huge_pages(slots_on_host_, width(piece) * FACTOR_SLOTS);
       slots_on_host_.resize(width(piece) * FACTOR_SLOTS);
       queue_.read(slots_, slots_on_host_);
-      emit_factors(piece, sink, [&](uint64_t index, std::vector<uint64_t>& words) {
+      emit_factors(piece, verified_, sink, [&](uint64_t index, std::vector<uint64_t>& words) {
         if (!finished) {
           append_factors(numbers_[index], words);
         } else if (!append_from_slots(numbers_[index],
@@ -123,6 +129,7 @@ class DeviceFactorer {
 
   opencl::Queue& queue_;
   std::span<const uint64_t> numbers_;
+  bool verified_;
   std::vector<uint32_t> primes_;
   opencl::Buffer<Divisor> divisors_;
   opencl::Buffer<uint64_t> input_;
@@ -135,13 +142,14 @@ class DeviceFactorer {
 
 }  // namespace
 
-std::unique_ptr<Worker> FactorTask::host_worker(const WorkerSettings& /*settings*/) const {
-  return std::make_unique<HostWorker>(always({32, 16'384}), [this](Range chunk, SinkOf<Item> sink) {
-    emit_factors(chunk, sink, [&](uint64_t index, std::vector<uint64_t>& items) {
-      if (index % 64 == 0) sink.check_stop();
-      append_factors(numbers_[index], items);
-    });
-  });
+std::unique_ptr<Worker> FactorTask::host_worker(const WorkerSettings& settings) const {
+  return std::make_unique<HostWorker>(
+      always({32, 16'384}), [this, verified = settings.verified](Range chunk, SinkOf<Item> sink) {
+        emit_factors(chunk, verified, sink, [&](uint64_t index, std::vector<uint64_t>& items) {
+          if (index % 64 == 0) sink.check_stop();
+          append_factors(numbers_[index], items);
+        });
+      });
 }
 
 std::unique_ptr<Worker> FactorTask::device_worker(opencl::Device& device,
@@ -151,23 +159,14 @@ std::unique_ptr<Worker> FactorTask::device_worker(opencl::Device& device,
   const Range allowed = kChunks.on(device.traits());
   const uint64_t chunk = std::clamp(divide_up(numbers_.size(), settings.lanes), allowed.first, allowed.last);
   return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({chunk, chunk}),
-                                        set_up<DeviceFactorer>(numbers_));
+                                        set_up<DeviceFactorer>(numbers_, settings.verified));
 }
 
 void FactorTask::append(const PartOf<Item>& part, Factorizations& result) {
-  size_t factors = result.factors.size();
-  size_t numbers = result.starts.size();
-  // Each item is stored, and kept only if it is a factor: a branch here would be mispredicted at every
-  // number.
-  result.factors.resize(factors + part.payload.items.size() - part.found + 1);
-  result.starts.resize(numbers + part.found);
-  for (const uint64_t item : part.payload.items) {
-    result.factors[factors] = item;
-    result.starts[numbers] = factors;
-    factors += item != 0 ? 1 : 0;
-    numbers += item == 0 ? 1 : 0;
-  }
-  result.factors.pop_back();
+  const std::span<const uint64_t> factors = part.payload.items.subspan(part.found);
+  for (const uint64_t end : part.payload.items.first(part.found))
+    result.starts.push_back(result.factors.size() + end);
+  result.factors.insert(result.factors.end(), factors.begin(), factors.end());
 }
 
 }  // namespace gpuprimes

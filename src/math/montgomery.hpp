@@ -27,6 +27,12 @@ class Montgomery {
     const u128 product = u128{a} * b;
     return subtract(high_half(product), high_half(u128{low_half(product) * inverse_} * modulus_));
   }
+  /// a * b + c. The addition overlaps the reduction, so a chain of these takes no longer than one of
+  /// products.
+  [[nodiscard]] uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) const {
+    const u128 product = u128{a} * b;
+    return subtract(add(high_half(product), c), high_half(u128{low_half(product) * inverse_} * modulus_));
+  }
 
   /// 2^64 in this form. Multiplying by it brings a plain number into the form.
   [[nodiscard]] uint64_t radix() const {

@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "common/division.h"
+#include "common/primality.h"
 #include "math/montgomery.hpp"
 #include "math/roots.hpp"
 
@@ -14,8 +16,20 @@ constexpr std::array<uint64_t, 18> kSmallPrimes = {2,  3,  5,  7,  11, 13, 17, 1
                                                    29, 31, 37, 41, 43, 47, 53, 59, 61};
 constexpr uint64_t kFirstUntriedPrime = 67;
 
-// With base 2, Jim Sinclair's set: no composite below 2^64 is a strong probable prime to all seven.
-constexpr std::array<uint64_t, 6> kFurtherBases = {325, 9375, 28178, 450775, 9780504, 1795265022};
+constexpr std::array<uint64_t, 6> kFurtherBases = {FURTHER_BASES};
+
+// Rho would find a factor below this more slowly than trying each prime does.
+constexpr uint64_t kTrialBound = 1024;
+constexpr std::array<Divisor, 171> kOddPrimes = [] {
+  std::array<Divisor, 171> divisors{};
+  size_t count = 0;
+  for (uint64_t n = 3; n < kTrialBound; n += 2) {
+    const auto is_factor = [n](uint64_t prime) { return prime < n && n % prime == 0; };
+    if (std::ranges::none_of(kSmallPrimes, is_factor)) divisors.at(count++) = {n, inverse_mod_word(n)};
+  }
+  return divisors;
+}();
+static_assert(kOddPrimes.back().prime != 0);
 
 // The bases advance together, so that the processor overlaps their multiplications.
 template <size_t Count>
@@ -48,7 +62,7 @@ bool is_strong_probable_prime(uint64_t n, const Montgomery& ring, std::array<uin
 uint64_t rho_divisor(uint64_t n, uint64_t increment) {
   constexpr uint64_t kStepsPerGcd = 128;
   const Montgomery ring(n);
-  const auto advance = [&](uint64_t value) { return ring.add(ring.multiply(value, value), increment); };
+  const auto advance = [&](uint64_t value) { return ring.multiply_add(value, value, increment); };
   uint64_t walker = 2;
   for (uint64_t length = 16;; length *= 2) {
     const uint64_t anchor = walker;
@@ -79,13 +93,13 @@ uint64_t proper_divisor(uint64_t composite) {
     if (divisor != composite) return divisor;
   }
   // Nothing proves that some walk succeeds; this does end.
-  uint64_t divisor = kFirstUntriedPrime;
+  uint64_t divisor = kTrialBound + 1;
   while (composite % divisor != 0) divisor += 2;
   return divisor;
 }
 
 void append_large_factors(uint64_t n, std::vector<uint64_t>& factors) {
-  if (is_prime(n)) {
+  if (n < kTrialBound * kTrialBound || is_prime(n)) {
     factors.push_back(n);
     return;
   }
@@ -107,8 +121,12 @@ bool is_prime(uint64_t n) {
 
 void append_factors(uint64_t n, std::vector<uint64_t>& factors) {
   if (n == 0) return;
-  for (const uint64_t prime : kSmallPrimes) {
-    for (; n % prime == 0; n /= prime) factors.push_back(prime);
+  for (; n % 2 == 0; n /= 2) factors.push_back(2);
+  for (const Divisor& divisor : kOddPrimes) {
+    if (n < divisor.prime * divisor.prime) break;
+    // n times the inverse is the true quotient unless multiplying back wraps.
+    for (; high_half(u128{n * divisor.inverse} * divisor.prime) == 0; n *= divisor.inverse)
+      factors.push_back(divisor.prime);
   }
   if (n == 1) return;
   const std::ptrdiff_t small_factors = std::ssize(factors);

@@ -45,6 +45,9 @@ std::optional<std::filesystem::path> user_cache_folder() {
 void share_one_heap() {
 #ifdef __GLIBC__
   mallopt(M_ARENA_MAX, 1);
+  // Or each batch would give its memory back, and the next fault it in again.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
 #endif
 }
 

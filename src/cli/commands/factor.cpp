@@ -26,7 +26,7 @@ void append_row(std::string& rows, const AnswerLayout& layout, uint64_t number,
 
 // Memory goes by the factors, of which a number has up to 63. An odd one takes over 1.5 of its bits.
 size_t host_share(std::span<const uint64_t> numbers) {
-  constexpr size_t kMostWords = size_t{704} << 10;
+  constexpr size_t kMostWords = size_t{896} << 10;
   size_t count = 0;
   for (size_t words = 0; count < numbers.size() && words < kMostWords; ++count) {
     const uint64_t number = std::max<uint64_t>(numbers[count], 1);

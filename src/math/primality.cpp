@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <span>
 
 #include "common/division.h"
 #include "common/primality.h"
@@ -12,50 +13,66 @@
 namespace gpuprimes {
 namespace {
 
-constexpr std::array<uint64_t, 18> kSmallPrimes = {2,  3,  5,  7,  11, 13, 17, 19, 23,
-                                                   29, 31, 37, 41, 43, 47, 53, 59, 61};
-constexpr uint64_t kFirstUntriedPrime = 67;
-
 constexpr std::array<uint64_t, 6> kFurtherBases = {FURTHER_BASES};
 
 // Rho would find a factor below this more slowly than trying each prime does.
 constexpr uint64_t kTrialBound = 1024;
+// So many odd primes are tried before a primality test.
+constexpr size_t kTriedBeforeTest = 53;
+
 constexpr std::array<Divisor, 171> kOddPrimes = [] {
-  std::array<Divisor, 171> divisors{};
+  std::array<Divisor, 171> primes{};
   size_t count = 0;
   for (uint64_t n = 3; n < kTrialBound; n += 2) {
-    const auto is_factor = [n](uint64_t prime) { return prime < n && n % prime == 0; };
-    if (std::ranges::none_of(kSmallPrimes, is_factor)) divisors.at(count++) = {n, inverse_mod_word(n)};
+    const auto divides_n = [n](const Divisor& earlier) { return n % earlier.prime == 0; };
+    if (std::ranges::none_of(std::span(primes).first(count), divides_n))
+      primes.at(count++) = {n, inverse_mod_word(n)};
   }
-  return divisors;
+  return primes;
 }();
 static_assert(kOddPrimes.back().prime != 0);
 
+// n times the inverse is the true quotient unless multiplying back wraps.
+bool divides(const Divisor& divisor, uint64_t n) {
+  return high_half(u128{n * divisor.inverse} * divisor.prime) == 0;
+}
+
+// `power` is a base raised to the odd part of n - 1.
+bool reaches_minus_one(uint64_t n, const Montgomery& ring, uint64_t power) {
+  if (power == ring.one()) return true;
+  for (int twos = std::countr_zero(n - 1); twos > 1 && power != n - ring.one(); --twos)
+    power = ring.multiply(power, power);
+  return power == n - ring.one();
+}
+
 // The bases advance together, so that the processor overlaps their multiplications.
-template <size_t Count>
-bool is_strong_probable_prime(uint64_t n, const Montgomery& ring, std::array<uint64_t, Count> bases) {
-  const int twos = std::countr_zero(n - 1);
-  const uint64_t odd_part = (n - 1) >> twos;
+bool passes_further_bases(uint64_t n, const Montgomery& ring) {
+  std::array bases = kFurtherBases;
+  const uint64_t odd_part = (n - 1) >> std::countr_zero(n - 1);
   const uint64_t radix = ring.radix();
   for (uint64_t& base : bases) base = ring.multiply(base, radix);
 
-  std::array<uint64_t, Count> powers = bases;
+  std::array powers = bases;
   for (int bit = 62 - std::countl_zero(odd_part); bit >= 0; --bit) {
     for (uint64_t& power : powers) power = ring.multiply(power, power);
     if (((odd_part >> bit) & 1U) == 0) continue;
-    for (size_t i = 0; i < Count; ++i) powers[i] = ring.multiply(powers[i], bases[i]);
+    for (size_t i = 0; i < bases.size(); ++i) powers[i] = ring.multiply(powers[i], bases[i]);
   }
 
-  const uint64_t minus_one = n - ring.one();
-  for (size_t i = 0; i < Count; ++i) {
-    // A base that n divides says nothing.
-    if (bases[i] == 0 || powers[i] == ring.one()) continue;
-    for (int squaring = 1; squaring < twos && powers[i] != minus_one; ++squaring) {
-      powers[i] = ring.multiply(powers[i], powers[i]);
-    }
-    if (powers[i] != minus_one) return false;
+  // A base that n divides says nothing.
+  return std::ranges::equal(bases, powers, [&](uint64_t base, uint64_t power) {
+    return base == 0 || reaches_minus_one(n, ring, power);
+  });
+}
+
+// Doubling is an addition, which is folded into each squaring: x^2 or 2 x^2.
+bool passes_base_two(uint64_t n, const Montgomery& ring) {
+  const uint64_t exponent = (n - 1) >> std::countr_zero(n - 1);
+  uint64_t power = ring.one();
+  for (int bit = 63 - std::countl_zero(exponent); bit >= 0; --bit) {
+    power = ring.multiply(power, ring.add(power, power & (0 - (exponent >> bit & 1U))));
   }
-  return true;
+  return reaches_minus_one(n, ring, power);
 }
 
 // Pollard's rho with Brent's cycle search on v -> v^2 + increment. Returns n if the walk fails.
@@ -111,12 +128,13 @@ void append_large_factors(uint64_t n, std::vector<uint64_t>& factors) {
 }  // namespace
 
 bool is_prime(uint64_t n) {
-  for (const uint64_t prime : kSmallPrimes) {
-    if (n % prime == 0) return n == prime;
+  if (n < 2 || n % 2 == 0) return n == 2;
+  for (const Divisor& divisor : std::span(kOddPrimes).first(kTriedBeforeTest)) {
+    if (divides(divisor, n)) return n == divisor.prime;
   }
-  if (n < kFirstUntriedPrime * kFirstUntriedPrime) return n > 1;
+  if (n < kOddPrimes[kTriedBeforeTest].prime * kOddPrimes[kTriedBeforeTest].prime) return true;
   const Montgomery ring(n);
-  return is_strong_probable_prime<1>(n, ring, {2}) && is_strong_probable_prime(n, ring, kFurtherBases);
+  return passes_base_two(n, ring) && passes_further_bases(n, ring);
 }
 
 void append_factors(uint64_t n, std::vector<uint64_t>& factors) {
@@ -124,9 +142,7 @@ void append_factors(uint64_t n, std::vector<uint64_t>& factors) {
   for (; n % 2 == 0; n /= 2) factors.push_back(2);
   for (const Divisor& divisor : kOddPrimes) {
     if (n < divisor.prime * divisor.prime) break;
-    // n times the inverse is the true quotient unless multiplying back wraps.
-    for (; high_half(u128{n * divisor.inverse} * divisor.prime) == 0; n *= divisor.inverse)
-      factors.push_back(divisor.prime);
+    for (; divides(divisor, n); n *= divisor.inverse) factors.push_back(divisor.prime);
   }
   if (n == 1) return;
   const std::ptrdiff_t small_factors = std::ssize(factors);

@@ -8,11 +8,11 @@
 #include "gpuprimes/types.hpp"
 
 /// Checks a limit where the code assumes it, in every build. It throws, so that no wrong answer follows.
-#define ASSERT(condition) ((condition) ? void() : ::gpuprimes::fail_assertion(#condition, __func__))
+#define ASSERT(condition) ((condition) ? void() : ::gpuprimes::fail_assertion(#condition))
 
 namespace gpuprimes {
 
-[[noreturn]] void fail_assertion(const char* condition, const char* function);
+[[noreturn]] void fail_assertion(const char* condition, const char* function = __builtin_FUNCTION());
 
 /// For what the caller asked.
 void require_argument(bool holds, std::string_view message);

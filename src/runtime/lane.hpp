@@ -12,6 +12,7 @@ struct DeviceId {
   enum class Kind { host, opencl, peer };
   Kind kind = Kind::host;
   size_t index = 0;
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0 that this implies.
   friend std::strong_ordering operator<=>(const DeviceId&, const DeviceId&) = default;
 };
 

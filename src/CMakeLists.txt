@@ -15,6 +15,7 @@ write_kernel_headers("${PROJECT_SOURCE_DIR}/kernels" "${CMAKE_CURRENT_BINARY_DIR
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 if(WIN32)
   list(FILTER library_sources EXCLUDE REGEX "^cli/|_posix[.]cpp$")
+  add_compile_definitions(NOMINMAX=1)
 else()
   list(FILTER library_sources EXCLUDE REGEX "^cli/|_windows[.]cpp$")
 endif()

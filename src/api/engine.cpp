@@ -1,6 +1,7 @@
 #include "gpuprimes/engine.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "api/prime_counting.hpp"
 #include "api/scans.hpp"

@@ -1,6 +1,6 @@
 #include <random>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gpuprimes/engine.hpp"
 #include "gpuprimes/maintenance.hpp"

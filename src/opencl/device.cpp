@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/wording.hpp"
 #include "opencl/driver.hpp"

@@ -1,6 +1,6 @@
 #include "opencl/driver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/wording.hpp"
 

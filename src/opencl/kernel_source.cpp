@@ -2,9 +2,10 @@
 
 #include <set>
 #include <sstream>
-#include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "core/errors.hpp"
 
 namespace gpuprimes::opencl {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 void expand(const std::string& name, std::set<std::string>& included, std::string& source) {
   if (!included.insert(name).second) return;
   std::istringstream lines{std::string(embedded_kernel_file(name))};
-  if (lines.view().empty()) throw std::logic_error("no embedded kernel " + name);
+  ASSERT(!embedded_kernel_file(name).empty());
   constexpr std::string_view kInclude = "#include \"";
   // The #line directives make a build log point into the real files.
   source += fmt::format("#line 1 \"{}\"\n", name);

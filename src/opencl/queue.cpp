@@ -3,7 +3,7 @@
 #include <deque>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/wording.hpp"
 #include "opencl/driver.hpp"

@@ -2,9 +2,6 @@
 #include <system_error>
 #include <tuple>
 
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
 #include <fcntl.h>
 #include <io.h>
 #include <windows.h>

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gpuprimes/cluster.hpp"
 

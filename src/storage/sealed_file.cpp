@@ -4,7 +4,7 @@
 #include <sstream>
 
 #define XXH_INLINE_ALL
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include "os/machine.hpp"

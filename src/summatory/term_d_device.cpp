@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/division.h"
 #include "runtime/device_worker.hpp"

@@ -1,5 +1,5 @@
 // Titles, columns and arrays in the input of is-prime and factor.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/program_fixture.hpp"
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <random>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/output/output.hpp"
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/input/parsed_text.hpp"
 #include "cli/input/tokens.hpp"
@@ -38,7 +38,8 @@ class ArrayReader final : public NumberReader {
     std::ranges::copy(cut_item_, buffer_.get());
     const size_t filled =
         cut_item_.size() + source_.read({buffer_.get() + cut_item_.size(), size - cut_item_.size()});
-    const size_t count = std::min(filled / format_.item_bytes, format_.items.value_or(kMax64) - items_read_);
+    const size_t count =
+        std::min<uint64_t>(filled / format_.item_bytes, format_.items.value_or(kMax64) - items_read_);
     const size_t used = count * format_.item_bytes;
     batch.messages.clear();
     convert(count, batch);

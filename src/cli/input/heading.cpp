@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/input/cells.hpp"
 #include "cli/input/list_line.hpp"

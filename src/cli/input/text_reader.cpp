@@ -4,7 +4,7 @@
 #include <cstring>
 #include <deque>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/input/heading.hpp"
 #include "cli/input/list_line.hpp"

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "os/file.hpp"
 

@@ -1,6 +1,7 @@
 #include "cli/output/layout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/output/json.hpp"
 #include "cli/syntax/spelling.hpp"

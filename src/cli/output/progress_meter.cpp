@@ -1,6 +1,6 @@
 #include "cli/output/progress_meter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/output/console.hpp"
 

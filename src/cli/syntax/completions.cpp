@@ -1,6 +1,6 @@
 #include "cli/syntax/completions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/syntax/grammar.hpp"
 #include "cli/syntax/spelling.hpp"

@@ -1,6 +1,6 @@
 #include "cli/syntax/help.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gpuprimes/devices.hpp"
 

@@ -1,6 +1,6 @@
 #include "sieve/device/sieve_program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/wording.hpp"
 #include "math/estimates.hpp"

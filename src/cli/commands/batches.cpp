@@ -28,9 +28,10 @@ struct Sizes {
   size_t rows;     // formatted at once
 };
 // The host's keep the process small, and a device's keep it busy.
-// Long answers leave less room for numbers.
+// Many threads take long to start, so they get more at a time if short answers leave room for that.
+constexpr uint64_t kManyThreads = 8;
 constexpr Sizes kHostSizes{512 * kKiB, 3 * kMiB, 256 * kKiB};
-constexpr Sizes kHostSizesForShortAnswers{kMiB, 7 * kMiB, 256 * kKiB};
+constexpr Sizes kLargerHostSizes{kMiB, 7 * kMiB, 128 * kKiB};
 constexpr Sizes kDeviceSizes{2 * kMiB, 48 * kMiB, 2 * kMiB};
 constexpr size_t kMostHostRowBytes = 32 * kMiB;
 
@@ -106,7 +107,8 @@ class BatchRun {
   // Stages that overlap would together pass --threads, unless the cores bound them or a device answers.
   [[nodiscard]] Pace pace() const {
     const uint64_t each = on_device_ && !has_every_core_ ? threads_ / 2 : threads_;
-    const Sizes on_host = question_.host_share != nullptr ? kHostSizes : kHostSizesForShortAnswers;
+    const bool has_room = question_.host_share == nullptr;
+    const Sizes on_host = has_room && threads_ >= kManyThreads ? kLargerHostSizes : kHostSizes;
     return {on_device_ ? kDeviceSizes : on_host, on_device_ || has_every_core_ ? threads_ : 1,
             std::clamp<uint64_t>(each, 1, kMostThreads), on_device_};
   }

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view kMagic = "gpuprimes checkpoint ";
 constexpr std::string_view kHeader = "gpuprimes checkpoint 1";
+constexpr std::string_view kLockText = "gpuprimes lock\n";
 
 std::string words_text(std::span<const uint64_t> words) {
   return words.empty() ? "" : fmt::format(" {}", fmt::join(words, " "));
@@ -51,12 +52,16 @@ Journal::Journal(const std::filesystem::path& file, double seconds_between_saves
     try {
       if (fs::exists(file_)) load();
       clear_draft();
+      if (lock_->created()) lock_->write(kLockText);
     } catch (...) {
       if (lock_->created()) lock_->remove_if_possible();
       throw;
     }
-    // An empty lock beside a checkpoint is a killed run's. Any other file serves as well, and is left alone.
-    owns_lock_ = lock_->created() || (!job_.empty() && lock_->size() == 0);
+    // A killed run's lock says what it is, or from release 1.0 is empty and beside a checkpoint. Any other
+    // file serves as well, and is left alone.
+    std::string text(kLockText.size() + 1, '\0');
+    text.resize(lock_->read(text));
+    owns_lock_ = lock_->created() || text == kLockText || (text.empty() && !job_.empty());
   });
 }
 

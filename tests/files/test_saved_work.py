@@ -102,6 +102,13 @@ class Checkpoints(ShellTest):
             self.assertEqual(self.printed("gpuprimes count 100 --checkpoint c"), "25\n")
             self.assertEqual(self.contents(), before)
 
+    def test_a_killed_runs_lock_is_removed_even_without_its_checkpoint(self) -> None:
+        process = self.writing(f"gpuprimes {ENDLESS} -o f --checkpoint c", "c")
+        process.kill()
+        finish(process)
+        self.printed("test -e c.lock && rm -f c f.partial && gpuprimes count 100 --checkpoint c")
+        self.assertEqual(self.names(), "")
+
     def test_files_in_its_way_are_refused(self) -> None:
         for making in (
             "ln -s other c.lock",

@@ -100,10 +100,11 @@ class BrokenDevices(FaultTest):
 
     def test_a_device_that_was_overtaken_works_again(self) -> None:
         # The host takes over the chunk while the device makes its tables, and the device gets another later.
-        job = "count 1e11 --dist 3e9 --mod 4 --algorithm sieve"
-        answer = self.output_of(gpuprimes(f"{job} --device host"))
-        self.targets(f"{job} --device {DEVICE}", "stall", answer)
-        self.expect_answer(self.struck(f"{job} --device {DEVICE},host --threads 1", "stall", at=4), answer)
+        job = "list 1e11 --algorithm sieve --format u64 -o /dev/null"
+        self.targets(f"{job} --dist 1e6 --device {DEVICE}", "stall", "")
+        result = self.struck(f"{job} --dist 9e9 --device {DEVICE},host --threads 1", "stall", at=4)
+        self.expect_success(result)
+        self.assertIn("Found 354709835 primes", result.stderr)
 
     def test_selftest_launches_every_kernel(self) -> None:
         log = self.folder / "launches"

@@ -77,6 +77,8 @@ class File {
 [[nodiscard]] bool is_stream(const std::filesystem::path& path);
 /// Whether an existing file is closed to this user's writing, or to everyone's.
 [[nodiscard]] bool is_read_only(const std::filesystem::path& path);
+/// Renames a file in one step, in place of any that has the new name.
+void rename_over(const std::filesystem::path& from, const std::filesystem::path& to);
 /// Makes the names in a folder durable, where the system allows it.
 void sync_folder(const std::filesystem::path& folder);
 

@@ -184,6 +184,10 @@ bool is_read_only(const std::filesystem::path& path) {
          ((status.st_mode & 0222) == 0 || access(path.c_str(), W_OK) != 0);
 }
 
+void rename_over(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::filesystem::rename(from, to);
+}
+
 void sync_folder(const std::filesystem::path& folder) {
   const int descriptor = open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return;

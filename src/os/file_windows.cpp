@@ -162,7 +162,18 @@ bool is_read_only(const std::filesystem::path& path) {
   return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0;
 }
 
-// NTFS keeps names in its own journal.
+void rename_over(const std::filesystem::path& from, const std::filesystem::path& to) {
+  // Virus scanners and indexers hold a new file for a moment, so this keeps trying for about a second.
+  for (DWORD pause_ms = 1;
+       !MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
+       pause_ms *= 2) {
+    const bool held = GetLastError() == ERROR_SHARING_VIOLATION || GetLastError() == ERROR_ACCESS_DENIED;
+    check(held && pause_ms < 1000);
+    Sleep(pause_ms);
+  }
+}
+
+// Renaming writes through to the drive.
 void sync_folder(const std::filesystem::path& /*folder*/) {}
 
 void prepare_standard_streams() {

@@ -72,7 +72,7 @@ void replace_file(const fs::path& file, std::string_view content, bool durable) 
     written.write(content);
     if (durable) written.sync();
     written.check_written();
-    fs::rename(draft, file);
+    rename_over(draft, file);
   } catch (const std::system_error&) {
     std::error_code ignored;
     fs::remove(draft, ignored);

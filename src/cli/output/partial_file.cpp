@@ -200,7 +200,7 @@ void PartialFile::commit(const Header& header, bool durable) {
                             target_.string(), file_.path().string()));
   }
   // Still locked, or another run could start on the file that this one is about to rename.
-  fs::rename(file_.path(), target_);
+  os::rename_over(file_.path(), target_);
   state_ = State::kept;
   file_.set_note("");
   if (durable) os::sync_folder(target_.parent_path());

@@ -1,7 +1,6 @@
 #include "opencl/queue.hpp"
 
 #include <deque>
-#include <thread>
 
 #include <fmt/format.h>
 
@@ -9,6 +8,7 @@
 #include "opencl/driver.hpp"
 #include "opencl/pinned_pool.hpp"
 #include "os/clock.hpp"
+#include "os/machine.hpp"
 
 namespace gpuprimes::opencl {
 namespace {
@@ -30,7 +30,7 @@ void await(const cl::Event& event, const Device& device, double spin_seconds) {
     if (status < 0) throw_driver_error(device.label(), "a queued command", status);
     if (status == CL_COMPLETE) return;
     const double seconds = waited.seconds();
-    if (seconds > spin_seconds) std::this_thread::sleep_for(std::chrono::duration<double>(seconds / 32));
+    if (seconds > spin_seconds) os::nap(seconds / 32);
   }
 }
 

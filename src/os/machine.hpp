@@ -11,6 +11,13 @@ namespace gpuprimes::os {
 /// The cores that this process may run on.
 unsigned usable_cores();
 
+/// Sleeps for about this long, which may be a few microseconds.
+void nap(double seconds);
+
+/// Sets a variable of this process's environment unless the user has. It is for programs only, before they
+/// start a thread.
+void default_variable(const char* name, const char* value);
+
 /// Where the user's caches belong, if the environment says.
 std::optional<std::filesystem::path> user_cache_folder();
 

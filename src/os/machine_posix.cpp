@@ -31,6 +31,10 @@ unsigned usable_cores() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
+void nap(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+
+void default_variable(const char* name, const char* value) { setenv(name, value, 0); }
+
 std::optional<std::filesystem::path> user_cache_folder() {
   if (std::optional<std::filesystem::path> folder = absolute_path_in("XDG_CACHE_HOME")) return folder;
   const std::optional<std::filesystem::path> home = absolute_path_in("HOME");

@@ -11,6 +11,7 @@
 #include "opencl/device_choice.hpp"
 #include "os/clock.hpp"
 #include "os/machine.hpp"
+#include "runtime/cluster/node_share.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -91,14 +92,6 @@ Timings Session::startup_so_far() const {
   return timings;
 }
 
-std::vector<size_t> Session::share_of_node(const std::vector<size_t>& gpus) const {
-  const size_t place = options_.cluster->place_on_node();
-  std::vector<size_t> share = {gpus[place % gpus.size()]};
-  const size_t stride = options_.cluster->processes_on_node();
-  for (size_t i = place + stride; i < gpus.size(); i += stride) share.push_back(gpus[i]);
-  return share;
-}
-
 Placement Session::open_all(bool host, const std::vector<size_t>& indices) {
   Placement placement{host, {}, options_.cluster != nullptr && options_.cluster->peers() != 0};
   for (const size_t index : indices) {
@@ -135,7 +128,7 @@ Placement Session::place(double host_core_seconds) {
   const std::vector<size_t> gpus = opencl::all_gpus(inventory());
   if (options_.cluster != nullptr && !gpus.empty() &&
       (device_is_automatic() || request_ == "gpu" || request_ == "all")) {
-    return open_all(false, share_of_node(gpus));
+    return open_all(false, share_of_node(*options_.cluster, inventory(), gpus));
   }
   const std::string best = gpus.empty() ? "cpu" : "gpu";
   const opencl::DeviceChoice choice =

@@ -55,7 +55,6 @@ class Session {
   RunInfo last_run;
 
  private:
-  [[nodiscard]] std::vector<size_t> share_of_node(const std::vector<size_t>& gpus) const;
   Placement open_all(bool host, const std::vector<size_t>& indices);
 
   Options options_;

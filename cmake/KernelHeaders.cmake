@@ -1,6 +1,6 @@
 # For each .cl file under `folder` that defines kernels, writes OUTPUT/FILE.cl.hpp with a struct for each kernel,
 # named as the kernel is, whose fields are its parameters. So a launch names its arguments, and one that is
-# missing, misplaced or of the wrong type does not compile. The queue supplies the last parameter, `stamp`.
+# missing, misplaced or of the wrong type does not compile. The queue supplies `slice` and `stamp`.
 function(write_kernel_headers folder output)
   # A buffer of vectors is, to the host, a buffer of their elements. Other types come from the shared headers.
   set(host_uchar uint8_t)
@@ -24,8 +24,8 @@ function(write_kernel_headers folder output)
     string(APPEND text "\nnamespace gpuprimes::kernels {\n")
 
     foreach(kernel IN LISTS kernels)
-      if(NOT kernel MATCHES "void ([a-z_0-9]+)\\(([^)]*),[ \n]*__global uint\\* stamp\\)")
-        message(FATAL_ERROR "A kernel in ${file} does not take `__global uint* stamp` last")
+      if(NOT kernel MATCHES "void ([a-z_0-9]+)\\(([^)]*),[ \n]*Slice slice,[ \n]*__global uint\\* stamp\\)")
+        message(FATAL_ERROR "A kernel in ${file} does not take `Slice slice, __global uint* stamp` last")
       endif()
       string(APPEND text "struct ${CMAKE_MATCH_1} {\n  static constexpr const char* kName = \"${CMAKE_MATCH_1}\";\n"
                          "  static constexpr const char* kFile = \"${file}\";\n")

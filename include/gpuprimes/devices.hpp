@@ -39,7 +39,7 @@ struct SystemInfo {
   std::vector<PlatformInfo> platforms;  ///< Empty when no OpenCL driver is installed.
   std::optional<std::size_t> gpu;       ///< The index that "gpu" picks.
   std::optional<std::size_t> cpu;       ///< The index that "cpu" picks.
-  std::string advice;                   ///< What to install, when there is no usable device.
+  std::string advice;                   ///< Why devices are left out, and what to install.
 };
 
 [[nodiscard]] GPUPRIMES_API SystemInfo system_info();

@@ -37,6 +37,9 @@ class GPUPRIMES_API Engine {
   /// holds a match.
   void tabulate(Range range, const Filter& filter, const Table& table,
                 const std::function<void(std::span<const TableRow>)>& receive);
+  /// The same with running totals at base, base^2, base^3... and at the end. The table has no `every`.
+  void tabulate_powers(Range range, const Filter& filter, const Table& table, std::uint64_t base,
+                       const std::function<void(std::span<const TableRow>)>& receive);
 
   /// Delivers the first `limit` matches in blocks, with Filter::members() numbers for each match.
   void list(Range range, const std::function<void(std::span<const std::uint64_t>)>& receive,
@@ -44,7 +47,10 @@ class GPUPRIMES_API Engine {
   /// The same as decimal text, a match a line, in blocks of whole lines.
   void list_text(Range range, const std::function<void(std::string_view)>& receive, const Filter& filter = {},
                  std::uint64_t limit = kNoLimit);
-  /// The same, collected.
+  /// The same with any text around the numbers. That is far faster than formatting what `list` delivers.
+  void list_lines(Range range, const LineLayout& layout, const std::function<void(std::string_view)>& receive,
+                  const Filter& filter = {}, std::uint64_t limit = kNoLimit);
+  /// The numbers, collected.
   [[nodiscard]] std::vector<std::uint64_t> primes(Range range, const Filter& filter = {},
                                                   std::uint64_t limit = kNoLimit);
 
@@ -64,6 +70,9 @@ class GPUPRIMES_API Engine {
   /// The same, replacing what the second argument held. Using its memory again saves much of the time.
   void is_prime(std::span<const std::uint64_t> numbers, std::vector<std::uint8_t>& verdicts);
   void factor(std::span<const std::uint64_t> numbers, Factorizations& result);
+  /// For a caller who will factor these a few at a time: opens the devices that `factor` would take for all
+  /// of them, and names those in last_run.
+  void expect_factoring(std::span<const std::uint64_t> numbers);
 
   /// Where and how fast the latest question was answered.
   [[nodiscard]] const RunInfo& last_run() const;

@@ -49,6 +49,14 @@ struct Filter {
   }
 };
 
+/// The text around a match's members in Engine::list_lines. Each text has 1 to 16 bytes, and neither starts
+/// nor ends with a digit. The first may be empty, unless the lines are numbered.
+struct LineLayout {
+  std::vector<std::string> before_members{""};  ///< One for each member.
+  std::string after = "\n";
+  bool numbered = false;  ///< Each line starts with its match's index, from 1.
+};
+
 /// How Engine::tabulate splits an answer.
 struct Table {
   bool sums = false;          ///< Add the primes up instead of counting them.

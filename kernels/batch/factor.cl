@@ -7,8 +7,8 @@
 // and appends the unfinished ones to a new list, which keeps the work-items of the next launch busy.
 #include "batch/batch.h"
 #include "common/division.h"
+#include "common/launch.cl"
 #include "common/primality.cl"
-#include "common/stamp.cl"
 
 // For a number without a prime factor below `bound`.
 static inline bool is_one_or_prime(ulong n, uint bound) {
@@ -28,12 +28,12 @@ static inline void divide_out(Walk* walk, ulong prime, ulong inverse, __global u
   while (divides(prime, inverse, walk->rest));
 }
 
-// `divisors` are the odd primes below `bound`.
-__kernel void start_factoring(__global const ulong* restrict numbers, uint count,
+// A unit is a number. `divisors` are the odd primes below `bound`.
+__kernel void start_factoring(__global const ulong* restrict numbers,
                               __global const Divisor* restrict divisors, uint divisor_count, uint bound,
                               __global uint* restrict slots, __global Walk* restrict walks,
-                              __global uint* walk_count, __global uint* stamp) {
-  for (uint i = (uint)get_global_id(0); i < count; i += (uint)get_global_size(0)) {
+                              __global uint* walk_count, Slice slice, __global uint* stamp) {
+  for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     const ulong n = max(numbers[i], 1UL);
     Walk walk = {n >> trailing_zeros(n), 0, 0, 0, 0, 0, i, 0};
     for (uint j = 0; j < divisor_count; ++j) {
@@ -80,12 +80,11 @@ static inline ulong advance(Walk* walk, uint steps) {
   return divisor;
 }
 
-// Takes walks [first, end). `steps` is a multiple of STEPS_PER_GCD.
-__kernel void continue_factoring(__global const Walk* restrict walks, uint first, uint end, uint steps,
-                                 uint bound, __global uint* restrict slots,
-                                 __global Walk* restrict unfinished, __global uint* unfinished_count,
-                                 __global uint* stamp) {
-  for (uint i = first + (uint)get_global_id(0); i < end; i += (uint)get_global_size(0)) {
+// A unit is a walk. `steps` is a multiple of STEPS_PER_GCD.
+__kernel void continue_factoring(__global const Walk* restrict walks, uint steps, uint bound,
+                                 __global uint* restrict slots, __global Walk* restrict unfinished,
+                                 __global uint* unfinished_count, Slice slice, __global uint* stamp) {
+  for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     Walk walk = walks[i];
     const ulong divisor = advance(&walk, steps);
     if (divisor != 1) {

@@ -1,8 +1,8 @@
 // Tests a batch of numbers. Each group takes NUMBERS_PER_GROUP of them through three rounds, and packs the
 // survivors of each round together, so that no work-item idles through its neighbours' longer tests.
 #include "batch/batch.h"
+#include "common/launch.cl"
 #include "common/primality.cl"
-#include "common/stamp.cl"
 
 // 0 if n is not prime, 1 if it is, and 2 if small divisors do not tell.
 static inline uchar try_small_divisors(ulong n) {
@@ -17,12 +17,12 @@ static inline uchar try_small_divisors(ulong n) {
 }
 
 __kernel void test_primality(__global const ulong* restrict numbers, uint count,
-                             __global uchar* restrict verdicts, __global uint* stamp) {
+                             __global uchar* restrict verdicts, Slice slice, __global uint* stamp) {
   __local ushort undivided[NUMBERS_PER_GROUP];
   __local ushort probable[NUMBERS_PER_GROUP];
   __local uint undivided_count;
   __local uint probable_count;
-  const uint first = (uint)get_group_id(0) * NUMBERS_PER_GROUP;
+  const uint first = group_unit(slice) * NUMBERS_PER_GROUP;
   const uint item = (uint)get_local_id(0);
   const uint items = (uint)get_local_size(0);
   if (item == 0) undivided_count = probable_count = 0;

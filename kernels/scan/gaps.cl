@@ -2,8 +2,8 @@
 //
 // A gap belongs to its lower prime, which must lie below `end_offset`. The window reaches at least
 // GAP_LIMIT further, or to the end of the whole range. A group takes a tile.
+#include "common/launch.cl"
 #include "common/local_helper.cl"
-#include "common/stamp.cl"
 #include "scan/gaps.h"
 #include "sieve/tile.cl"
 
@@ -56,7 +56,7 @@ LOCAL_HELPER void start_walk(GapWalk* walk, __local const uint* tile, uint first
 
 // First positions are right only from `first_new_bin` on: the host has those of the commoner gaps.
 __kernel void count_gaps(__global const uint4* restrict planes, uint rows, uint end_offset, uint last_offset,
-                         __global GapSummary* summaries, uint summary_index, uint first_new_bin,
+                         __global GapSummary* summaries, uint summary_index, uint first_new_bin, Slice slice,
                          __global uint* stamp) {
   __local uint tile[TILE_STORAGE];
   __local uint counts[GAP_BINS];
@@ -68,7 +68,7 @@ __kernel void count_gaps(__global const uint4* restrict planes, uint rows, uint 
   if (item == 0) group_sum = 0;
 
   uint sum = 0;
-  const uint row = (uint)get_group_id(0) * OWNED_ROWS;
+  const uint row = group_unit(slice) * OWNED_ROWS;
   load_tile(tile, planes, rows, row);
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint strip = item; strip < OWNED_STRIPS; strip += items) {
@@ -107,9 +107,9 @@ __kernel void count_gaps(__global const uint4* restrict planes, uint rows, uint 
 // later, in any order. `found` counts on past `capacity`, so that the host sees an overflow.
 __kernel void find_gaps(__global const uint4* restrict planes, uint rows, uint first_offset, uint end_offset,
                         uint last_offset, uint smallest, __global GapOffsets* restrict gaps, uint capacity,
-                        __global uint* found, __global uint* stamp) {
+                        __global uint* found, Slice slice, __global uint* stamp) {
   __local uint tile[TILE_STORAGE];
-  const uint row = first_offset / ROW_SPAN + (uint)get_group_id(0) * OWNED_ROWS;
+  const uint row = first_offset / ROW_SPAN + group_unit(slice) * OWNED_ROWS;
   load_tile(tile, planes, rows, row);
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint strip = (uint)get_local_id(0); strip < OWNED_STRIPS; strip += (uint)get_local_size(0)) {

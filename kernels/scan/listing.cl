@@ -1,16 +1,16 @@
 // Lists the matches in a window of wheel-30 planes, ascending: first as 32-bit offsets from its base, and
 // then as what crosses the bus, checking on the way that they ascend. sieve/count_tiles.cl runs before.
-#include "common/stamp.cl"
+#include "common/launch.cl"
 #include "sieve/tile.cl"
 
 // One group to a tile, from `first_tile` on, whose first match goes to offsets[0].
 // Tile t holds matches [starts[t], starts[t + 1]) of the window; anything else is reported as a fault.
 __kernel void extract_offsets(__global const uint4* restrict planes, uint rows, uint first_tile,
                               __global const uint* restrict starts, __global uint* restrict offsets,
-                              __global uint* stamp) {
+                              Slice slice, __global uint* stamp) {
   __local uint tile[TILE_STORAGE];
   __local uint strip_counts[TILE_STRIPS];
-  const uint index = first_tile + (uint)get_group_id(0);
+  const uint index = first_tile + group_unit(slice);
   load_tile(tile, planes, rows, index * TILE_ROWS);
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -39,31 +39,53 @@ __kernel void extract_offsets(__global const uint4* restrict planes, uint rows, 
   sign_stamp(stamp);
 }
 
-static inline ulong checked_number(ulong base, __global const uint* offsets, uint i, __global uint* stamp) {
+static inline ulong checked_start(ulong base, __global const uint* offsets, uint i, __global uint* stamp) {
   if (i != 0 && offsets[i - 1] >= offsets[i]) report_fault(stamp);
   return base + offsets[i];
 }
 
-__kernel void write_numbers(ulong base, __global const uint* restrict offsets, uint count,
-                            __global ulong* restrict numbers, __global uint* stamp) {
-  for (uint i = (uint)get_global_id(0); i < count; i += (uint)get_global_size(0)) {
-    numbers[i] = checked_number(base, offsets, i, stamp);
+// Of two patterns only one can avoid a multiple of 3, and the start decides which.
+static inline uint first_member_of(ulong start, uint patterns, uint members) {
+  return patterns == 2 && start % 3 == 1 ? members : 0;
+}
+
+// A unit is a match, here and below.
+__kernel void write_numbers(ulong base, __global const uint* restrict offsets,
+                            __global const uint* restrict member_offsets, uint patterns, uint members,
+                            __global ulong* restrict numbers, Slice slice, __global uint* stamp) {
+  for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
+    const ulong start = checked_start(base, offsets, i, stamp);
+    __global const uint* pattern = member_offsets + first_member_of(start, patterns, members);
+    for (uint member = 0; member < members; ++member) numbers[i * members + member] = start + pattern[member];
   }
   sign_stamp(stamp);
 }
 
-// Every number has exactly `digits` digits, so every line's place is known.
-__kernel void write_lines(ulong base, __global const uint* restrict offsets, uint count, uint digits,
-                          __global char* restrict text, __global uint* stamp) {
-  for (uint i = (uint)get_global_id(0); i < count; i += (uint)get_global_size(0)) {
-    ulong rest = checked_number(base, offsets, i, stamp);
-    __global char* line = text + i * (digits + 1);
-    line[digits] = '\n';
-    // Nine digits at a time keep most of the arithmetic in 32 bits.
-    for (uint place = digits; place != 0; rest /= 1000000000) {
-      uint group = (uint)(rest % 1000000000);
-      for (const uint stop = sub_sat(place, 9u); place != stop; group /= 10)
-        line[--place] = (char)('0' + group % 10);
+// Nine digits at a time keep most of the arithmetic in 32 bits.
+static inline void write_digits(__global char* target, ulong n, uint digits) {
+  for (uint place = digits; place != 0; n /= 1000000000) {
+    uint group = (uint)(n % 1000000000);
+    for (const uint stop = sub_sat(place, 9u); place != stop; group /= 10)
+      target[--place] = (char)('0' + group % 10);
+  }
+}
+
+// Every member has exactly `digits` digits, so every line's place is known. `texts` holds what stands before
+// each member and after the last, end to end, and `text_ends` where each of these ends.
+__kernel void write_lines(ulong base, __global const uint* restrict offsets,
+                          __global const uint* restrict member_offsets, uint patterns, uint members,
+                          uint digits, __global const char* restrict texts,
+                          __global const uint* restrict text_ends, __global char* restrict lines, Slice slice,
+                          __global uint* stamp) {
+  const uint line_size = members * digits + text_ends[members];
+  for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
+    const ulong start = checked_start(base, offsets, i, stamp);
+    __global const uint* pattern = member_offsets + first_member_of(start, patterns, members);
+    __global char* line = lines + i * line_size;
+    uint place = 0;
+    for (uint member = 0; member <= members; ++member, line += digits) {
+      for (; place < text_ends[member]; ++place) line[place] = texts[place];
+      if (member < members) write_digits(line + place, start + pattern[member], digits);
     }
   }
   sign_stamp(stamp);

@@ -1,114 +1,185 @@
 // Counts and sums of the matches in planes of any wheel, by interval and residue class.
 //
-// `totals` holds the intervals, and is added to.
+// `totals` holds the intervals, and is added to. A bin is one of its 64-bit words.
 // With a step of 0 there is one interval. Otherwise n is in interval (n - interval_origin) / step, and that
 // difference fits 32 bits. A launch covers fewer than 2^32 bits, and classes <= MOST_CLASSES.
+#include "common/launch.cl"
 #include "common/local_helper.cl"
-#include "common/stamp.cl"
 #include "common/wide.cl"
 #include "scan/tally.h"
 #include "sieve/planes.cl"
 
-#define BLOCK_ROWS 256u
 #define LOCAL_BINS 2048u
 
+// A group gathers the bins that it meets most in local memory, and adds them to the totals at its end.
 typedef struct {
   __global ulong* totals;
-  __local uint* bins;  // stands in for the counts in `totals` when `is_local`
-  bool is_local;
-  uint interval_size;  // in 64-bit words
+  __local uint* gathered;  // two words for each bin
+  uint first_gathered;
+  uint gathered_count;
+  uint interval_size;  // in bins
 } Bins;
+
+LOCAL_HELPER void clear_gathered(Bins bins) {
+  for (uint word = (uint)get_local_id(0); word < 2 * bins.gathered_count; word += (uint)get_local_size(0))
+    bins.gathered[word] = 0;
+}
+
+LOCAL_HELPER void pass_on_gathered(Bins bins) {
+  for (uint bin = (uint)get_local_id(0); bin < bins.gathered_count; bin += (uint)get_local_size(0)) {
+    const ulong value = upsample(bins.gathered[2 * bin + 1], bins.gathered[2 * bin]);
+    add_to_global_total(bins.totals + bins.first_gathered + bin, (Wide)(value, 0));
+  }
+}
 
 LOCAL_HELPER void add_count(Bins bins, uint interval, uint residue, uint count) {
   const uint bin = interval * bins.interval_size + residue;
-  if (bins.is_local) {
-    atomic_add(&bins.bins[bin], count);
+  if (bin - bins.first_gathered < bins.gathered_count) {
+    atomic_add(&bins.gathered[2 * (bin - bins.first_gathered)], count);
   } else {
     add_to_global_total(bins.totals + bin, (Wide)(count, 0));
   }
 }
 
-LOCAL_HELPER __global ulong* sum_of_interval(Bins bins, uint interval) {
-  return bins.totals + ((interval + 1) * bins.interval_size - SUM_WORDS);
+LOCAL_HELPER void add_sum(Bins bins, uint interval, Wide sum) {
+  const uint end = (interval + 1) * bins.interval_size;
+  if (end - 1 - bins.first_gathered < bins.gathered_count) {
+    add_to_local_total(bins.gathered + 2 * (end - SUM_WORDS - bins.first_gathered), sum);
+  } else {
+    add_to_global_total(bins.totals + (end - SUM_WORDS), sum);
+  }
 }
 
+// The sum of `count` numbers low + k * wheel.
+static inline Wide sum_of_numbers(ulong low, uint wheel, uint count, ulong sum_of_k) {
+  return wide_add(wide_product(low, count), wide_product(sum_of_k, wheel));
+}
+
+// Numbers before the first interval, which are no matches, count as in it.
+static inline uint interval_of(ulong n, ulong interval_origin, uint step) {
+  return step == 0 ? 0 : (uint)clamp((long)(n - interval_origin), 0L, (long)UINT_MAX) / step;
+}
+
+// A unit is a block of BLOCK_ROWS rows of one plane, and a work-item takes words of one of its columns.
 __kernel void tally(__global const uint* restrict planes, __global const uint* restrict plane_table,
-                    uint first_plane, uint plane_count, uint rows, ulong base, uint wheel, uint classes,
-                    ulong interval_origin, uint step, uint intervals, uint with_sums, __global ulong* totals,
+                    uint first_plane, uint rows, ulong base, uint wheel, uint classes, ulong interval_origin,
+                    uint step, uint intervals, uint with_sums, __global ulong* totals, Slice slice,
                     __global uint* stamp) {
-  __local uint local_bins[LOCAL_BINS];
-  __local uint group_sum[4];
+  __local uint gathered[2 * LOCAL_BINS];
   const uint item = (uint)get_local_id(0);
-  const uint items = (uint)get_local_size(0);
-  const Bins bins = {totals, local_bins, intervals * (classes + SUM_WORDS) <= LOCAL_BINS,
-                     classes + SUM_WORDS};
-  const uint bins_used = bins.is_local ? intervals * bins.interval_size : 0;
-  for (uint bin = item; bin < bins_used; bin += items) local_bins[bin] = 0;
-  for (uint word = item; word < 4; word += items) group_sum[word] = 0;
+  const uint team = min((uint)get_local_size(0), ROW_WORDS);
+  const uint plane_blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+  const uint plane = group_unit(slice) / plane_blocks;
+  const uint first_row = group_unit(slice) % plane_blocks * BLOCK_ROWS;
+  const uint end_word = min(rows - first_row, BLOCK_ROWS) * ROW_WORDS;
+  __global const uint* words = planes + (plane * rows + first_row) * ROW_WORDS;
+  const ulong low =
+      base + plane_residue(plane_table[first_plane + plane]) + (ulong)first_row * ROW_BITS * wheel;
+
+  const uint first_interval = min(interval_of(low, interval_origin, step), intervals - 1);
+  const uint last_interval =
+      min(interval_of(low + (ulong)end_word * 32 * wheel, interval_origin, step), intervals - 1);
+  const uint interval_size = classes + SUM_WORDS;
+  const Bins bins = {totals, gathered, first_interval * interval_size,
+                     min((last_interval - first_interval + 1) * interval_size, LOCAL_BINS), interval_size};
+  clear_gathered(bins);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  // The numbers in one column differ by multiples of 32 * wheel, so often they share a bin.
+  // The numbers in one column differ by multiples of 32 * wheel, so often they share a class.
   const uint column_step = ROW_WORDS * wheel;
   const uint residue_step = column_step % classes;
-  const bool column_is_one_bin = step == 0 && residue_step == 0;
-  const uint team = min(items, ROW_WORDS);
-  const uint plane_blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
-  Wide sum = (Wide)(0);
-  uint sum_interval = 0;
-
-  for (uint block = (uint)get_group_id(0); block < plane_count * plane_blocks;
-       block += (uint)get_num_groups(0)) {
-    const uint plane = block / plane_blocks;
-    const uint first_row = block % plane_blocks * BLOCK_ROWS;
-    const uint end_word = min(rows - first_row, BLOCK_ROWS) * ROW_WORDS;
-    __global const uint* words = planes + (plane * rows + first_row) * ROW_WORDS;
-    const ulong low =
-        base + plane_residue(plane_table[first_plane + plane]) + (ulong)first_row * ROW_BITS * wheel;
-
-    for (uint column = item % team; column < ROW_WORDS; column += team) {
-      const uint first_word = item / team * ROW_WORDS + column;
-      const uint word_step = items / team * ROW_WORDS;
-      if (column_is_one_bin) {
-        uint count = 0;
-        uint sum_of_k = 0;
-#pragma unroll 8
-        for (uint word = first_word; word < end_word; word += word_step) {
-          count += popcount(words[word]);
-          if (with_sums) sum_of_k += sum_of_bits(word, words[word]);
-        }
-        add_count(bins, 0, classes == 1 ? 0 : (uint)((low + column * wheel) % classes), count);
-        if (with_sums) sum = wide_add(wide_add(sum, wide_product(low, count)), wide_product(sum_of_k, wheel));
-        continue;
+  const uint word_step = (uint)get_local_size(0) / team * ROW_WORDS;
+  for (uint column = item % team; column < ROW_WORDS; column += team) {
+    const uint column_residue = classes == 1 ? 0 : (uint)((low + column * wheel) % classes);
+    // Of the interval that the column has reached.
+    uint interval = first_interval;
+    uint count = 0;
+    ulong sum_of_k = 0;
+    for (uint word = item / team * ROW_WORDS + column; word < end_word;) {
+      // The words that end before the next interval starts are taken whole.
+      const ulong next_start = interval_origin + (ulong)(interval + 1) * step;
+      const uint whole_rows =
+          step == 0 ? BLOCK_ROWS
+                    : (uint)clamp((long)(next_start - low), 0L, (long)UINT_MAX) / (ROW_BITS * wheel);
+      const uint whole_end = residue_step == 0 ? min(whole_rows * ROW_WORDS, end_word) : 0;
+#pragma unroll 4
+      for (; word < whole_end; word += word_step) {
+        count += popcount(words[word]);
+        if (with_sums) sum_of_k += sum_of_bits(word, words[word]);
       }
-      for (uint word = first_word; word < end_word; word += word_step) {
-        const ulong word_start = low + (ulong)first_bit_of(word) * wheel;
-        const uint word_residue = (uint)(word_start % classes);
-        for (uint bits = words[word]; bits != 0;) {
-          const uint bit = take_bit(&bits);
-          const ulong n = word_start + bit * column_step;
-          const uint interval = step == 0 ? 0 : (uint)(n - interval_origin) / step;
-          add_count(bins, interval, (word_residue + bit * residue_step) % classes, 1);
-          if (!with_sums) continue;
-          if (interval != sum_interval) {
-            add_to_global_total(sum_of_interval(bins, sum_interval), sum);
-            sum = (Wide)(0);
-            sum_interval = interval;
-          }
-          sum = wide_add(sum, (Wide)(n, 0));
+      if (word >= end_word) break;
+
+      const ulong word_start = low + (ulong)first_bit_of(word) * wheel;
+      const uint word_residue = residue_step == 0 ? column_residue : (uint)(word_start % classes);
+      for (uint bits = words[word]; bits != 0; bits &= bits - 1) {
+        const uint bit = popcount(~bits & (bits - 1));
+        const uint its_interval =
+            step == 0 ? 0 : (uint)(word_start + bit * column_step - interval_origin) / step;
+        if (its_interval != interval) {
+          if (residue_step == 0) add_count(bins, interval, column_residue, count);
+          if (with_sums) add_sum(bins, interval, sum_of_numbers(low, wheel, count, sum_of_k));
+          interval = its_interval;
+          count = 0;
+          sum_of_k = 0;
         }
+        if (residue_step != 0) add_count(bins, interval, (word_residue + bit * residue_step) % classes, 1);
+        ++count;
+        sum_of_k += first_bit_of(word) + ROW_WORDS * bit;
       }
+      word += word_step;
     }
-  }
-
-  if (sum_interval == 0) {
-    add_to_local_total(group_sum, sum);
-  } else {
-    add_to_global_total(sum_of_interval(bins, sum_interval), sum);
+    if (residue_step == 0) add_count(bins, interval, column_residue, count);
+    if (with_sums) add_sum(bins, interval, sum_of_numbers(low, wheel, count, sum_of_k));
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint bin = item; bin < bins_used; bin += items) {
-    add_to_global_total(totals + bin, (Wide)(local_bins[bin], 0));
+  pass_on_gathered(bins);
+  sign_stamp(stamp);
+}
+
+// For one interval, and classes that differ from bit to bit of a word. They repeat after `period` rows, so
+// a work-item adds up to 255 words that far apart, place by place, before it looks at any class.
+// Units go by column, row within the period, run of 255 periods, and plane.
+__kernel void tally_by_period(__global const uint* restrict planes, __global const uint* restrict plane_table,
+                              uint first_plane, uint rows, ulong base, uint wheel, uint classes, uint period,
+                              uint with_sums, __global ulong* totals, Slice slice, __global uint* stamp) {
+  __local uint gathered[2 * LOCAL_BINS];
+  const Bins bins = {totals, gathered, 0, min(classes + SUM_WORDS, LOCAL_BINS), classes + SUM_WORDS};
+  clear_gathered(bins);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const uint run_rows = RUN_PERIODS * period;
+  const uint plane_runs = (rows + run_rows - 1) / run_rows;
+  const uint residue_step = ROW_WORDS * wheel % classes;
+  for (uint unit = item_unit(slice); unit < slice_end(slice); unit += item_stride()) {
+    const uint column = unit % ROW_WORDS;
+    const uint run = unit / ROW_WORDS / period;
+    const uint plane = run / plane_runs;
+    const uint first_row = run % plane_runs * run_rows + unit / ROW_WORDS % period;
+    const ulong low = base + plane_residue(plane_table[first_plane + plane]);
+
+    // Byte b of counters[j] counts bit 8 * b + j.
+    uint counters[8] = {0, 0, 0, 0, 0, 0, 0, 0};
+    ulong sum_of_k = 0;
+#pragma unroll 4
+    for (uint row = first_row; row < min(first_row + run_rows, rows); row += period) {
+      const uint bits = planes[(plane * rows + row) * ROW_WORDS + column];
+#pragma unroll
+      for (uint j = 0; j < 8; ++j) counters[j] += (bits >> j) & 0x01010101u;
+      if (with_sums) sum_of_k += sum_of_bits(column, bits) + (ulong)popcount(bits) * row * ROW_BITS;
+    }
+
+    uint residue = (uint)((low + ((ulong)first_row * ROW_BITS + column) * wheel) % classes);
+    uint all = 0;
+#pragma unroll
+    for (uint bit = 0; bit < 32; ++bit) {
+      const uint count = (counters[bit % 8] >> (bit / 8 * 8)) & 255u;
+      if (count != 0) add_count(bins, 0, residue, count);
+      all += count;
+      residue = min(residue + residue_step, residue + residue_step - classes);
+    }
+    if (with_sums) add_sum(bins, 0, sum_of_numbers(low, wheel, all, sum_of_k));
   }
-  if (item == 0) add_to_global_total(sum_of_interval(bins, 0), read_local_total(group_sum));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  pass_on_gathered(bins);
   sign_stamp(stamp);
 }

@@ -1,12 +1,12 @@
 // Counts the matches in each tile of a window of wheel-30 planes: the first step of putting them in order.
-#include "common/stamp.cl"
+#include "common/launch.cl"
 #include "sieve/planes.cl"
 
 // One group to a tile.
 __kernel void count_tiles(__global const uint* restrict planes, uint rows, __global uint* restrict counts,
-                          __global uint* stamp) {
+                          Slice slice, __global uint* stamp) {
   __local uint total;
-  const uint first_row = (uint)get_group_id(0) * TILE_ROWS;
+  const uint first_row = group_unit(slice) * TILE_ROWS;
   const uint words = min(rows - first_row, TILE_ROWS) * ROW_WORDS;
   if (get_local_id(0) == 0) total = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -17,6 +17,6 @@ __kernel void count_tiles(__global const uint* restrict planes, uint rows, __glo
   }
   atomic_add(&total, count);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (get_local_id(0) == 0) counts[get_group_id(0)] = total;
+  if (get_local_id(0) == 0) counts[group_unit(slice)] = total;
   sign_stamp(stamp);
 }

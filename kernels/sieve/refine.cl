@@ -1,16 +1,16 @@
 // Filters that look at each survivor in the planes, and clear those that fail. Each word has one writer.
+#include "common/launch.cl"
 #include "common/primality.cl"
-#include "common/stamp.cl"
 #include "sieve/planes.cl"
 
-// Keeps the numbers that leave `residue`. With `test`, the planes were sieved by small primes only, and
-// each member of a match must also pass the primality test.
+// Keeps the numbers that leave `residue`. The members from `first_tested` on were sieved by small primes
+// only, or not at all, and must pass the primality test. A unit is a word.
 __kernel void refine(__global uint* planes, __global const uint* restrict plane_table, uint first_plane,
-                     uint plane_count, uint rows, ulong base, uint wheel, ulong modulus, ulong residue,
-                     uint test, __global const uint* restrict member_offsets, uint members,
+                     uint rows, ulong base, uint wheel, ulong modulus, ulong residue, uint first_tested,
+                     __global const uint* restrict member_offsets, uint members, Slice slice,
                      __global uint* stamp) {
   const uint plane_words = rows * ROW_WORDS;
-  for (uint i = (uint)get_global_id(0); i < plane_count * plane_words; i += (uint)get_global_size(0)) {
+  for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     const uint entry = plane_table[first_plane + i / plane_words];
     __global const uint* offsets = member_offsets + plane_pattern(entry) * members;
     const ulong word_start = base + plane_residue(entry) + (ulong)first_bit_of(i % plane_words) * wheel;
@@ -19,7 +19,7 @@ __kernel void refine(__global uint* planes, __global const uint* restrict plane_
       const uint bit = take_bit(&bits);
       const ulong n = word_start + bit * ROW_WORDS * wheel;
       bool keep = modulus == 1 || n % modulus == residue;
-      for (uint member = 0; test && keep && member < members; ++member)
+      for (uint member = first_tested; keep && member < members; ++member)
         keep = is_odd_prime(n + offsets[member]);
       kept |= (uint)keep << bit;
     }

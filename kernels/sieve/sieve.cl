@@ -2,7 +2,7 @@
 // survives, stores it in the planes, or both.
 //
 // Segment s is rows [s / plane_count * rows, + rows) of plane s % plane_count. For a pattern, the
-// multiples of each member are marked in the same segment, so that a survivor starts a whole match.
+// multiples of `members` members are marked in the same segment, so that all are prime at a survivor.
 #include "common/wide.cl"
 #include "sieve/medium_primes.cl"
 #include "sieve/presieve.cl"
@@ -25,21 +25,23 @@ static inline uint4 masks_below(uint quartet, uint k) {
   return select(((uint4)(1) << counts) - 1, (uint4)(UINT_MAX), counts == 32);
 }
 
+// A unit is a segment, from `first_segment` on.
 // Only base + [first_offset, end_offset) can survive. In the table, each kind of marking takes the primes
 // up to its `_end`. `planes` is written unless plane_rows is 0.
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segments(
     ulong base, ulong first_offset, ulong end_offset, __global const uint* restrict plane_table,
     uint first_plane, uint plane_count, __global const uint* restrict member_offsets, uint members, uint rows,
-    uint first_segment, __global const SievingPrime* restrict primes, uint group_end, uint team_end,
-    uint item_end, uint once_end, __global uint4* restrict planes, uint plane_rows, __global ulong* totals,
-    uint totals_wanted, __global uint* stamp) {
+    uint first_segment, __global const SievingPrime* restrict primes,
+    __global const BriefPrime* restrict brief_primes, uint group_end, uint team_end, uint item_end,
+    uint once_end, __global uint4* restrict planes, uint plane_rows, __global ulong* totals,
+    uint totals_wanted, Slice slice, __global uint* stamp) {
   __local uint words[SEGMENT_ROWS * ROW_WORDS] __attribute__((aligned(ROW_BYTES)));
   __local uint staged[STAGED_PRIMES];
   __local uint group_count;
   __local uint group_sum[4];
   const uint item = (uint)get_local_id(0);
   const uint bits = rows * ROW_BITS;
-  const uint s = first_segment + (uint)get_group_id(0);
+  const uint s = first_segment + group_unit(slice);
   const uint plane = s % plane_count;
   const uint first_row = s / plane_count * rows;
   const uint entry = plane_table[first_plane + plane];
@@ -60,8 +62,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segm
     if (end_bit != 0) {
       mark_by_group(segment, staged, PRESIEVED_PRIMES, group_end);
       mark_by_team(segment, staged, group_end, team_end);
-      mark_by_item(segment, primes, team_end, item_end, low);
-      mark_once(segment, primes, item_end, once_end, low);
+      const uint first_once = low < SIEVING_PRIME_LIMIT ? once_end : item_end;
+      mark_by_item(segment, primes, team_end, first_once, low);
+      mark_once(segment, primes, brief_primes, first_once, once_end, low);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

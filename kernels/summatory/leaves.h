@@ -6,7 +6,7 @@
 #define FIRST_PERIOD CONSTANT(1001)
 #define SECOND_PERIOD CONSTANT(323)
 #define MOST_SEGMENT_WORDS CONSTANT(4096)  // what three levels of counters reach
-#define JOIN_SLICES CONSTANT(16)
+#define JOIN_STRETCHES CONSTANT(16)
 
 // 32 candidates of a table of pi.
 typedef struct ALIGNED(8) {

@@ -1,7 +1,7 @@
 // The terms that look their leaves up in a table of primes: A + C and B.
 // `totals` holds two 128-bit numbers, the leaves' sum and their weight. Only the low halves matter.
 #include "common/division.cl"
-#include "common/stamp.cl"
+#include "common/launch.cl"
 #include "sieve/tile.cl"
 #include "summatory/cofactors.cl"
 #include "summatory/group_sum.cl"
@@ -11,14 +11,14 @@
 #define TILE_WORDS (TILE_STRIPS * STRIP_WORDS)
 
 // One group to a tile. starts[t] primes of the window come before tile t.
-__kernel void build_pi_table(__global const uint4* restrict planes, uint rows,
+__kernel void build_pi_table(__global const uint4* restrict planes, uint rows, uint tiles,
                              __global const uint* restrict starts, __global PiWord* restrict table,
-                             __global uint* stamp) {
+                             Slice slice, __global uint* stamp) {
   __local uint tile[TILE_STORAGE];
   __local ushort in_strip_before[TILE_WORDS + 2 * TILE_STRIPS];  // padded, as the tile is
   __local uint strip_counts[TILE_STRIPS];
   __local uint strip_starts[TILE_STRIPS];
-  const uint index = (uint)get_group_id(0);
+  const uint index = group_unit(slice);
   const uint item = (uint)get_local_id(0);
   const uint items = (uint)get_local_size(0);
   load_tile(tile, planes, rows, index * TILE_ROWS);
@@ -48,7 +48,7 @@ __kernel void build_pi_table(__global const uint4* restrict planes, uint rows,
     table[index * TILE_WORDS + word] = entry;
   }
   // Counting through the last number looks at the word after it.
-  if (item == 0 && index + 1 == get_num_groups(0)) {
+  if (item == 0 && index + 1 == tiles) {
     const PiWord after = {starts[index + 1], 0};
     table[(index + 1) * TILE_WORDS] = after;
   }
@@ -56,15 +56,15 @@ __kernel void build_pi_table(__global const uint4* restrict planes, uint rows,
 }
 
 // A + C. The groups take turns at the sets of leaves, all of which lie within `last_offset` of the base.
-__kernel void add_easy_leaves(__global const EasyLeaves* restrict sets, uint set_count,
-                              __global const uint* restrict primes, __global const ushort* restrict factors,
-                              __global const PiWord* restrict table, uint base, uint last_offset,
-                              __global ulong* totals, __global uint* stamp) {
+__kernel void add_easy_leaves(__global const EasyLeaves* restrict sets, __global const uint* restrict primes,
+                              __global const ushort* restrict factors, __global const PiWord* restrict table,
+                              uint base, uint last_offset, __global ulong* totals, Slice slice,
+                              __global uint* stamp) {
   __local uint scratch[8];
   ulong sum = 0;
   ulong weight = 0;
   uint farthest = 0;
-  for (uint turn = (uint)get_group_id(0); turn < set_count; turn += (uint)get_num_groups(0)) {
+  for (uint turn = group_unit(slice); turn < slice_end(slice); turn += group_stride()) {
     const EasyLeaves set = sets[turn];
     long set_sum = 0;
     int set_weight = 0;
@@ -89,12 +89,12 @@ __kernel void add_easy_leaves(__global const EasyLeaves* restrict sets, uint set
 // B. `primes` are the eight planes of a window of p, and each x / p lies within `last_offset` of the base.
 __kernel void add_b_leaves(ulong x, __global const uint* restrict primes, uint primes_base, uint rows,
                            __global const PiWord* restrict table, ulong base, uint last_offset,
-                           __global ulong* totals, __global uint* stamp) {
+                           __global ulong* totals, Slice slice, __global uint* stamp) {
   __local uint scratch[8];
   ulong sum = 0;
   uint leaves = 0;
-  // The planes go by row after row, so that neighbouring work-items look up neighbouring numbers.
-  for (uint job = (uint)get_global_id(0); job < rows * 8 * ROW_WORDS; job += (uint)get_global_size(0)) {
+  // A unit is a word. They go by row after row, so that neighbouring work-items look up neighbouring numbers.
+  for (uint job = item_unit(slice); job < slice_end(slice); job += item_stride()) {
     const uint plane = job / ROW_WORDS % 8;
     const uint word = job / (8 * ROW_WORDS) * ROW_WORDS + job % ROW_WORDS;
     for (uint bits = primes[plane * rows * ROW_WORDS + word]; bits != 0; ++leaves) {

@@ -2,7 +2,7 @@
 // Every p is below 2^16. `results` holds a 128-bit sum, and then a 64-bit weight and count of survivors for
 // each step.
 #include "common/division.cl"
-#include "common/stamp.cl"
+#include "common/launch.cl"
 #include "summatory/cofactors.cl"
 #include "summatory/counted_sieve.cl"
 #include "summatory/group_sum.cl"
@@ -48,24 +48,24 @@ static inline uint steps_from(ulong first, __global const HardStep* steps, uint 
   return count;
 }
 
-// Group g takes the numbers from bounds[g] to just below bounds[g + 1]. Its leaves count from its own
-// start, and it leaves a record for each step.
+// The group of unit g takes the numbers from bounds[g] to just below bounds[g + 1]. Its leaves count from its
+// own start, and it leaves a record for each step.
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_hard_leaves(
     __global const ulong* restrict bounds, __global const HardStep* restrict steps, uint step_count,
     __global const uint* restrict presieved, __global const uint* restrict primes,
     __global const PiWord* restrict pi, uint y, __global const ushort* restrict factors,
-    __global StepRecord* restrict records, __global ulong* results, __global uint* stamp) {
+    __global StepRecord* restrict records, __global ulong* results, Slice slice, __global uint* stamp) {
   __local uint4 storage[SIEVE_WORDS / 4];
   __local StagedStep staged[STAGED_STEPS];
   __local uint scratch[4];
   __local uint* sieve = (__local uint*)storage;
   const uint item = (uint)get_local_id(0);
-  const ulong first = bounds[get_group_id(0)];
-  const ulong end = bounds[get_group_id(0) + 1];
+  const ulong first = bounds[group_unit(slice)];
+  const ulong end = bounds[group_unit(slice) + 1];
   const uint lead = (uint)(first % WORD_SPAN);
   const ulong base = first - lead;
   const uint candidates = candidates_through((uint)(end - 1 - base));
-  records += get_group_id(0) * step_count;
+  records += group_unit(slice) * step_count;
   start_sieve(sieve, presieved, base / WORD_SPAN, lead == 0 ? 0 : candidates_through(lead - 1));
 
   long sum = 0;
@@ -109,34 +109,35 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_hard
   sign_stamp(stamp);
 }
 
-// A group joins JOINED_STEPS steps, each cut into SLICES stretches of segments.
-#define SLICES (GROUP_SIZE < JOIN_SLICES ? GROUP_SIZE : JOIN_SLICES)
-#define JOINED_STEPS (GROUP_SIZE / SLICES)
+// A group joins JOINED_STEPS steps, each cut into STRETCHES of segments.
+#define STRETCHES (GROUP_SIZE < JOIN_STRETCHES ? GROUP_SIZE : JOIN_STRETCHES)
+#define JOINED_STEPS (GROUP_SIZE / STRETCHES)
 
 // Adds to the sum what each segment's leaves lack, which is the survivors of the segments before it.
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void join_segments(
     __global const StepRecord* restrict records, uint segments, uint step_count, __global ulong2* results,
-    __global uint* stamp) {
-  __local ulong2 slices[GROUP_SIZE];
+    Slice slice, __global uint* stamp) {
+  __local ulong2 stretches[GROUP_SIZE];
   __local uint scratch[4];
   const uint item = (uint)get_local_id(0);
-  const uint step = (uint)get_group_id(0) * JOINED_STEPS + item % JOINED_STEPS;
-  const uint slice = item / JOINED_STEPS;
-  const uint last = step < step_count ? segments * (slice + 1) / SLICES : 0;
+  const uint step = group_unit(slice) * JOINED_STEPS + item % JOINED_STEPS;
+  const uint stretch = item / JOINED_STEPS;
+  const uint last = step < step_count ? segments * (stretch + 1) / STRETCHES : 0;
 
   ulong sum = 0;
   ulong2 own = (ulong2)(0);  // weight, survivors
-  for (uint segment = segments * slice / SLICES; segment < last; ++segment) {
+  for (uint segment = segments * stretch / STRETCHES; segment < last; ++segment) {
     const StepRecord record = records[(size_t)segment * step_count + step];
     sum += (ulong)(long)record.weight * own.y;
     own += (ulong2)((ulong)(long)record.weight, (ulong)record.survivors);
   }
-  slices[item] = own;
+  stretches[item] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
 
   ulong2 before = (ulong2)(0);
-  for (uint earlier = item % JOINED_STEPS; earlier < item; earlier += JOINED_STEPS) before += slices[earlier];
-  if (slice == SLICES - 1 && step < step_count) results[1 + step] = before + own;
+  for (uint earlier = item % JOINED_STEPS; earlier < item; earlier += JOINED_STEPS)
+    before += stretches[earlier];
+  if (stretch == STRETCHES - 1 && step < step_count) results[1 + step] = before + own;
   add_group_sum((__global ulong*)results, scratch, sum + own.x * before.y);
   sign_stamp(stamp);
 }

@@ -3,19 +3,20 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "api/planner.hpp"
 #include "api/prime_counting.hpp"
-#include "api/scans.hpp"
+#include "api/tables.hpp"
 #include "batch/batch.hpp"
 #include "os/machine.hpp"
-#include "scan/listing/decimal.hpp"
+#include "scan/listing/numbered_lines.hpp"
 
 namespace gpuprimes {
 namespace {
 
 void refuse_gourdon(const Session& session) {
-  require_argument(
-      session.options().algorithm != Algorithm::gourdon,
-      "Gourdon's algorithm only counts primes, so it answers a plain count and nth; use another algorithm");
+  require_argument(session.options().algorithm != Algorithm::gourdon,
+                   "Gourdon's algorithm only counts primes, so it answers a plain count, its running totals "
+                   "and nth; use another algorithm");
 }
 
 // Checkpoints store this text, so its wording never changes.
@@ -41,14 +42,36 @@ void answer_by_scan(Session& session, const std::string& job_text,
 }
 
 template <typename Item>
-void run_listing(Session& session, const Scan& scan, uint64_t limit,
+void run_listing(Session& session, const Listing<Item>& listing, uint64_t limit,
                  const typename ListConsumer<Item>::Receive& receive) {
+  const Scan& scan = listing.scan;
   const std::string text =
       job("list", scan.range, scan.selection) + (limit == kNoLimit ? "" : fmt::format(" limit {}", limit));
   answer_by_scan(session, text, [&](Run& run) {
-    if (limit == 0) run.note(Algorithm::sieve, session.place(0));
-    return limit == 0 ? 0 : ask_list<Item>(run, scan, limit, receive).found;
+    if (limit == 0) run.note(Algorithm::sieve, session.place());
+    return limit == 0 ? 0 : ask_list(run, listing, limit, receive).found;
   });
+}
+
+// `points` says where the rows are, for the job's text.
+void answer_table(Session& session, Range range, const Filter& filter, const Table& table,
+                  const std::string& points, const std::function<uint64_t(Run&, const Scan&)>& work) {
+  const Selection selection = Selection::of(filter);
+  require_argument(!table.sums || selection.members() == 1,
+                   "sums are of single primes, not of tuplets or patterns");
+  require_argument(!table.sums || table.modulus == 0,
+                   "sums are not split by residue class; name one class with a residue");
+  require_argument(table.modulus == 0 || !filter.residue_class,
+                   "ask for one residue class or for a table of all, not both");
+  require_argument(
+      table.modulus <= MOST_CLASSES,
+      fmt::format(
+          "a table of residue classes needs a modulus of at most {}; with a residue any modulus works",
+          MOST_CLASSES));
+  if (!is_plain_count(selection, table)) refuse_gourdon(session);
+  Run run(session, job(table.sums ? "sum" : "tabulate", range, selection) +
+                       fmt::format(" {} classes {}", points, table.modulus));
+  run.answer([&] { return work(run, {range, selection}); });
 }
 
 /// Its state is how many were found. No checkpoint holds that, since the answers are only ever in memory.
@@ -68,19 +91,31 @@ class BatchConsumer final : public ConsumerOf<Item, uint64_t> {
   std::function<void(const PartOf<Item>&)> receive_;
 };
 
-template <typename BatchTask>
-void run_batch(Session& session, std::span<const uint64_t> numbers,
-               const std::function<void(const PartOf<typename BatchTask::Item>&)>& receive) {
+using BatchSeconds = double (*)(Machine, std::span<const uint64_t>, uint64_t);
+
+Route plan_batch(Session& session, std::span<const uint64_t> numbers, BatchSeconds seconds) {
   const Algorithm algorithm = session.options().algorithm;
   require_argument(algorithm == Algorithm::automatic || algorithm == Algorithm::test,
                    "given numbers are always answered by the primality test; leave the algorithm as auto");
+  const Way way{Algorithm::test,
+                [&](Machine machine) { return seconds(machine, numbers, session.host_threads()); }};
+  return choose_route(session, std::array{way}, seconds == factoring_seconds ? "factoring" : "testing");
+}
+
+template <typename BatchTask>
+void run_batch(Session& session, std::span<const uint64_t> numbers, BatchSeconds seconds,
+               const std::function<void(const PartOf<typename BatchTask::Item>&)>& receive) {
   Run run(session, "");
-  const StagePlan plan{session.place(BatchTask::kHostSecondsEach * static_cast<double>(numbers.size())),
-                       Algorithm::test};
+  const auto route_for = [&](Range rest) {
+    return plan_batch(session, numbers.subspan(rest.first), seconds);
+  };
   BatchConsumer<typename BatchTask::Item> consumer(receive);
-  run.note(plan.algorithm, plan.placement);
   run.answer([&] {
-    if (!numbers.empty()) run.execute(BatchTask(numbers), consumer, plan);
+    if (numbers.empty()) {
+      run.note(Algorithm::test, route_for({}).placement);
+    } else {
+      run.execute(BatchTask(numbers), consumer, {route_for});
+    }
     return consumer.found();
   });
 }
@@ -88,11 +123,11 @@ void run_batch(Session& session, std::span<const uint64_t> numbers,
 // No gap below 2^64 is as wide as GAP_LIMIT, so one window that wide holds the neighbour if there is one.
 std::vector<uint64_t> primes_beside(Session& session, Range window, uint64_t limit) {
   std::vector<uint64_t> primes;
-  const auto keep = [&](std::span<const uint64_t> more) {
+  const auto keep = [&](std::span<const uint64_t> more, uint64_t /*earlier*/) {
     primes.insert(primes.end(), more.begin(), more.end());
   };
   answer_by_scan(session, "", [&](Run& run) {
-    return std::min<uint64_t>(ask_list<uint64_t>(run, {window}, limit, keep).found, 1);
+    return std::min<uint64_t>(ask_list(run, NumberList{{window}}, limit, keep).found, 1);
   });
   return primes;
 }
@@ -126,53 +161,47 @@ Uint128 Engine::sum(Range range, const Filter& filter) {
 
 void Engine::tabulate(Range range, const Filter& filter, const Table& table,
                       const std::function<void(std::span<const TableRow>)>& receive) {
-  const Selection selection = Selection::of(filter);
-  require_argument(!table.sums || selection.members() == 1,
-                   "sums are of single primes, not of tuplets or patterns");
-  require_argument(!table.sums || table.modulus == 0,
-                   "sums are not split by residue class; name one class with a residue");
-  require_argument(table.modulus == 0 || !filter.residue_class,
-                   "ask for one residue class or for a table of all, not both");
-  require_argument(
-      table.modulus <= MOST_CLASSES,
-      fmt::format(
-          "a table of residue classes needs a modulus of at most {}; with a residue any modulus works",
-          MOST_CLASSES));
-  const std::string text = job(table.sums ? "sum" : "tabulate", range, selection) +
-                           fmt::format(" every {} classes {}", table.every, table.modulus);
-  answer_by_scan(*session_, text, [&](Run& run) {
-    return ask_tally(run, {range, selection}, table, receive);
-  });
+  answer_table(*session_, range, filter, table, fmt::format("every {}", table.every),
+               [&](Run& run, const Scan& scan) { return tabulate_by_steps(run, scan, table, receive); });
+}
+
+void Engine::tabulate_powers(Range range, const Filter& filter, const Table& table, uint64_t base,
+                             const std::function<void(std::span<const TableRow>)>& receive) {
+  require_argument(base >= 2, "the base of the powers must be at least 2");
+  require_argument(table.every == 0, "ask for rows at multiples or at powers, not both");
+  answer_table(
+      *session_, range, filter, table, fmt::format("powers {}", base),
+      [&](Run& run, const Scan& scan) { return tabulate_by_powers(run, scan, table, base, receive); });
 }
 
 void Engine::list(Range range, const std::function<void(std::span<const uint64_t>)>& receive,
                   const Filter& filter, uint64_t limit) {
-  const Selection selection = Selection::of(filter);
-  std::vector<uint64_t> members;
-  run_listing<uint64_t>(*session_, {range, selection}, limit, [&](std::span<const uint64_t> starts) {
-    if (selection.members() == 1) {
-      receive(starts);
-      return;
-    }
-    members.clear();
-    for (const uint64_t start : starts) {
-      for (const uint32_t offset : selection.pattern_at(start)) members.push_back(start + offset);
-    }
-    receive(members);
-  });
+  run_listing(*session_, NumberList{{range, Selection::of(filter)}}, limit,
+              [&](std::span<const uint64_t> members, uint64_t /*earlier*/) { receive(members); });
 }
 
 void Engine::list_text(Range range, const std::function<void(std::string_view)>& receive,
                        const Filter& filter, uint64_t limit) {
-  const Selection selection = Selection::of(filter);
-  const auto receive_lines = [&](std::span<const char> lines) { receive({lines.data(), lines.size()}); };
-  if (selection.members() == 1) {
-    run_listing<char>(*session_, {range, selection}, limit, receive_lines);
-    return;
+  LineLayout layout;
+  layout.before_members.resize(Selection::of(filter).members(), " ");
+  list_lines(range, layout, receive, filter, limit);
+}
+
+void Engine::list_lines(Range range, const LineLayout& layout,
+                        const std::function<void(std::string_view)>& receive, const Filter& filter,
+                        uint64_t limit) {
+  const Scan scan{range, Selection::of(filter)};
+  const LineTexts line = LineTexts::of(layout, scan.selection.members());
+  if (layout.numbered) {
+    NumberedLines lines(line, session_->host_threads(), receive);
+    run_listing(*session_, NumberList{scan}, limit,
+                [&](std::span<const uint64_t> members, uint64_t earlier) { lines.write(members, earlier); });
+  } else {
+    run_listing(*session_, TextList{scan, line}, limit,
+                [&](std::span<const char> lines, uint64_t /*earlier*/) {
+                  receive({lines.data(), lines.size()});
+                });
   }
-  run_listing<uint64_t>(*session_, {range, selection}, limit, [&](std::span<const uint64_t> starts) {
-    receive_lines(format_lines(starts, selection).items);
-  });
 }
 
 std::vector<uint64_t> Engine::primes(Range range, const Filter& filter, uint64_t limit) {
@@ -245,8 +274,16 @@ std::vector<uint8_t> Engine::is_prime(std::span<const uint64_t> numbers) {
 void Engine::is_prime(std::span<const uint64_t> numbers, std::vector<uint8_t>& verdicts) {
   verdicts.clear();
   os::reserve_in_huge_pages(verdicts, numbers.size());
-  run_batch<PrimalityTask>(*session_, numbers, [&](const PartOf<uint8_t>& part) {
+  run_batch<PrimalityTask>(*session_, numbers, testing_seconds, [&](const PartOf<uint8_t>& part) {
     verdicts.insert(verdicts.end(), part.payload.items.begin(), part.payload.items.end());
+  });
+}
+
+void Engine::expect_factoring(std::span<const uint64_t> numbers) {
+  Run run(*session_, "");
+  run.answer([&] {
+    run.note(Algorithm::test, plan_batch(*session_, numbers, factoring_seconds).placement);
+    return 0U;
   });
 }
 
@@ -261,7 +298,7 @@ void Engine::factor(std::span<const uint64_t> numbers, Factorizations& result) {
   result.starts.assign(1, 0);
   os::reserve_in_huge_pages(result.starts, numbers.size() + 1);
   os::reserve_in_huge_pages(result.factors, 5 * numbers.size());
-  run_batch<FactorTask>(*session_, numbers,
+  run_batch<FactorTask>(*session_, numbers, factoring_seconds,
                         [&](const PartOf<uint64_t>& part) { FactorTask::append(part, result); });
 }
 

@@ -1,73 +1,126 @@
 #include "api/planner.hpp"
 
-#include <cmath>
-
 #include <fmt/format.h>
 
 #include "core/wording.hpp"
-#include "math/estimates.hpp"
-#include "scan/host_scan.hpp"
 
 namespace gpuprimes {
 namespace {
 
-// Below this, a device is done by trial division before its sieve is set up.
-constexpr uint64_t kLastForTrial = uint64_t{1} << 21U;
-// With a modulus this large, a host that skips the other classes beats a GPU that sieves them.
-constexpr uint64_t kHostOnlyModulus = uint64_t{1} << 18U;
+// Nobody notices a shorter wait for the first result.
+constexpr double kUnnoticedSeconds = 0.02;
+// Openings may add this much to a question that runs to its end, or this share of its time if that is more.
+constexpr double kFreeSeconds = 5e-4;
+constexpr double kOpeningShare = 0.015;
+constexpr uint64_t kOpeningGrowth = 7;
+constexpr double kFirstMatches = 32;
 
-// Measured on one core, in nanoseconds. Their ratios hold on devices too.
-double nanoseconds_on_host(const Scan& scan, const Demands& demands, Algorithm algorithm) {
-  const Range expected = scan.expected_range();
-  const double numbers = static_cast<double>(width(scan.selection.starts_within(expected).value_or(Range{})));
-  const double root = std::sqrt(static_cast<double>(expected.last));
-  const double primes = numbers / prime_spacing(expected.last);
-  const double per_prime = demands.only_counts ? 0 : 5 * primes;
-  if (algorithm == Algorithm::trial) return 3 * primes * root / std::log(root + 2) + root + per_prime;
-  if (algorithm == Algorithm::test) {
-    const uint64_t modulus = scan.selection.modulus;
-    return modulus >= kSparseModulus ? 100 * numbers / static_cast<double>(modulus) : 50 * numbers;
-  }
-  return numbers * std::max(0.25, 0.2 * std::log(root + 1) - 2.0) + 0.7 * root + per_prime;
+const Way& cheapest(std::span<const Way> ways, Machine machine) {
+  return *std::ranges::min_element(ways, {}, [&](const Way& way) { return way.seconds(machine); });
 }
 
-Algorithm cheapest(const Scan& scan, const Demands& demands) {
-  const bool test_wins = nanoseconds_on_host(scan, demands, Algorithm::test) <
-                         nanoseconds_on_host(scan, demands, Algorithm::sieve);
-  return test_wins ? Algorithm::test : Algorithm::sieve;
+Estimate estimate_of(const Session& session, std::span<const Way> ways, const std::string& work) {
+  const double repeats = session.options().verify ? 2 : 1;
+  return {repeats * least_seconds(ways, Machine::host), repeats * least_seconds(ways, Machine::gpu),
+          fmt::format("{} by {}", work, to_string(cheapest(ways, Machine::gpu).algorithm))};
+}
+
+std::string kind_of_scan(const Selection& selection, const Demands& demands, Range starts) {
+  return fmt::format("{} {} members{} below 1e{}", demands.streams ? "listing" : "adding up",
+                     selection.members(), selection.modulus != 1 ? " in a class" : "",
+                     divide_up(std::to_string(starts.last).size(), 3) * 3);
+}
+
+// A scan that its consumer will end is planned up to where it probably does, and then for ever more.
+Range expected_part(const Scan& scan, Range rest) {
+  if (rest.first <= scan.expected_last) return {rest.first, std::min(rest.last, scan.expected_last)};
+  return prefix(rest, saturating_multiply(width({scan.range.first, rest.first}), 3));
+}
+
+// The fastest route for a whole range can take seconds to its first result. So a few short stretches come
+// before it, each several times as wide as all before, by whatever is fastest for so few numbers.
+std::optional<Route> plan_opening(Session& session, const Scan& scan, const Demands& demands, Range starts,
+                                  std::span<const Way> ways) {
+  // An opening must not wait for a GPU that "auto" has yet to start.
+  const bool automatic = session.device_is_automatic() && !session.has_launch_options();
+  const Placement placement = automatic ? Placement{.host = true} : session.place();
+  const Machine machine = machine_of(placement);
+  const bool starts_gpu = automatic && session.is_worth_a_gpu(estimate_of(session, ways, ""));
+  const bool may_have_gpu = starts_gpu && !session.lacks_gpu();
+
+  const auto seconds_on = [&](Machine where) {
+    return scan_seconds(cheapest(ways, where).algorithm, where, scan.selection, demands, starts,
+                        session.host_threads());
+  };
+  const Seconds whole = seconds_on(may_have_gpu ? Machine::gpu : machine);
+  const double start_up = may_have_gpu ? session.gpu_start_seconds() : 0;
+  const double wait = start_up + whole.until_first_result;
+  if (wait < kUnnoticedSeconds) return std::nullopt;
+
+  const uint64_t done = starts.first - scan.range.first;
+  const Range opening =
+      prefix(starts, std::max(saturating_multiply(done, kOpeningGrowth),
+                              saturating_cast(kFirstMatches * scan.selection.spacing(starts.first))));
+  const std::vector<Way> short_ways = ways_to_scan(session, scan.selection, demands, opening);
+  const double seconds = least_seconds(short_ways, machine);
+  if (seconds < wait / 2 && seconds < std::max(kFreeSeconds, kOpeningShare * (start_up + whole.total)))
+    return Route{.placement = placement,
+                 .algorithm = cheapest(short_ways, machine).algorithm,
+                 .positions = opening,
+                 .opening = true};
+  // Whether there is a GPU is known only once it has been looked for. Without one, the wait is another.
+  if (may_have_gpu) session.inventory();
+  return may_have_gpu && session.lacks_gpu() ? plan_opening(session, scan, demands, starts, ways)
+                                             : std::nullopt;
 }
 
 }  // namespace
 
-double host_core_seconds(const Scan& scan, const Demands& demands) {
-  return 1e-9 * nanoseconds_on_host(scan, demands, cheapest(scan, demands));
+Machine machine_of(const Placement& placement) {
+  if (placement.devices.empty()) return Machine::host;
+  return placement.has_gpu() ? Machine::gpu : Machine::cpu_device;
 }
 
-StagePlan plan_scan(Session& session, const Scan& scan, const Demands& demands) {
+double least_seconds(std::span<const Way> ways, Machine machine) {
+  return cheapest(ways, machine).seconds(machine);
+}
+
+Route choose_route(Session& session, std::span<const Way> ways, const std::string& work) {
+  const Placement placement = session.place(estimate_of(session, ways, work));
+  return {placement, cheapest(ways, machine_of(placement)).algorithm,
+          cheapest(ways, Machine::host).algorithm};
+}
+
+std::vector<Way> ways_to_scan(const Session& session, const Selection& selection, const Demands& demands,
+                              Range starts) {
   const Algorithm asked = session.options().algorithm;
-  const bool automatic = asked == Algorithm::automatic || asked == Algorithm::gourdon;
-  StagePlan plan;
-  plan.algorithm = automatic ? cheapest(scan, demands) : asked;
-  plan.expected_last = scan.expected_range().last;
-  const bool host_only = plan.algorithm == Algorithm::test && scan.selection.modulus >= kHostOnlyModulus;
-  if (host_only && session.device_is_automatic() && !session.has_launch_options()) {
-    plan.placement.host = true;
-    return plan;
+  std::vector<Way> ways;
+  for (const Algorithm algorithm : {Algorithm::sieve, Algorithm::test, Algorithm::trial}) {
+    if (asked != algorithm && asked != Algorithm::automatic && asked != Algorithm::gourdon) continue;
+    ways.push_back({algorithm, [=, threads = session.host_threads()](Machine machine) {
+                      return scan_seconds(algorithm, machine, selection, demands, starts, threads).total;
+                    }});
   }
-  plan.placement = session.place(1e-9 * nanoseconds_on_host(scan, demands, plan.algorithm));
-  if (automatic && !plan.placement.devices.empty()) {
-    if (host_only) {
-      session.warn(fmt::format(
-          "an OpenCL device sieves every residue class; for a modulus this large, {} is far faster",
-          wording.host_device));
-    }
-    // A device visits every residue class, whichever is wanted.
-    Scan every_class = scan;
-    every_class.selection.modulus = 1;
-    every_class.selection.residue = 0;
-    plan.algorithm = scan.range.last <= kLastForTrial ? Algorithm::trial : cheapest(every_class, demands);
+  return ways;
+}
+
+Route plan_scan(Session& session, const Scan& scan, const Demands& demands, Range rest) {
+  const Range starts = expected_part(scan, rest);
+  const std::vector<Way> ways = ways_to_scan(session, scan.selection, demands, starts);
+  if (demands.streams) {
+    if (const std::optional<Route> opening = plan_opening(session, scan, demands, starts, ways))
+      return *opening;
   }
-  return plan;
+  Route route = choose_route(session, ways, kind_of_scan(scan.selection, demands, starts));
+  route.positions = starts;
+  const Machine machine = machine_of(route.placement);
+  if (scan.selection.modulus != 1 && session.options().algorithm == Algorithm::automatic &&
+      least_seconds(ways, machine) > 1 + 3 * least_seconds(ways, Machine::host)) {
+    session.warn(
+        fmt::format("an OpenCL device sieves every residue class; for a modulus this large, {} is far faster",
+                    wording.host_device));
+  }
+  return route;
 }
 
 }  // namespace gpuprimes

@@ -1,15 +1,31 @@
-// Which algorithm and which device, by estimated cost. docs/algorithms.md gives the crossovers.
+// Which algorithm and which device. Every choice is the cheapest by api/costs.hpp that the options allow.
 #pragma once
 
+#include "api/costs.hpp"
 #include "runtime/run.hpp"
-#include "scan/scan.hpp"
 
 namespace gpuprimes {
 
-/// What one host thread needs for a scan, by the algorithm that suits it best.
-double host_core_seconds(const Scan& scan, const Demands& demands);
+/// One way of doing some work. A new route joins the list of its kind of work with its cost.
+struct Way {
+  Algorithm algorithm;
+  std::function<double(Machine)> seconds;
+};
 
-/// Options::algorithm is followed, except that Gourdon's, which finds no primes, counts as automatic.
-StagePlan plan_scan(Session& session, const Scan& scan, const Demands& demands);
+/// The cheapest way on the machine that the options name, or with "auto" on any. `work` names its kind.
+Route choose_route(Session& session, std::span<const Way> ways, const std::string& work);
+
+Machine machine_of(const Placement& placement);
+
+/// The ways to find the matches that start in `starts`. Options::algorithm leaves just one, except that
+/// Gourdon's, which finds no primes, counts as automatic.
+std::vector<Way> ways_to_scan(const Session& session, const Selection& selection, const Demands& demands,
+                              Range starts);
+
+/// The least that any of them takes.
+double least_seconds(std::span<const Way> ways, Machine machine);
+
+/// The route for the next of a scan's positions, which are `rest`.
+Route plan_scan(Session& session, const Scan& scan, const Demands& demands, Range rest);
 
 }  // namespace gpuprimes

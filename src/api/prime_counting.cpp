@@ -14,21 +14,25 @@
 namespace gpuprimes {
 namespace {
 
-// A GPU sieves this many numbers in the time that it takes to set up Gourdon's three stages.
-constexpr uint64_t kWidthForGpuGourdon = 50'000'000'000;
 // Fewer primes than this are listed faster than a count is set up.
 constexpr uint64_t kFewestToCount = 100'000;
 
-// Measured on one core.
-double gourdon_core_seconds(uint64_t x) { return 1e-3 + 3e-10 * std::pow(static_cast<double>(x), 2.0 / 3); }
+constexpr const char* kCounting = "counting";
+
+Way gourdon_way(const Session& session, Range range) {
+  return {Algorithm::gourdon, [range, threads = session.host_threads()](Machine machine) {
+            return gourdon_seconds(machine, range.last, threads) +
+                   (range.first > 2 ? gourdon_seconds(machine, range.first, threads) : 0);
+          }};
+}
 
 bool prefers_gourdon(Session& session, Range range) {
   const Algorithm asked = session.options().algorithm;
   if (range.last < gourdon::kSmallestX) return false;
   if (asked != Algorithm::automatic) return asked == Algorithm::gourdon;
-  const double seconds = gourdon_core_seconds(range.last) + gourdon_core_seconds(range.first);
-  if (host_core_seconds({range}, {.only_counts = true}) <= seconds) return false;
-  return width(range) >= kWidthForGpuGourdon || !session.place(seconds).has_gpu();
+  std::vector<Way> ways = ways_to_scan(session, {}, tally_of(session, {range}, {}).demands(), range);
+  ways.push_back(gourdon_way(session, range));
+  return choose_route(session, ways, kCounting).algorithm == Algorithm::gourdon;
 }
 
 struct Split {
@@ -37,9 +41,12 @@ struct Split {
   void fields(auto& words) { words(y, z); }
 };
 
+}  // namespace
+
 uint64_t count_by_gourdon(Run& run, uint64_t x) {
   Session& session = run.session();
-  const Placement placement = session.place(gourdon_core_seconds(x));
+  const Placement placement =
+      choose_route(session, std::array{gourdon_way(session, {0, x})}, kCounting).placement;
   const Split split = run.decide([&] {
     uint64_t memory = kMax64;
     for (const opencl::Device* device : placement.devices)
@@ -58,15 +65,16 @@ uint64_t count_by_gourdon(Run& run, uint64_t x) {
       count, again, wording.selftest));
 }
 
-}  // namespace
-
-uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, const Placement& placement,
+uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, Placement placement,
                                const std::string& suffix) {
+  const auto route_for = [&](Range /*rest*/) {
+    run.session().renew(placement);
+    return Route{placement, Algorithm::gourdon};
+  };
   const auto run_stage = [&](std::string_view letters, const gourdon::Term& term, gourdon::LeafSum& sum) {
     const std::string name = std::string(letters) + suffix;
     run.execute(term, sum,
-                {.placement = placement,
-                 .algorithm = Algorithm::gourdon,
+                {.route_for = route_for,
                  .task_for_peers = to_words(RemoteTask(term.name())),
                  .name = name,
                  .verify_chunks = false});
@@ -102,7 +110,7 @@ std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
   const auto above = [](uint64_t position) { return Range{saturating_add(position, 1), kMax64}; };
   const double estimate = estimate_nth_prime(riemann_r(static_cast<double>(after)) + static_cast<double>(n));
   if (estimate > 0x1p64 && n >= kFewestToCount && !is_possible_prime_count(above(after), n)) {
-    run.note(Algorithm::gourdon, run.session().place(0));
+    run.note(Algorithm::gourdon, run.session().place());
     return std::nullopt;
   }
 
@@ -126,8 +134,8 @@ std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
     counted -= passed;
   }
 
-  const Listed listed =
-      ask_list<uint64_t>(run, {above(position)}, n - counted, [](std::span<const uint64_t> /*primes*/) {});
+  const Listed listed = ask_list(run, NumberList{{above(position)}}, n - counted,
+                                 [](std::span<const uint64_t> /*primes*/, uint64_t /*earlier*/) {});
   if (listed.found < n - counted) return std::nullopt;
   return listed.last_start;
 }

@@ -7,21 +7,32 @@
 namespace gpuprimes {
 
 void plan_and_execute(Run& run, const Question& question, Consumer& consumer) {
-  StagePlan plan = plan_scan(run.session(), scan_of(question), demands_of(question));
-  plan.task_for_peers = to_words(RemoteTask(question));
-  run.note(plan.algorithm, plan.placement);
-  if (const std::unique_ptr<Task> task = make_scan_task(question)) run.execute(*task, consumer, plan);
+  const Scan& scan = scan_of(question);
+  const std::unique_ptr<Task> task = make_scan_task(question);
+  if (!task) {
+    const Route route = plan_scan(run.session(), scan, {}, prefix(scan.range, 1));
+    return run.note(route.algorithm, route.placement);
+  }
+  run.execute(
+      *task, consumer,
+      {.route_for = [&](Range rest) { return plan_scan(run.session(), scan, demands_of(question), rest); },
+       .task_for_peers = to_words(RemoteTask(question)),
+       .expected_last = scan.expected_range().last});
+}
+
+Tally tally_of(const Session& session, const Scan& scan, const Table& table) {
+  return {.scan = scan,
+          // The sum is the checksum that verification compares.
+          .with_sums = table.sums || session.options().verify,
+          .step = table.every,
+          .classes = std::max<uint64_t>(table.modulus, 1)};
 }
 
 uint64_t ask_tally(Run& run, const Scan& scan, const Table& table, const TallyConsumer::Receive& receive) {
-  const Tally tally{.scan = scan,
-                    // The sum is the checksum that verification compares.
-                    .with_sums = table.sums || run.session().options().verify,
-                    .step = table.every,
-                    .classes = std::max<uint64_t>(table.modulus, 1)};
+  const Tally tally = tally_of(run.session(), scan, table);
   TallyConsumer consumer(tally, table.sums, receive);
   ask(run, tally, consumer);
-  return consumer.finish();
+  return consumer.finish().found;
 }
 
 uint64_t count_matches(Run& run, const Scan& scan) {

@@ -15,6 +15,8 @@ void ask(Run& run, const Q& question, ConsumerOf<typename Q::Item, State>& consu
   plan_and_execute(run, question, consumer);
 }
 
+Tally tally_of(const Session& session, const Scan& scan, const Table& table);
+
 /// Returns the number of matches.
 uint64_t ask_tally(Run& run, const Scan& scan, const Table& table, const TallyConsumer::Receive& receive);
 
@@ -25,10 +27,11 @@ uint64_t count_matches(Run& run, const Scan& scan);
 uint64_t expected_end(const Scan& scan, uint64_t limit);
 
 template <typename Item>
-Listed ask_list(Run& run, Scan scan, uint64_t limit, const typename ListConsumer<Item>::Receive& receive) {
-  scan.expected_last = expected_end(scan, limit);
-  ListConsumer<Item> consumer(scan, limit, receive);
-  ask(run, Listing<Item>{scan}, consumer);
+Listed ask_list(Run& run, Listing<Item> listing, uint64_t limit,
+                const typename ListConsumer<Item>::Receive& receive) {
+  listing.scan.expected_last = expected_end(listing.scan, limit);
+  ListConsumer<Item> consumer(listing, limit, receive);
+  ask(run, listing, consumer);
   return consumer.listed();
 }
 

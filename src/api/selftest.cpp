@@ -1,11 +1,11 @@
-#include <random>
-
 #include <fmt/format.h>
 
 #include "gpuprimes/engine.hpp"
 #include "gpuprimes/maintenance.hpp"
 
+#include "batch/sample.hpp"
 #include "common/transfer_check.cl.hpp"
+#include "opencl/device_notes.hpp"
 #include "opencl/queue.hpp"
 #include "runtime/session.hpp"
 
@@ -18,7 +18,9 @@ bool transfer_is_right(opencl::Device& device) {
   opencl::Queue queue(device, 8 * kMiB, usage);
   opencl::Buffer<uint32_t> buffer;
   queue.zero(buffer, kCount);
-  queue.launch(queue.grid_for(kCount), kernels::write_doubles{.values = buffer, .count = kCount});
+  // What follows is its check.
+  device.program(kernels::write_doubles::kFile, [](const opencl::Program& /*program*/) { return true; });
+  queue.launch(opencl::for_items(kCount, 1), kernels::write_doubles{.values = buffer});
   const std::vector<uint32_t> values = queue.download(buffer, kCount);
   for (uint32_t i = 0; i < kCount; ++i) {
     if (values[i] != 2 * i) return false;
@@ -39,6 +41,13 @@ Check check(std::string name, Algorithm algorithm, Ask ask) {
           [ask](Engine& device, Engine& host) { return ask(device) == ask(host); }};
 }
 
+std::vector<TableRow> rows_of(Engine& engine, Range range, const Table& table) {
+  std::vector<TableRow> rows;
+  engine.tabulate(range, {}, table,
+                  [&](std::span<const TableRow> more) { rows.insert(rows.end(), more.begin(), more.end()); });
+  return rows;
+}
+
 void add_range_checks(std::vector<Check>& checks, const std::string& where, Range range,
                       Algorithm algorithm) {
   const auto add = [&](const char* name, auto ask) {
@@ -52,13 +61,9 @@ void add_range_checks(std::vector<Check>& checks, const std::string& where, Rang
   });
   add("sum", [=](Engine& engine) { return engine.sum(range); });
   add("twins", [=](Engine& engine) { return engine.count(range, {.tuplets = 2}); });
-  add("residue classes", [=](Engine& engine) {
-    std::vector<TableRow> rows;
-    engine.tabulate(range, {}, {.every = 30'011, .modulus = 7}, [&](std::span<const TableRow> more) {
-      rows.insert(rows.end(), more.begin(), more.end());
-    });
-    return rows;
-  });
+  add("residue classes",
+      [=](Engine& engine) { return rows_of(engine, range, {.every = 30'011, .modulus = 7}); });
+  add("classes of a prime modulus", [=](Engine& engine) { return rows_of(engine, range, {.modulus = 7}); });
   add("gap histogram", [=](Engine& engine) { return engine.gap_histogram(range); });
   add("gap list", [=](Engine& engine) {
     std::vector<Gap> gaps;
@@ -89,9 +94,7 @@ std::vector<Check> all_checks() {
     }));
   }
 
-  std::mt19937_64 random(1);
-  std::vector<uint64_t> numbers(4096);
-  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = (random() >> (i % 64)) | 1U;
+  const std::vector<uint64_t> numbers = odd_numbers_of_every_length(4096);
   checks.push_back(
       check("primality", Algorithm::test, [=](Engine& engine) { return engine.is_prime(numbers); }));
   checks.push_back(
@@ -124,6 +127,7 @@ std::vector<SelfTestResult> selftest(const Options& options) {
   std::vector<SelfTestResult> results;
   for (const size_t index : indices) {
     const std::string& name = session.inventory().devices[index].info.name;
+    const size_t first_result = results.size();
     results.push_back(outcome(name, "transfer", [&] { return transfer_is_right(session.open(index)); }));
     std::map<Algorithm, Engine> engines;
     for (const Check& check : all_checks()) {
@@ -136,6 +140,9 @@ std::vector<SelfTestResult> selftest(const Options& options) {
       Engine host({.device = "host", .threads = options.threads});
       results.push_back(outcome(name, check.name, [&] { return check.agrees(engine, host); }));
     }
+    const auto passed = [](const SelfTestResult& result) { return result.failure.empty(); };
+    if (std::ranges::all_of(std::span(results).subspan(first_result), passed))
+      opencl::forget_notes(session.inventory().devices[index]);
   }
   return results;
 }

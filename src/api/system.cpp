@@ -2,7 +2,9 @@
 
 #include "gpuprimes/options.hpp"
 
+#include "core/wording.hpp"
 #include "opencl/device_choice.hpp"
+#include "runtime/track_record.hpp"
 
 namespace gpuprimes {
 
@@ -12,8 +14,12 @@ SystemInfo system_info() {
   const opencl::Inventory inventory = opencl::discover();
   SystemInfo info{inventory.platforms, opencl::strongest_device(inventory, DeviceType::gpu),
                   opencl::strongest_device(inventory, DeviceType::cpu), ""};
-  for (const std::string& problem : inventory.problems)
-    info.advice += "A driver is faulty: " + problem + ". ";
+  info.advice = opencl::drivers_problems(inventory);
+  for (const opencl::FoundDevice& device : inventory.devices) {
+    if (!TrackRecord::lasting_failure(device)) continue;
+    info.advice += fmt::format("Device {} has failed lately, so auto leaves it out until it passes {}. ",
+                               device.info.index, wording.selftest);
+  }
   const auto usable = [](const opencl::FoundDevice& device) { return device.usable(); };
   if (std::none_of(inventory.devices.begin(), inventory.devices.end(), usable)) {
     info.advice += opencl::installation_advice(inventory) + ".";

@@ -34,9 +34,9 @@ class Tuner {
   }
 
   TuningResult run() {
-    best_ = build_sieve(device_, candidate_shapes(device_, settings_.limits, std::nullopt), {},
-                        settings_.memory_budget, settings_.threads)
-                .shape;
+    best_ =
+        build_sieve(device_, candidate_shapes(device_, settings_.limits, std::nullopt), {}, settings_).shape;
+    best_.window_is_guess = false;
     // One range that stays in local memory, and one that needs the large primes too.
     const uint64_t high_root = 16 * uint64_t{best_.local_limit};
     for (const uint64_t first : {uint64_t{100'000'000'000}, high_root * high_root}) add_workload(first);

@@ -9,7 +9,6 @@ namespace gpuprimes {
 class PrimalityTask final : public Task {
  public:
   using Item = uint8_t;
-  static constexpr double kHostSecondsEach = 150e-9;
 
   explicit PrimalityTask(std::span<const uint64_t> numbers) : numbers_(numbers) {}
 
@@ -18,7 +17,9 @@ class PrimalityTask final : public Task {
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                       const WorkerSettings& settings) const override;
   /// The limit is how fast one thread copies numbers to where the device can fetch them.
-  [[nodiscard]] uint64_t lanes_per_gpu() const override { return numbers_.size() > 4'000'000 ? 6 : 1; }
+  [[nodiscard]] uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const override {
+    return numbers_.size() > 4'000'000 ? 6 : 1;
+  }
 
  private:
   std::span<const uint64_t> numbers_;
@@ -30,7 +31,6 @@ class PrimalityTask final : public Task {
 class FactorTask final : public Task {
  public:
   using Item = uint64_t;
-  static constexpr double kHostSecondsEach = 20e-6;
 
   explicit FactorTask(std::span<const uint64_t> numbers) : numbers_(numbers) {}
 
@@ -39,7 +39,7 @@ class FactorTask final : public Task {
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                       const WorkerSettings& settings) const override;
   /// A chunk's last few walks leave the device nearly idle, so other chunks fill it meanwhile.
-  [[nodiscard]] uint64_t lanes_per_gpu() const override {
+  [[nodiscard]] uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const override {
     return std::min<uint64_t>(numbers_.size() / 131'072 + 1, 8);
   }
 

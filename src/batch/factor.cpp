@@ -2,10 +2,12 @@
 
 #include "batch/batch.hpp"
 #include "batch/factor.cl.hpp"
+#include "batch/sample.hpp"
+#include "math/montgomery.hpp"
 #include "math/primality.hpp"
 #include "os/machine.hpp"
 #include "runtime/device_worker.hpp"
-#include "sieve/device/divisors.hpp"
+#include "runtime/first_use.hpp"
 #include "sieve/host/host_sieve.hpp"
 
 namespace gpuprimes {
@@ -52,7 +54,9 @@ class DeviceFactorer {
  public:
   DeviceFactorer(opencl::Queue& queue, std::span<const uint64_t> numbers, bool verified)
       : queue_(queue), numbers_(numbers), verified_(verified), primes_(small_primes({3, kTrialBound})) {
-    queue.upload(divisors_, as_divisors(primes_));
+    std::vector<Divisor> divisors;
+    for (const uint64_t prime : primes_) divisors.push_back({prime, inverse_mod_word(prime)});
+    queue.upload(divisors_, divisors);
   }
 
   void compute(Range chunk, SinkOf<uint64_t> sink) {
@@ -86,7 +90,6 @@ class DeviceFactorer {
   // False if some walk is far longer than any should be. The host's method, which must end, then takes over.
   bool find_factors(Range piece) {
     constexpr uint64_t kHopelessSteps = 1U << 24U;
-    constexpr uint64_t kStepsPerUnit = 1U << 23U;  // in one launch
     const uint32_t count = narrow(width(piece));
     queue_.upload(input_, numbers_.subspan(piece.first, count));
     queue_.reserve(slots_, count * FACTOR_SLOTS);
@@ -94,14 +97,15 @@ class DeviceFactorer {
     queue_.reserve(next_walks_, count);
     queue_.zero(walk_count_, 1);
     const kernels::start_factoring start{.numbers = input_,
-                                         .count = count,
                                          .divisors = divisors_,
                                          .divisor_count = primes_.size(),
                                          .bound = kTrialBound,
                                          .slots = slots_,
                                          .walks = walks_,
                                          .walk_count = walk_count_};
-    queue_.launch(queue_.grid_for(count, 128), start);
+    opencl::Work starting = opencl::for_items(count, 1500, 128);
+    starting.surprise = 4;  // if every number has a large prime factor
+    queue_.launch(starting, start);
 
     uint64_t steps_taken = 0;
     for (uint32_t walks = count_walks(count); walks != 0; walks = count_walks(walks)) {
@@ -109,18 +113,13 @@ class DeviceFactorer {
       const uint64_t steps =
           std::clamp<uint64_t>(std::bit_floor(steps_taken / 2), 2 * STEPS_PER_GCD, 128 * STEPS_PER_GCD);
       queue_.zero(walk_count_, 1);
-      for_each_piece({0, walks - 1}, kStepsPerUnit / steps * queue_.device().compute_units(),
-                     [&](Range some) {
-                       const kernels::continue_factoring call{.walks = walks_,
-                                                              .first = some.first,
-                                                              .end = some.last + 1,
-                                                              .steps = steps,
-                                                              .bound = kTrialBound,
-                                                              .slots = slots_,
-                                                              .unfinished = next_walks_,
-                                                              .unfinished_count = walk_count_};
-                       queue_.launch(queue_.grid_for(width(some), 64), call);
-                     });
+      queue_.launch(opencl::for_items(walks, 10 * static_cast<double>(steps), 64),
+                    kernels::continue_factoring{.walks = walks_,
+                                                .steps = steps,
+                                                .bound = kTrialBound,
+                                                .slots = slots_,
+                                                .unfinished = next_walks_,
+                                                .unfinished_count = walk_count_});
       std::swap(walks_, next_walks_);
       steps_taken += steps;
     }
@@ -154,7 +153,11 @@ std::unique_ptr<Worker> FactorTask::host_worker(const WorkerSettings& settings) 
 
 std::unique_ptr<Worker> FactorTask::device_worker(opencl::Device& device,
                                                   const WorkerSettings& settings) const {
-  device.program(kernels::start_factoring::kFile);
+  device.program(kernels::start_factoring::kFile, [&](const opencl::Program& /*program*/) {
+    const std::vector<uint64_t> sample = odd_numbers_of_every_length(64);
+    require_agreement(FactorTask(sample), device, sample_settings(settings, Algorithm::test));
+    return true;
+  });
   constexpr opencl::ByKind<Range> kChunks{.cpu = {4096, 4096}, .gpu = {65'536, kLargestPiece}};
   const Range allowed = kChunks.on(device.traits());
   const uint64_t chunk = std::clamp(divide_up(numbers_.size(), settings.lanes), allowed.first, allowed.last);

@@ -24,7 +24,7 @@ Algorithm applicable_algorithm(const Arguments& arguments) {
           "nth",
           command);
     }
-    for (const OptionKey option : OptionKeys{"--tuplets", "--pattern", "--mod", "--every"}) {
+    for (const OptionKey option : OptionKeys{"--tuplets", "--pattern", "--mod"}) {
       if (arguments.has(option))
         refuse("--algorithm gourdon does not apply with {}; use sieve or auto", option->name);
     }
@@ -80,7 +80,7 @@ void Invocation::describe(Range range) {
   results_.describe("first", std::to_string(range.first));
   results_.describe("last", std::to_string(range.last));
   for (const OptionKey option :
-       OptionKeys{"--limit", "--tuplets", "--mod", "--residue", "--every", "--min"}) {
+       OptionKeys{"--limit", "--tuplets", "--mod", "--residue", "--every", "--powers", "--min"}) {
     if (const std::optional<uint64_t> value = arguments_.number(option)) {
       results_.describe(std::string(option->name.substr(2)), std::to_string(*value));
     }

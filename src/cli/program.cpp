@@ -14,6 +14,7 @@
 #include "cli/syntax/help.hpp"
 #include "core/wording.hpp"
 #include "os/file.hpp"
+#include "os/machine.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -77,6 +78,8 @@ void prepare_process() {
              .verify = "--verify",
              .selftest = "`gpuprimes selftest`",
              .tune = "`gpuprimes tune`"};
+  // NVIDIA's driver starts faster with fewer channels to the GPU, and two keep it as busy.
+  os::default_variable("CUDA_DEVICE_MAX_CONNECTIONS", "2");
   watch_interrupts();
 }
 

@@ -26,7 +26,21 @@ void store_binary(const std::string& cache_name, const cl::Program& program) {
   }
 }
 
+bool passes(const ProgramCheck& check, const Program& program) {
+  try {
+    return check(program);
+  } catch (const WrongResult&) {
+    return false;
+  }
+}
+
 }  // namespace
+
+GroupTooLarge::GroupTooLarge(const std::string& device, uint64_t largest)
+    : Error(ErrorKind::device_failed,
+            fmt::format("a kernel on {} cannot have such large groups; try a smaller {}{}", device,
+                        wording.local_size, largest == 0 ? "" : fmt::format(", at most {}", largest))),
+      largest_group(largest) {}
 
 Device::Device(FoundDevice found, std::string label)
     : found_(std::move(found)), label_(std::move(label)), pinned_pool_(std::make_shared<PinnedPool>()) {
@@ -39,30 +53,89 @@ uint32_t Device::largest_group() const {
       std::bit_floor(std::min({info.max_work_group_size, info.max_work_item_sizes.at(0), size_t{1024}})));
 }
 
-Program Device::program(const std::string& file, const std::string& defines,
-                        const std::function<void(const Program&)>& check) {
-  const std::lock_guard lock(mutex_);
-  const std::string key = file + " " + defines;
-  if (programs_.contains(key)) return programs_[key];
+uint64_t Device::largest_group(const cl::Kernel& kernel) const {
+  if (traits().understates_group_limits) return largest_group();
+  const uint64_t limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(*found_.handle);
+  return std::clamp<uint64_t>(std::bit_floor(limit), 1, largest_group());
+}
 
+uint64_t Device::largest_group(const Program& program) const {
+  uint64_t largest = largest_group();
+  if (traits().understates_group_limits) return largest;
+  translate_errors(label_, [&] {
+    std::vector<cl::Kernel> kernels;
+    program->createKernels(&kernels);
+    for (const cl::Kernel& kernel : kernels) largest = std::min(largest, largest_group(kernel));
+  });
+  return largest;
+}
+
+void Device::prepare(const std::function<void()>& work) {
+  const std::lock_guard lock(mutex_);
   const Stopwatch stopwatch;
   const double earlier_seconds = build_seconds_;
+  try {
+    work();
+  } catch (...) {
+    build_seconds_ = earlier_seconds + stopwatch.seconds();
+    throw;
+  }
+  build_seconds_ = earlier_seconds + stopwatch.seconds();
+}
+
+Program Device::program(const std::string& file, const ProgramCheck& check, const std::string& defines) {
+  const std::lock_guard lock(mutex_);
+  const std::string key = defines.empty() ? file : file + " " + defines;
+  if (bad_programs_.contains(key)) throw BadProgram(bad_programs_.at(key));
+  try {
+    if (!programs_.contains(key)) prepare([&] { build(key, file, check, defines); });
+  } catch (const BadProgram& error) {
+    bad_programs_.emplace(key, error);
+    throw;
+  }
+  return programs_.at(key);
+}
+
+void Device::build(const std::string& key, const std::string& file, const ProgramCheck& check,
+                   const std::string& defines) {
   const std::string source = kernel_source(file);
   // Without -w some drivers print their count of warnings on standard error.
   const std::string options =
       fmt::format("-cl-std=CL1.2 -w -DPRECISE_NATIVE_RECIP={:d} {}", traits().precise_native_recip, defines);
   const std::string cache_name =
       "kernels/" +
-      hash_text(fmt::format("1\n{}\n{}\n{}\n{}\n{}\n{}", found_.platform_version, found_.info.name,
+      hash_text(fmt::format("2\n{}\n{}\n{}\n{}\n{}\n{}", found_.platform_version, found_.info.name,
                             found_.info.version, found_.info.driver_version, options, source));
-  Program program = load_cached(cache_name, options);
-  if (!program) {
-    program = compile(source, options);
-    if (check) check(program);
-    store_binary(cache_name, *program);
+  if (const Program cached = load_cached(cache_name, options)) {
+    programs_[key] = cached;
+    return;
   }
-  build_seconds_ = earlier_seconds + stopwatch.seconds();
-  return programs_[key] = program;
+  // The check asks for the program as any other work does.
+  const Program program = programs_[key] = compile(source, options);
+  try {
+    if (!passes(check, program)) {
+      throw BadProgram(
+          fmt::format("{} as compiled for {} gives wrong answers, so it is not used; update the driver, or "
+                      "choose another {}",
+                      file, label_, wording.device));
+    }
+  } catch (...) {
+    programs_.erase(key);
+    throw;
+  }
+  store_binary(cache_name, *program);
+}
+
+Program Device::built_program(const std::string& file) {
+  const std::lock_guard lock(mutex_);
+  ASSERT(programs_.contains(file));  // or its kernels would run unchecked
+  return programs_[file];
+}
+
+LaunchPace& Device::pace(const Program& program, std::string_view kernel) {
+  const std::lock_guard lock(mutex_);
+  const double cores = traits().least_cores_per_unit * static_cast<double>(compute_units());
+  return paces_.try_emplace({program, kernel}, cores).first->second;
 }
 
 Program Device::load_cached(const std::string& cache_name, const std::string& options) const {
@@ -87,8 +160,7 @@ Program Device::compile(const std::string& source, const std::string& options) c
       program->build(options.c_str());
     } catch (const cl::BuildError& error) {
       const cl::BuildLogType logs = error.getBuildLog();
-      throw Error(
-          ErrorKind::device_failed,
+      throw BadProgram(
           fmt::format("clBuildProgram failed on {} with error {}; update its driver, see that its cache "
                       "folder can be written, or choose another {}. Its log:\n{}",
                       label_, error.err(), wording.device, logs.empty() ? "" : logs.front().second));

@@ -7,9 +7,11 @@
 #include "gpuprimes/error.hpp"
 
 #include "opencl/discovery.hpp"
+#include "opencl/launch_pace.hpp"
 
 namespace cl {
 class Context;
+class Kernel;
 class Program;
 }  // namespace cl
 
@@ -24,12 +26,22 @@ class OutOfMemory : public Error {
 /// A smaller work-group may help.
 class GroupTooLarge : public Error {
  public:
-  explicit GroupTooLarge(const std::string& message) : Error(ErrorKind::device_failed, message) {}
+  /// `largest` is 0 if the driver does not say.
+  GroupTooLarge(const std::string& device, uint64_t largest);
+  uint64_t largest_group;
+};
+
+/// A program does not build, or fails its check. Trying again will not help.
+class BadProgram : public Error {
+ public:
+  explicit BadProgram(const std::string& message) : Error(ErrorKind::device_failed, message) {}
 };
 
 class PinnedPool;
 
 using Program = std::shared_ptr<cl::Program>;
+/// Runs every kernel of a new program, and says whether the results are the host's.
+using ProgramCheck = std::function<bool(const Program&)>;
 
 /// An open device and its programs. Thread-safe.
 class Device {
@@ -46,16 +58,27 @@ class Device {
   /// The largest power of two that a one-dimensional group may have.
   [[nodiscard]] uint32_t largest_group() const;
 
+  /// The same for one kernel, or for all of a program, which may take less.
+  [[nodiscard]] uint64_t largest_group(const cl::Kernel& kernel) const;
+  [[nodiscard]] uint64_t largest_group(const Program& program) const;
+
   /// A file under kernels/, from memory, the disk cache or the compiler. A newly compiled program is
-  /// kept only if `check` does not throw.
-  Program program(const std::string& file, const std::string& defines = "",
-                  const std::function<void(const Program&)>& check = {});
-  /// Spent in program() so far.
+  /// kept only if it passes its check, and no other thread sees it before.
+  Program program(const std::string& file, const ProgramCheck& check, const std::string& defines = "");
+  /// One that program() has made, without defines.
+  Program built_program(const std::string& file);
+  LaunchPace& pace(const Program& program, std::string_view kernel);
+
+  /// Does work that is needed only at first use, alone, and counts it as building.
+  void prepare(const std::function<void()>& work);
+  /// Spent in program() and prepare() so far.
   [[nodiscard]] double build_seconds() const { return build_seconds_; }
 
  private:
   [[nodiscard]] Program load_cached(const std::string& cache_name, const std::string& options) const;
   [[nodiscard]] Program compile(const std::string& source, const std::string& options) const;
+  void build(const std::string& key, const std::string& file, const ProgramCheck& check,
+             const std::string& defines);
 
   FoundDevice found_;
   std::string label_;
@@ -63,6 +86,8 @@ class Device {
   std::shared_ptr<PinnedPool> pinned_pool_;
   std::recursive_mutex mutex_;  // a check may need other programs
   std::map<std::string, Program> programs_;
+  std::map<std::string, BadProgram> bad_programs_;
+  std::map<std::pair<Program, std::string_view>, LaunchPace> paces_;
   double build_seconds_ = 0;
 };
 

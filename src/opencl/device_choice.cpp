@@ -43,7 +43,7 @@ std::vector<size_t> devices_named(const Inventory& inventory, const std::string&
 Error missing(const Inventory& inventory, const std::string& what) {
   const std::vector<size_t> usable = usable_devices(inventory);
   std::string message = what + ". ";
-  for (const std::string& problem : inventory.problems) message += "A driver is faulty: " + problem + ". ";
+  message += drivers_problems(inventory);
   message += usable.empty()
                  ? installation_advice(inventory)
                  : fmt::format("For {} there are: {}, host", wording.device, list_devices(inventory, usable));
@@ -81,6 +81,13 @@ std::vector<size_t> resolve(const Inventory& inventory, const std::string& word)
   return {matches.front()};
 }
 
+// For devices of two platforms, whose drivers have different names for one card.
+bool may_be_one_card(const FoundDevice& one, const FoundDevice& other) {
+  if (one.info.type != other.info.type) return false;
+  if (one.pci_bus && other.pci_bus) return one.pci_bus == other.pci_bus;
+  return one.vendor_id == other.vendor_id || one.info.name == other.info.name;
+}
+
 std::vector<std::string> split_request(const Inventory& inventory, const std::string& request) {
   // Some names hold a comma themselves.
   if (request.size() > 1 && !devices_named(inventory, request).empty()) return {request};
@@ -99,19 +106,23 @@ std::string normalize_name(std::string_view name) {
   return text.erase(0, text.find_first_not_of(" \t"));
 }
 
+std::vector<size_t> by_strength(const Inventory& inventory, DeviceType type) {
+  std::vector<size_t> indices = devices_where(
+      inventory, [&](const FoundDevice& device) { return device.info.type == type && device.usable(); });
+  std::ranges::stable_sort(indices, std::greater(),
+                           [&](size_t index) { return inventory.devices[index].strength; });
+  return indices;
+}
+
 std::optional<size_t> strongest_device(const Inventory& inventory, DeviceType type) {
-  std::optional<size_t> best;
-  for (const FoundDevice& device : inventory.devices) {
-    if (device.info.type != type || !device.usable()) continue;
-    if (!best || device.strength > inventory.devices[*best].strength) best = device.info.index;
-  }
-  return best;
+  const std::vector<size_t> indices = by_strength(inventory, type);
+  return indices.empty() ? std::nullopt : std::optional(indices.front());
 }
 
 std::vector<size_t> all_gpus(const Inventory& inventory) {
   return devices_where(inventory, [&](const FoundDevice& device) {
     const auto lists_it_earlier = [&](const FoundDevice& other) {
-      return other.usable() && other.platform < device.platform && other.info.name == device.info.name;
+      return other.usable() && other.platform < device.platform && may_be_one_card(other, device);
     };
     return device.info.type == DeviceType::gpu && device.usable() &&
            std::none_of(inventory.devices.begin(), inventory.devices.end(), lists_it_earlier);
@@ -132,14 +143,23 @@ DeviceChoice choose_devices(const Inventory& inventory, const std::string& reque
     }
     for (const size_t index : resolve(inventory, word)) {
       if (!inventory.devices[index].usable()) {
-        throw missing(inventory,
-                      "device " + list_devices(inventory, {index}) + " is unavailable or has no compiler");
+        throw missing(inventory, fmt::format("device {} cannot be used", index));
       }
       if (std::count(choice.devices.begin(), choice.devices.end(), index) == 0)
         choice.devices.push_back(index);
     }
   }
   return choice;
+}
+
+std::string drivers_problems(const Inventory& inventory) {
+  std::string text;
+  for (const std::string& problem : inventory.problems) text += "A driver is faulty: " + problem + ". ";
+  for (const FoundDevice& device : inventory.devices) {
+    if (!device.usable())
+      text += fmt::format("Device {} {}. ", list_devices(inventory, {device.info.index}), device.obstacle);
+  }
+  return text;
 }
 
 std::string installation_advice(const Inventory& inventory) {

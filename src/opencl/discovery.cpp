@@ -1,5 +1,6 @@
 #include "opencl/discovery.hpp"
 
+#include <array>
 #include <mutex>
 
 #include "opencl/driver.hpp"
@@ -28,6 +29,8 @@ Traits traits_of(const cl::Device& device, const PlatformInfo& platform, DeviceT
   constexpr cl_device_info kComputeCapabilityMajor = 0x4000;  // from cl_nv_device_attribute_query
   cl_uint generation = 0;
   device.getInfo(kComputeCapabilityMajor, &generation);
+  traits.least_cores_per_unit = 4;
+  traits.understates_group_limits = true;
   traits.precise_native_recip = true;
   traits.inline_ptx = generation >= 5;
   // Hopper reports 48 KiB of local memory and a 4 MiB cache, but has far more of both.
@@ -36,6 +39,44 @@ Traits traits_of(const cl::Device& device, const PlatformInfo& platform, DeviceT
     traits.atomic_cache_bytes = 28 * kMiB;
   }
   return traits;
+}
+
+bool has_extension(const cl::Device& device, const std::string& name) {
+  return (" " + tidy(device.getInfo<CL_DEVICE_EXTENSIONS>()) + " ").find(" " + name + " ") !=
+         std::string::npos;
+}
+
+std::string obstacle_of(const cl::Device& device, const DeviceInfo& info) {
+  if (!info.available || !info.compiler_available) return "is unavailable or has no compiler";
+  if (info.version.starts_with("OpenCL 1.0")) return "has only " + info.version + ", where 1.2 is needed";
+  const std::string language = tidy(device.getInfo<CL_DEVICE_OPENCL_C_VERSION>());
+  if (language.starts_with("OpenCL C 1.0") || language.starts_with("OpenCL C 1.1"))
+    return "has only " + language + ", where 1.2 is needed";
+  if (tidy(device.getInfo<CL_DEVICE_PROFILE>()) != "FULL_PROFILE" && !has_extension(device, "cles_khr_int64"))
+    return "has no 64-bit integers";
+  return device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() != CL_FALSE ? "" : "is big-endian";
+}
+
+// The standard's extension is recent, and each vendor has an older one.
+std::optional<uint32_t> pci_bus_of(const cl::Device& device) {
+  constexpr cl_device_info kBusInfo = 0x410F;      // domain, bus, device and function
+  constexpr cl_device_info kNvidiaBus = 0x4008;    // just the bus
+  constexpr cl_device_info kAmdTopology = 0x4037;  // 24 bytes, of which byte 21 is the bus
+  if (has_extension(device, "cl_khr_pci_bus_info")) {
+    std::array<cl_uint, 4> address{};
+    device.getInfo(kBusInfo, &address);
+    return address[1];
+  }
+  if (has_extension(device, "cl_nv_device_attribute_query")) {
+    cl_uint bus = 0;
+    device.getInfo(kNvidiaBus, &bus);
+    return bus;
+  }
+  std::array<cl_uchar, 24> topology{};
+  const bool known =
+      has_extension(device, "cl_amd_device_attribute_query") &&
+      clGetDeviceInfo(device(), kAmdTopology, sizeof topology, &topology, nullptr) == CL_SUCCESS;
+  return known ? std::optional<uint32_t>(topology[21]) : std::nullopt;
 }
 
 FoundDevice describe(const cl::Device& device, const PlatformInfo& platform) {
@@ -54,7 +95,10 @@ FoundDevice describe(const cl::Device& device, const PlatformInfo& platform) {
   info.available = device.getInfo<CL_DEVICE_AVAILABLE>() != CL_FALSE;
   info.compiler_available = device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE;
 
+  found.obstacle = obstacle_of(device, info);
   found.platform_version = platform.version;
+  found.vendor_id = device.getInfo<CL_DEVICE_VENDOR_ID>();
+  if (info.type == DeviceType::gpu) found.pci_bus = pci_bus_of(device);
   found.largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   // Integrated GPUs count many small compute units, so a card with its own memory gets a head start.
   const double weight = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE ? 1 : 16;

@@ -16,12 +16,15 @@ struct FoundDevice {
   DeviceInfo info;
   size_t platform = 0;
   std::string platform_version;
+  std::string obstacle;  ///< Why it cannot run the kernels, as words to follow its name. Empty if it can.
+  uint32_t vendor_id = 0;
+  std::optional<uint32_t> pci_bus;
   uint64_t largest_allocation = 0;
   double strength = 0;  ///< Only for comparing devices of one type.
   Traits traits;
   std::shared_ptr<cl::Device> handle;
 
-  [[nodiscard]] bool usable() const { return info.available && info.compiler_available; }
+  [[nodiscard]] bool usable() const { return obstacle.empty(); }
 };
 
 struct Inventory {

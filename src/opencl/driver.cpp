@@ -44,9 +44,7 @@ void throw_driver_error(const std::string& device, const char* call, int code) {
     throw OutOfMemory(
         fmt::format("{}; free some of its memory, or choose another {}", message, wording.device));
   }
-  if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE) {
-    throw GroupTooLarge(fmt::format("{}; try a smaller {}", message, wording.local_size));
-  }
+  if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE) throw GroupTooLarge(device, 0);
   throw device_failure(message);
 }
 

@@ -36,7 +36,7 @@ class PinnedPool : public std::enable_shared_from_this<PinnedPool> {
     if (block == blocks_.end()) {
       lock.unlock();
       const cl::Buffer buffer(context, CL_MEM_ALLOC_HOST_PTR, bytes);
-      void* memory = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes);
+      void* memory = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
       lock.lock();
       block = blocks_.insert(blocks_.end(), {queue, buffer, static_cast<std::byte*>(memory), bytes, false});
     }

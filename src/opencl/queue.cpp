@@ -16,6 +16,8 @@ namespace {
 // A nap lasts longer than the shortest kernels, and than most transfers.
 constexpr double kKernelSpinSeconds = 150e-6;
 constexpr double kTransferSpinSeconds = 2e-3;
+// No launch is this short. A driver without a clock gives a count of steps instead.
+constexpr cl_ulong kLeastNanoseconds = 10;
 
 // A blocking wait spins a core on some GPU drivers. Napping for a small share of the time waited so far
 // leaves the host idle, and costs about that share.
@@ -42,12 +44,35 @@ struct Finisher {
   }
 };
 
+// Zero if the driver keeps no time. Some have been seen to report an end before the start.
+double seconds_by_driver(const cl::Event& event) {
+  const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+  const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  return end > start + kLeastNanoseconds ? 1e-9 * static_cast<double>(end - start) : 0;
+}
+
+struct Launch {
+  cl::Event event{};
+  LaunchPace* pace = nullptr;
+  double cost = 0;
+  double surprise = 1;
+  Stopwatch age{};
+};
+
 }  // namespace
+
+struct Queue::Kernel {
+  cl::Kernel handle;
+  uint64_t largest_group = 0;
+  cl_uint slice_index = 0;  // among its parameters
+  LaunchPace* pace = nullptr;
+};
 
 struct Queue::State {
   cl::CommandQueue queue;
-  std::deque<cl::Event> pending;
-  std::map<std::pair<const cl::Program*, std::string_view>, cl::Kernel> kernels;
+  std::deque<Launch> pending;
+  Stopwatch since_launch_ended;
+  std::map<std::pair<const cl::Program*, std::string_view>, Kernel> kernels;
   Buffer<uint32_t> stamp;
   uint32_t groups_launched = 0;
   std::shared_ptr<uint64_t> bytes_held = std::make_shared<uint64_t>(0);
@@ -143,55 +168,81 @@ std::shared_ptr<std::byte> Queue::pinned_bytes(uint64_t bytes) {
       device_.label(), [&] { return device_.pinned_pool().borrow(device_.context(), state_->queue, bytes); });
 }
 
-uint64_t Queue::group_size(uint64_t largest) const {
-  return device_.traits().serial_groups ? 1 : std::min<uint64_t>(largest, device_.largest_group());
+Queue::Kernel& Queue::kernel_named(const char* file, const Program& program, const char* name) {
+  Kernel& kernel = state_->kernels[{program.get(), name}];
+  if (kernel.pace != nullptr) return kernel;
+  const Program built = program ? program : device_.built_program(file);
+  kernel.handle = cl::Kernel(*built, name);
+  kernel.largest_group = device_.largest_group(kernel.handle);
+  kernel.pace = &device_.pace(built, name);
+  return kernel;
 }
 
-Grid Queue::grid_for(uint64_t items, uint64_t largest_group) const {
-  const uint64_t size = group_size(largest_group);
-  return {std::clamp<uint64_t>(divide_up(items, size), 1, 8 * device_.compute_units()), size};
+uint64_t Queue::group_size(const Kernel& kernel, const Work& work) const {
+  if (work.exact_group == 0)
+    return device_.traits().serial_groups ? 1 : std::min(work.largest_group, kernel.largest_group);
+  if (work.exact_group > kernel.largest_group) throw GroupTooLarge(device_.label(), kernel.largest_group);
+  return work.exact_group;
 }
 
-void Queue::enqueue(const char* file, const Program& program, const char* name, Grid grid,
+void Queue::enqueue(const char* file, const Program& program, const char* name, const Work& work,
                     std::span<const Argument> arguments) {
-  ASSERT(grid.groups * grid.group_size <= kMax32);  // kernels number their work-items in 32 bits
-  wait_until_pending(device_.traits().most_pending_launches - 1);
   translate_errors(device_.label(), [&] {
-    cl::Kernel& kernel = state_->kernels[{program.get(), name}];
-    if (kernel() == nullptr) kernel = cl::Kernel(*(program ? program : device_.program(file)), name);
-    cl_uint index = 0;
+    Kernel& kernel = kernel_named(file, program, name);
+    kernel.slice_index = 0;
     for (const Argument& argument : arguments) {
       if (argument.memory != nullptr) {
-        kernel.setArg(index++, argument.memory->handle ? *argument.memory->handle : cl::Buffer());
+        kernel.handle.setArg(kernel.slice_index++,
+                             argument.memory->handle ? *argument.memory->handle : cl::Buffer());
       } else {
-        kernel.setArg(index++, argument.number_bytes, &argument.number);  // its low bytes come first
+        // Its low bytes come first.
+        kernel.handle.setArg(kernel.slice_index++, argument.number_bytes, &argument.number);
       }
     }
-    kernel.setArg(index, *state_->stamp.handle);
-    cl::Event event;
-    state_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, grid.groups * grid.group_size, grid.group_size,
-                                       nullptr, &event);
-    state_->groups_launched += narrow(grid.groups);
-    state_->pending.push_back(event);
-    state_->queue.flush();
+    kernel.handle.setArg(kernel.slice_index + 1, *state_->stamp.handle);
+
+    const uint64_t size = group_size(kernel, work);
+    const bool by_items = work.taker == Work::Taker::item;
+    const uint64_t units_per_group = by_items ? size : 1;
+    const uint64_t usual_groups = by_items ? 8 * device_.compute_units() : kMax64;
+    const uint64_t most_groups = work.most_groups != 0 ? work.most_groups : usual_groups;
+    // Fewer units than give each compute unit a group would take no less time.
+    const uint64_t wave = std::min(device_.compute_units(), most_groups) * units_per_group;
+    for (uint64_t first = 0, end = 0; first < work.units; first = end) {
+      const bool must_cut = kernel.pace->slice_end(work, first, wave) != work.units;
+      wait_until_pending(must_cut && kernel.pace->growing() ? 0 : device_.traits().most_pending_launches - 1);
+      end = kernel.pace->slice_end(work, first, wave);
+      enqueue_slice(kernel, {first, end - 1}, std::min(divide_up(end - first, units_per_group), most_groups),
+                    size, work);
+    }
   });
+}
+
+void Queue::enqueue_slice(Kernel& kernel, Range units, uint64_t groups, uint64_t size, const Work& work) {
+  ASSERT(units.last + groups * size < kMax32);  // kernels count units and work-items in 32 bits
+  kernel.handle.setArg(kernel.slice_index, std::array{narrow(units.first), narrow(units.last + 1)});
+  Launch launch{
+      .pace = kernel.pace, .cost = work.cost_of(units.first, units.last + 1), .surprise = work.surprise};
+  state_->queue.enqueueNDRangeKernel(kernel.handle, cl::NullRange, groups * size, size, nullptr,
+                                     &launch.event);
+  state_->groups_launched += narrow(groups);
+  state_->pending.push_back(launch);
+  state_->queue.flush();
 }
 
 void Queue::wait_until_pending(size_t launches) {
   for (;;) {
     if (stop_check_) stop_check_();
     if (state_->pending.size() <= launches) return;
-    translate_errors(device_.label(), [&] {
-      const cl::Event& event = state_->pending.front();
-      const Stopwatch waited;
-      await(event, device_, kKernelSpinSeconds);
-      // Drivers have been seen to report an end before the start.
-      const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-      const cl_ulong nanoseconds =
-          std::max(event.getProfilingInfo<CL_PROFILING_COMMAND_END>(), start) - start;
-      usage_.kernel_seconds +=
-          device_.traits().wrong_event_times ? waited.seconds() : 1e-9 * static_cast<double>(nanoseconds);
+    const Launch& launch = state_->pending.front();
+    double seconds = translate_errors(device_.label(), [&] {
+      await(launch.event, device_, kKernelSpinSeconds);
+      return device_.traits().wrong_event_times ? 0 : seconds_by_driver(launch.event);
     });
+    if (seconds == 0) seconds = std::min(launch.age.seconds(), state_->since_launch_ended.seconds());
+    state_->since_launch_ended = {};
+    usage_.kernel_seconds += seconds;
+    launch.pace->record(launch.cost * launch.surprise, seconds * launch.surprise);
     state_->pending.pop_front();
   }
 }

@@ -9,13 +9,9 @@
 #include "opencl/argument.hpp"
 #include "opencl/device.hpp"
 #include "opencl/usage.hpp"
+#include "opencl/work.hpp"
 
 namespace gpuprimes::opencl {
-
-struct Grid {
-  uint64_t groups = 1;
-  uint64_t group_size = 1;
-};
 
 /// One worker's ordered work on a device, within a memory budget. One thread uses it. Counts are of elements.
 ///
@@ -74,20 +70,16 @@ class Queue {
     return std::reinterpret_pointer_cast<T[]>(pinned_bytes(count * sizeof(T)));
   }
 
-  /// For a kernel that takes any group size up to `largest`.
-  [[nodiscard]] uint64_t group_size(uint64_t largest) const;
-  /// For such a kernel that loops over `items`.
-  [[nodiscard]] Grid grid_for(uint64_t items, uint64_t largest_group = 256) const;
-
-  /// `call` is one of the structs in gpuprimes::kernels. A kernel whose file needs defines is given its
-  /// program.
+  /// `call` is one of the structs in gpuprimes::kernels. Its file must have been built, and one that needs
+  /// defines is given as `program`. This is the only place where launches are sized.
   template <typename Call>
-  void launch(Grid grid, const Call& call, const Program& program = nullptr) {
-    enqueue(Call::kFile, program, Call::kName, grid, call.in_order());
+  void launch(const Work& work, const Call& call, const Program& program = nullptr) {
+    enqueue(Call::kFile, program, Call::kName, work, call.in_order());
   }
 
  private:
   struct State;
+  struct Kernel;
 
   void reserve_bytes(Memory& memory, uint64_t bytes);
   void zero_bytes(Memory& memory, uint64_t bytes);
@@ -95,8 +87,11 @@ class Queue {
   void read_bytes(const Memory& memory, std::span<std::byte> target, uint32_t* stamp);
   Payload read_pinned_bytes(const Memory& memory, uint64_t bytes, uint64_t capacity);
   std::shared_ptr<std::byte> pinned_bytes(uint64_t bytes);
-  void enqueue(const char* file, const Program& program, const char* name, Grid grid,
+  void enqueue(const char* file, const Program& program, const char* name, const Work& work,
                std::span<const Argument> arguments);
+  Kernel& kernel_named(const char* file, const Program& program, const char* name);
+  [[nodiscard]] uint64_t group_size(const Kernel& kernel, const Work& work) const;
+  void enqueue_slice(Kernel& kernel, Range units, uint64_t groups, uint64_t size, const Work& work);
   void wait_until_pending(size_t launches);
 
   Device& device_;

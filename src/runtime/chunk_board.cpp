@@ -150,6 +150,21 @@ void ChunkBoard::retire(size_t lane) {
   }
 }
 
+Pace ChunkBoard::pace() {
+  const std::lock_guard lock(mutex_);
+  Pace pace;
+  for (size_t lane = 0; lane < lanes_.size(); ++lane) {
+    const LaneState& state = states_[lane];
+    const double rate = lanes_[lane].positions_per_second;
+    const double busy = std::max(state.since_lease.seconds() - state.seconds_blocked, 1e-6);
+    // A chunk that is overdue shows that the lane has slowed down.
+    const double bound = state.owed ? static_cast<double>(state.chunk_width) / busy : rate;
+    pace.at_most += rate != 0 ? std::min(rate, bound) : bound;
+    pace.measured = pace.measured && (rate != 0 || !state.owed);
+  }
+  return pace;
+}
+
 std::optional<ChunkBoard::Delivery> ChunkBoard::next_part(double seconds) {
   std::unique_lock lock(mutex_);
   consumer_wake_.wait_for(lock, std::chrono::duration<double>(seconds),

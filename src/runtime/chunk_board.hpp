@@ -36,6 +36,8 @@ class ChunkBoard {
   /// The same for every lane of a device that has failed, for good. Resting lanes may be needed now.
   void retire(size_t lane);
 
+  [[nodiscard]] Pace pace();
+
   /// The next part in order, if it comes within `seconds` and nobody calls wake_consumer.
   std::optional<Delivery> next_part(double seconds);
   void wake_consumer();

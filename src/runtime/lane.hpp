@@ -3,6 +3,7 @@
 #include <compare>
 #include <string>
 
+#include "opencl/device.hpp"
 #include "runtime/worker.hpp"
 
 namespace gpuprimes {
@@ -24,11 +25,19 @@ struct Lane {
   double positions_per_second = 0;  ///< Learned from its chunks; 0 before the first.
 };
 
-/// A device failed that other devices' lanes depend on, so the lanes must be made again without it.
+/// The positions a second that some lanes do together.
+struct Pace {
+  double at_most = 0;
+  bool measured = true;  ///< False while it rests only on how long a first chunk has taken so far.
+};
+
+/// A device failed, and the work can go on only without it.
 class DeviceLost : public Error {
  public:
-  DeviceLost(DeviceId lost, const Error& cause) : Error(cause), device(lost) {}
+  DeviceLost(DeviceId lost, const Error& cause)
+      : Error(cause), device(lost), lasting(dynamic_cast<const opencl::BadProgram*>(&cause) != nullptr) {}
   DeviceId device;
+  bool lasting;  ///< It would fail in the same way in any later run.
 };
 
 }  // namespace gpuprimes

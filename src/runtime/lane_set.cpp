@@ -12,13 +12,14 @@ constexpr uint64_t kVerifiedChunkBytes = 32 * kMiB;
 /// A null device is the host.
 class LaneMaker {
  public:
-  LaneMaker(Session& session, const Task& task, const Placement& placement, Algorithm algorithm, bool verify)
-      : session_(session), task_(task), devices_(placement.devices), verify_(verify) {
-    if (placement.host) devices_.push_back(nullptr);
-    settings_ = {.algorithm = algorithm,
+  LaneMaker(Session& session, const Task& task, const Route& route, bool verify)
+      : session_(session), task_(task), devices_(route.placement.devices), verify_(verify) {
+    if (route.placement.host) devices_.push_back(nullptr);
+    settings_ = {.algorithm = route.algorithm,
                  .lanes = 0,
                  .verified = verify,
                  .limits = opencl::LaunchLimits::of(session.options()),
+                 .positions = route.positions,
                  .warn = [&session](const std::string& message) { session.warn(message); }};
     for (const opencl::Device* device : devices_) settings_.lanes += most_lanes(device);
     settings_.threads = std::max<uint64_t>(session.host_threads() / settings_.lanes, 1);
@@ -48,7 +49,8 @@ class LaneMaker {
   [[nodiscard]] uint64_t most_lanes(const opencl::Device* device) const {
     if (device == nullptr) return session_.host_threads();
     if (!device->traits().overlaps_queues) return 1;
-    return std::clamp<uint64_t>(memory_per_route(*device) / kSharedLaneMemory, 1, task_.lanes_per_gpu());
+    return std::clamp<uint64_t>(memory_per_route(*device) / kSharedLaneMemory, 1,
+                                task_.lanes_per_gpu(settings_.algorithm));
   }
 
   [[nodiscard]] Lane make_lane(opencl::Device* device, bool witness) const {
@@ -66,7 +68,7 @@ class LaneMaker {
 
   // A small task needs few threads.
   [[nodiscard]] std::vector<Lane> lanes_on(opencl::Device* device, uint64_t most) const {
-    const Range positions = task_.positions();
+    const Range positions = settings_.positions.value_or(task_.positions());
     std::vector<Lane> lanes;
     while (lanes.size() < most) {
       lanes.push_back(make_lane(device, false));
@@ -98,14 +100,13 @@ class LaneMaker {
 
 }  // namespace
 
-LaneSet make_lanes(Session& session, const Task& task, Placement& placement, Algorithm algorithm,
-                   bool verify) {
+LaneSet make_lanes(Session& session, const Task& task, Route& route, bool verify) {
   for (;;) {
     try {
-      return LaneMaker(session, task, placement, algorithm, verify).make();
+      return LaneMaker(session, task, route, verify).make();
     } catch (const DeviceLost& lost) {
-      if (!placement.leave_out(lost.device)) throw;
-      session.warn_of_lost_device(lost.what());
+      if (!route.placement.leave_out(lost.device)) throw;
+      session.report_loss(route.placement, lost);
     }
   }
 }

@@ -16,9 +16,8 @@ struct LaneSet {
   void add_usage_to(RunInfo& info) const;
 };
 
-/// A device that fails is taken out of the placement, with a warning, if others remain.
+/// A device that fails is taken out of the placement, with a warning. The last one is thrown as DeviceLost.
 /// With `verify` each device is checked by the next one, or by itself if it is alone.
-LaneSet make_lanes(Session& session, const Task& task, Placement& placement, Algorithm algorithm,
-                   bool verify);
+LaneSet make_lanes(Session& session, const Task& task, Route& route, bool verify);
 
 }  // namespace gpuprimes

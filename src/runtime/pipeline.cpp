@@ -41,11 +41,12 @@ class LaneThreads {
     for (const Failure& failure : failures) {
       const bool is_news = lost_devices_.insert(lanes_[failure.lane].device).second;
       const auto is_lost = [&](const Lane& lane) { return lost_devices_.contains(lane.device); };
-      if (!failure.survivable || std::all_of(lanes_.begin(), lanes_.end(), is_lost)) {
+      if (!failure.lost || std::all_of(lanes_.begin(), lanes_.end(), is_lost)) {
         if (hooks.before_failing) hooks.before_failing();
+        if (failure.lost) throw DeviceLost(*failure.lost);
         std::rethrow_exception(failure.error);
       }
-      if (hooks.on_device_failure && is_news) hooks.on_device_failure(failure.message);
+      if (hooks.on_device_failure && is_news) hooks.on_device_failure(*failure.lost);
     }
   }
 
@@ -53,21 +54,22 @@ class LaneThreads {
   struct Failure {
     size_t lane;
     std::exception_ptr error;
-    std::string message;
-    bool survivable;
+    std::optional<DeviceLost> lost{};  ///< If other devices can make up for it.
   };
 
   void work(size_t lane) {
     try {
       while (const std::optional<Range> chunk = board_.lease(lane)) compute(lane, *chunk);
     } catch (const WrongResult&) {
-      record({lane, std::current_exception(), "", false});
+      record({lane, std::current_exception()});
     } catch (const DeviceLost&) {
-      record({lane, std::current_exception(), "", false});
+      record({lane, std::current_exception()});
     } catch (const Error& error) {
-      record({lane, std::current_exception(), error.what(), error.kind() == ErrorKind::device_failed});
+      Failure failure{lane, std::current_exception()};
+      if (error.kind() == ErrorKind::device_failed) failure.lost.emplace(lanes_[lane].device, error);
+      record(failure);
     } catch (...) {
-      record({lane, std::current_exception(), "", false});
+      record({lane, std::current_exception()});
     }
   }
 
@@ -115,6 +117,7 @@ void run_pipeline(Range range, std::span<Lane> lanes, const PipelineHooks& hooks
       if (!wants_more || delivery->part.range.last == range.last) return;
     }
     threads.review_failures(hooks);
+    if (hooks.watch) hooks.watch(board.pace());
     if (since_tick.seconds() >= hooks.tick_seconds) {
       if (hooks.tick) hooks.tick();
       since_tick = {};

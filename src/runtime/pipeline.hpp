@@ -10,14 +10,17 @@ struct PipelineHooks {
   std::function<bool(const Part&, const Lane&)> accept;
   /// Runs between parts, about every `tick_seconds`. It throws to cancel.
   std::function<void()> tick;
+  /// Runs after each part, and before each tick. It may throw.
+  std::function<void(Pace)> watch;
   /// Hears once of each device whose chunks go to the others. It throws to end the work instead.
-  std::function<void(const std::string& cause)> on_device_failure;
+  std::function<void(const DeviceLost&)> on_device_failure;
   /// Runs before the pipeline throws because no worker could go on. What was accepted is still good.
   std::function<void()> before_failing;
   double tick_seconds = 0.1;
 };
 
-/// Shares a range among the lanes by demand. A device that fails leaves its chunks to the others.
+/// Shares a range among the lanes by demand. A device that fails leaves its chunks to the others, and the
+/// last one to fail is thrown as DeviceLost.
 void run_pipeline(Range range, std::span<Lane> lanes, const PipelineHooks& hooks);
 
 }  // namespace gpuprimes

@@ -4,11 +4,27 @@
 
 #include "core/wording.hpp"
 #include "runtime/cluster/remote_worker.hpp"
+#include "runtime/host_race.hpp"
 #include "runtime/journal.hpp"
 #include "runtime/lane_set.hpp"
 #include "runtime/pipeline.hpp"
 
 namespace gpuprimes {
+namespace {
+
+struct HostIsFaster {};
+
+}  // namespace
+
+struct Run::Stage {
+  const Task& task;
+  Consumer& consumer;
+  const StagePlan& plan;
+  bool verify;
+  Range rest;  ///< Its start moves past each part that the consumer takes.
+  bool finished = false;
+  std::vector<std::string> peer_names{};
+};
 
 Run::Run(Session& session, const std::string& job)
     : session_(session), startup_before_(session.startup_so_far()) {
@@ -40,78 +56,125 @@ void Run::note(Algorithm algorithm, const Placement& placement) {
   if (placement.host) note_device("host");
 }
 
+std::optional<Words> Run::saved_ahead() const {
+  const Journal::SavedStage* saved = journal_ != nullptr ? journal_->stage(stage_index_) : nullptr;
+  return saved != nullptr ? std::optional(saved->state) : std::nullopt;
+}
+
+void Run::fold_into(size_t index, Words state) {
+  if (journal_ != nullptr) journal_->save(index, {std::nullopt, std::move(state)});
+  stage_index_ = index + 1;
+}
+
 void Run::execute(const Task& task, Consumer& consumer, const StagePlan& plan) {
-  note(plan.algorithm, plan.placement);
-  Range rest = task.positions();
+  Stage stage{task, consumer, plan, session_.options().verify && plan.verify_chunks, task.positions()};
   if (const Journal::SavedStage* saved = journal_ != nullptr ? journal_->stage(stage_index_) : nullptr) {
     consumer.restore(saved->state);
     if (!saved->next) {
+      const Route route = plan.route_for(stage.rest);
+      note(route.algorithm, route.placement);
       ++stage_index_;
       return;
     }
-    require_state(encloses(rest, {*saved->next, rest.last}));
-    rest.first = *saved->next;
+    require_state(encloses(stage.rest, {*saved->next, stage.rest.last}));
+    stage.rest.first = *saved->next;
   }
 
+  std::vector<Route> used;
+  while (!stage.finished) {
+    Route route = plan.route_for(stage.rest);
+    const uint64_t first = stage.rest.first;
+    follow(route, stage);
+    if (stage.finished || stage.rest.first != first) used.push_back(route);
+  }
+  // The route that did the most comes last, and is named first.
+  for (size_t i = used.size(); i-- > 0;) note(used[i].algorithm, used[i].placement);
+  for (const std::string& name : stage.peer_names) note_device(name);
+  fold_into(stage_index_, consumer.save());
+}
+
+void Run::follow(Route& route, Stage& stage) {
   const Options& options = session_.options();
-  const bool verify = options.verify && plan.verify_chunks;
-  PeerLanes peers(plan.placement.peers && !plan.task_for_peers.empty() ? options.cluster : nullptr,
-                  {PeerOptions::of(options), plan.algorithm, verify, plan.task_for_peers});
-  Placement placement = plan.placement;
-  for (bool finished = false; !finished;) {
-    LaneSet set = make_lanes(session_, task, placement, plan.algorithm, verify);
-    for (const Lane& lane :
-         peers.lanes([&](const std::string& cause) { session_.warn_of_lost_device(cause); })) {
-      note_device(lane.device_name);
-      set.lanes.push_back(lane);
-    }
+  const bool shared = route.placement.peers && !route.opening && !stage.plan.task_for_peers.empty();
+  PeerLanes peers(shared ? options.cluster : nullptr,
+                  {PeerOptions::of(options), route.algorithm, stage.verify, stage.plan.task_for_peers});
+  // Devices that the user named stay in the report, whatever becomes of them.
+  Route remaining = route;
+  for (bool ended = false; !ended;) {
+    LaneSet set;
     try {
-      feed(consumer, rest, set.lanes, plan, task.positions().first);
-      finished = true;
+      set = make_lanes(session_, stage.task, remaining, stage.verify);
+      for (const Lane& lane : peers.lanes(session_)) {
+        stage.peer_names.push_back(lane.device_name);
+        set.lanes.push_back(lane);
+      }
+      feed(remaining, stage, set.lanes);
+      ended = true;
     } catch (const DeviceLost& lost) {
-      if (!placement.leave_out(lost.device)) throw;
-      session_.warn_of_lost_device(lost.what());
+      ended = !remaining.placement.leave_out(lost.device);
+      if (ended && !(route.placement.automatic && lost.device.kind == DeviceId::Kind::opencl)) throw;
+      session_.report_loss(route.placement, lost);
+    } catch (const HostIsFaster&) {
+      session_.report_slowness(remaining.placement);
+      ended = true;
     }
     set.add_usage_to(info_);
   }
-  if (journal_ != nullptr) journal_->save(stage_index_, {std::nullopt, consumer.save()});
-  ++stage_index_;
 }
 
-void Run::feed(Consumer& consumer, Range& rest, std::span<Lane> lanes, const StagePlan& plan,
-               uint64_t first_position) {
+void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
+  Range& rest = stage.rest;
+  const Range positions{rest.first, route.positions.value_or(rest).last};
+  ASSERT(encloses(rest, positions));
   const auto save = [&] {
-    if (journal_ != nullptr) journal_->save(stage_index_, {rest.first, consumer.save()});
+    if (journal_ != nullptr) journal_->save(stage_index_, {rest.first, stage.consumer.save()});
   };
   PipelineHooks hooks;
   hooks.accept = [&](const Part& part, const Lane& lane) {
     const Stopwatch accepting;
     try {
-      const bool wants_more = consumer.accept(part);
+      stage.finished = !stage.consumer.accept(part) || part.range.last == rest.last;
       rest.first = part.range.last + 1;
       info_.seconds.output += accepting.seconds();
-      return wants_more;
+      return !stage.finished;
     } catch (const WrongResult& error) {
       throw WrongResult::from(lane.device_name, error.what());
     }
   };
   hooks.tick = [&] {
     if (journal_ != nullptr && journal_->due()) save();
-    const double total = static_cast<double>(std::min(rest.last, plan.expected_last) - first_position) + 1;
-    const Progress progress{plan.name, std::min(static_cast<double>(rest.first - first_position), total),
-                            total, "numbers"};
+    since_tick_ = {};
+    const uint64_t first = stage.task.positions().first;
+    const double total = static_cast<double>(std::min(rest.last, stage.plan.expected_last) - first) + 1;
+    const Progress progress{stage.plan.name, std::min(static_cast<double>(rest.first - first), total), total,
+                            "numbers"};
     if (!session_.options().on_progress || session_.options().on_progress(progress)) return;
     save();
     throw Error(ErrorKind::cancelled, "the work was cancelled");
   };
-  hooks.on_device_failure = [&](const std::string& cause) { session_.warn_of_lost_device(cause); };
+  hooks.on_device_failure = [&](const DeviceLost& lost) {
+    route.placement.leave_out(lost.device);
+    session_.report_loss(route.placement, lost);
+  };
   hooks.before_failing = save;
+
+  std::optional<HostRace> race;
+  const Placement& placement = route.placement;
+  if (placement.automatic && !placement.peers && placement.devices.size() == 1 &&
+      !session_.has_launch_options()) {
+    race.emplace(session_, stage.task, route, positions, stage.verify);
+    hooks.watch = [&](Pace pace) {
+      if (race->host_has_won({rest.first, positions.last}, pace)) throw HostIsFaster{};
+    };
+  }
+  // A question of many short stages must report and stop as promptly as any other.
+  if (since_tick_.seconds() >= hooks.tick_seconds) hooks.tick();
   if (journal_ != nullptr) {
     hooks.tick_seconds = std::clamp(journal_->seconds_between_saves(), 0.002, hooks.tick_seconds);
     // A file that cannot be written is better found out now.
     save();
   }
-  run_pipeline(rest, lanes, hooks);
+  run_pipeline(positions, lanes, hooks);
 }
 
 void Run::answer(const std::function<uint64_t()>& work) {
@@ -126,6 +189,7 @@ void Run::answer(const std::function<uint64_t()>& work) {
   info_.seconds.discovery = startup.discovery - startup_before_.discovery;
   info_.seconds.build = startup.build - startup_before_.build;
   info_.seconds.compute = std::max(stopwatch_.seconds() - info_.seconds.startup(), 0.0);
+  session_.count_host_seconds(std::max(info_.seconds.compute - info_.seconds.output, 0.0));
   session_.last_run = info_;
 }
 

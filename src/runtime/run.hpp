@@ -11,12 +11,12 @@ class Journal;
 
 /// How one task of a question is run.
 struct StagePlan {
-  Placement placement;
-  Algorithm algorithm = Algorithm::sieve;  ///< For the workers.
-  Words task_for_peers{};                  ///< Empty if the task cannot leave this process.
-  std::string_view name{};                 ///< For progress, if the question has several stages.
-  uint64_t expected_last = kMax64;         ///< For progress, if the consumer will probably stop early.
-  bool verify_chunks = true;               ///< False if the question is verified in a way of its own.
+  /// Asked at the start, at the end of a route, and when "auto" has given up a route's device.
+  std::function<Route(Range rest)> route_for;
+  Words task_for_peers{};           ///< Empty if the task cannot leave this process.
+  std::string_view name{};          ///< For progress, if the question has several stages.
+  uint64_t expected_last = kMax64;  ///< For progress, if the consumer will probably stop early.
+  bool verify_chunks = true;        ///< False if the question is verified in a way of its own.
 };
 
 /// One question from start to end: its stages, its progress, its checkpoint and its timings.
@@ -36,6 +36,16 @@ class Run {
     require_state(from_words(decide_in_words([&] { return to_words(choose()); }), choice));
     return choice;
   }
+  /// Calls `step(state)` until it returns false. A checkpoint keeps only the state of the steps that are
+  /// done, in place of their stages. A step that returns false has no stages, and leaves the state as it is.
+  template <typename State, typename Step>
+  void repeat(State& state, const Step& step) {
+    const size_t index = stage_index_;
+    state = decide([&] { return state; });
+    while (step(state)) fold_into(index, to_words(state));
+  }
+  /// What a checkpoint holds of the next stage or choice, if anything.
+  [[nodiscard]] std::optional<Words> saved_ahead() const;
   /// Runs a task, or what a checkpoint has left of it, into a consumer.
   void execute(const Task& task, Consumer& consumer, const StagePlan& plan);
 
@@ -45,16 +55,20 @@ class Run {
   void answer(const std::function<uint64_t()>& work);
 
  private:
+  struct Stage;
+
   Words decide_in_words(const std::function<Words()>& choose);
   void note_device(const std::string& name);
-  /// Moves the start of `rest` past each part that the consumer takes.
-  void feed(Consumer& consumer, Range& rest, std::span<Lane> lanes, const StagePlan& plan,
-            uint64_t first_position);
+  void fold_into(size_t index, Words state);
+  /// Returns when the route ends, or "auto" gives it up.
+  void follow(Route& route, Stage& stage);
+  void feed(Route& route, Stage& stage, std::span<Lane> lanes);
 
   Session& session_;
   Journal* journal_ = nullptr;
   size_t stage_index_ = 0;
   Stopwatch stopwatch_;
+  Stopwatch since_tick_;
   Timings startup_before_;
   RunInfo info_;
 };

@@ -9,6 +9,7 @@
 
 #include "core/wording.hpp"
 #include "opencl/device_choice.hpp"
+#include "opencl/device_notes.hpp"
 #include "os/clock.hpp"
 #include "os/machine.hpp"
 #include "runtime/cluster/node_share.hpp"
@@ -18,9 +19,8 @@ namespace {
 
 constexpr uint64_t kMostThreads = 4096;
 constexpr uint64_t kLeastMemory = 16 * kMiB;
-// Measured: finding and opening a GPU, and setting up a task on one that is open.
-constexpr double kGpuStartSeconds = 0.35;
-constexpr double kGpuTaskSeconds = 0.003;
+// Measured: finding, opening and closing a GPU.
+constexpr double kGpuStartSeconds = 0.33;
 
 std::string requested_device(const Options& options) {
   const char* variable = std::getenv("GPUPRIMES_DEVICE");
@@ -30,13 +30,6 @@ std::string requested_device(const Options& options) {
 }
 
 }  // namespace
-
-bool Placement::leave_out(DeviceId device) {
-  if (devices.size() + (host ? 1 : 0) < 2) return false;
-  host = host && device != DeviceId{};
-  std::erase_if(devices, [&](const opencl::Device* open) { return id_of(*open) == device; });
-  return true;
-}
 
 Session::Session(Options options) : options_(std::move(options)), request_(requested_device(options_)) {
   const auto refuse = [](const std::string& message) { throw Error(ErrorKind::invalid_argument, message); };
@@ -66,6 +59,7 @@ const opencl::Inventory& Session::inventory() {
   if (!inventory_) {
     const Stopwatch stopwatch;
     inventory_ = opencl::discover();
+    lacks_gpu_ = opencl::all_gpus(*inventory_).empty();
     discovery_seconds_ += stopwatch.seconds();
   }
   return *inventory_;
@@ -107,33 +101,85 @@ Placement Session::open_all(bool host, const std::vector<size_t>& indices) {
   return placement;
 }
 
-Placement Session::place(double host_core_seconds) {
-  if (request_ == "host") return open_all(true, {});
-  if (device_is_automatic()) {
-    // Many small tasks add up: once they have cost as much as starting a GPU, it is started.
-    const double seconds = host_core_seconds / static_cast<double>(host_threads());
-    const bool wants_device = has_launch_options();
-    const double worth_it = devices_.empty()
-                                ? std::max(kGpuStartSeconds - host_seconds_spent_, kGpuTaskSeconds)
-                                : kGpuTaskSeconds;
-    if (seconds < worth_it && !wants_device) {
-      host_seconds_spent_ += seconds;
-      return {true};
-    }
-    if (!wants_device && opencl::all_gpus(inventory()).empty()) {
-      // The host engine is the faster way to use a CPU.
-      return open_all(true, {});
-    }
-  }
+double Session::gpu_start_seconds() const { return devices_.empty() && !lacks_gpu_ ? kGpuStartSeconds : 0; }
+
+bool Session::is_worth_a_gpu(const Estimate& estimate) const {
+  return estimate.gpu_seconds + std::max(gpu_start_seconds() - host_seconds_spent_, 0.0) <
+         estimate.host_seconds;
+}
+
+std::vector<std::vector<size_t>> Session::automatic_candidates() {
   const std::vector<size_t> gpus = opencl::all_gpus(inventory());
-  if (options_.cluster != nullptr && !gpus.empty() &&
-      (device_is_automatic() || request_ == "gpu" || request_ == "all")) {
-    return open_all(false, share_of_node(*options_.cluster, inventory(), gpus));
+  // The host engine is the faster way to use a CPU.
+  if (gpus.empty() && has_launch_options()) return {opencl::choose_devices(inventory(), "cpu").devices};
+  if (!gpus.empty() && options_.cluster != nullptr)
+    return {share_of_node(*options_.cluster, inventory(), gpus)};
+  std::vector<std::vector<size_t>> candidates;
+  for (const size_t index : opencl::by_strength(inventory(), DeviceType::gpu)) candidates.push_back({index});
+  return candidates;
+}
+
+bool Session::is_ruled_out(size_t index, const std::string& work) {
+  const opencl::FoundDevice& device = inventory().devices[index];
+  // Options for a device must not go unheeded without a warning.
+  return has_launch_options() ? track_record_.has_failed(device)
+                              : track_record_.speaks_against(device, work, host_threads());
+}
+
+Placement Session::place_automatically(const Estimate& estimate) {
+  Placement placement = open_all(false, {});
+  placement.automatic = estimate;
+  for (const std::vector<size_t>& candidates : automatic_candidates()) {
+    for (const size_t index : candidates) {
+      try {
+        if (!is_ruled_out(index, estimate.work))
+          placement.devices.push_back(open_all(false, {index}).devices.at(0));
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::device_failed) throw;
+        report_loss(placement, {{DeviceId::Kind::opencl, index}, error});
+      }
+    }
+    if (!placement.devices.empty()) return placement;
   }
-  const std::string best = gpus.empty() ? "cpu" : "gpu";
-  const opencl::DeviceChoice choice =
-      opencl::choose_devices(inventory(), device_is_automatic() ? best : request_);
+  return open_all(true, {});
+}
+
+Placement Session::place(const Estimate& estimate) {
+  if (request_ == "host") return open_all(true, {});
+  if (device_is_automatic())
+    return has_launch_options() || is_worth_a_gpu(estimate) ? place_automatically(estimate) : Placement{true};
+  const std::vector<size_t> gpus = opencl::all_gpus(inventory());
+  if (options_.cluster != nullptr && !gpus.empty() && (request_ == "gpu" || request_ == "all"))
+    return open_all(false, share_of_node(*options_.cluster, inventory(), gpus));
+  const opencl::DeviceChoice choice = opencl::choose_devices(inventory(), request_);
   return open_all(choice.host, choice.devices);
+}
+
+void Session::report_loss(const Placement& placement, const DeviceLost& lost) {
+  if (!placement.automatic || lost.device.kind != DeviceId::Kind::opencl)
+    return warn_of_lost_device(lost.what());
+  const opencl::FoundDevice& device = inventory().devices[lost.device.index];
+  track_record_.add_failure(device, lost.what(), lost.lasting);
+  const std::string memory = fmt::format(", now and for {} days unless it passes {}",
+                                         opencl::kFailureMemory.count(), wording.selftest);
+  warn(fmt::format("{} failed, so another GPU or the host does its work{}. The cause: {}", device.info.name,
+                   lost.lasting ? memory : "", lost.what()));
+}
+
+void Session::report_slowness(const Placement& placement) {
+  const opencl::Device& gpu = *placement.devices.front();
+  track_record_.add_slowness(gpu.found(), placement.automatic->work, host_threads());
+  warn(fmt::format(
+      "{} is slower than the host at this kind of work, so it is left out of it, now and for a day",
+      gpu.label()));
+}
+
+void Session::renew(Placement& placement) {
+  const auto ruled_out = [&](const opencl::Device* device) {
+    return is_ruled_out(device->found().info.index, placement.automatic->work);
+  };
+  if (placement.automatic && std::ranges::any_of(placement.devices, ruled_out))
+    placement = place_automatically(Estimate(*placement.automatic));
 }
 
 std::vector<size_t> Session::named_devices(const std::string& for_auto) {

@@ -17,6 +17,7 @@ struct WorkerSettings {
   bool witness = false;   ///< Take another route than usual, to check a worker that takes the usual one.
   opencl::LaunchLimits limits{};
   uint64_t memory_budget = 0;
+  std::optional<Range> positions{};                ///< What the lanes will be asked, if not all of the task.
   std::function<void(const std::string&)> warn{};  ///< Only while the worker is being made.
 };
 
@@ -32,7 +33,7 @@ class Task {
   [[nodiscard]] virtual std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                               const WorkerSettings& settings) const = 0;
   /// More than one lets a GPU overlap work: above all computing with transferring.
-  [[nodiscard]] virtual uint64_t lanes_per_gpu() const { return 1; }
+  [[nodiscard]] virtual uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const { return 1; }
   /// The widest chunk whose results take about this many bytes.
   [[nodiscard]] virtual uint64_t chunk_for_bytes(uint64_t /*position*/, uint64_t /*bytes*/) const {
     return kMax64;

@@ -5,6 +5,7 @@ namespace gpuprimes {
 HostScan::HostScan(const Selection& selection, std::unique_ptr<BitmapSource> source,
                    const WorkerSettings& settings)
     : selection_(selection),
+      probe_(selection),
       source_(std::move(source)),
       sparse_(settings.algorithm == Algorithm::test && selection.modulus >= kSparseModulus),
       // A witness starts each window early, which moves every boundary within it.
@@ -41,12 +42,13 @@ bool HostScan::starts_match(uint64_t prime) const {
          prime % selection_.modulus == selection_.residue;
 }
 
-uint64_t HostScan::count(Range starts) {
+uint64_t HostScan::count(Range starts, bool alone) {
   uint64_t total = 0;
   if (!selection_.is_every_prime()) {
     for_each(starts, [&](uint64_t /*start*/) { ++total; });
     return total;
   }
+  if (const std::optional<uint64_t> direct = alone ? source_->count(starts) : std::nullopt) return *direct;
   walk(starts, [&](Range rest) {
     const Range loaded = load(rest);
     total += bitmap_.count(loaded);

@@ -3,12 +3,13 @@
 #include "math/primality.hpp"
 #include "math/selection.hpp"
 #include "runtime/task.hpp"
+#include "scan/pattern_probe.hpp"
 #include "sieve/host/prime_bitmap.hpp"
 
 namespace gpuprimes {
 
 /// With the primality test and a modulus this large, the host visits only the one residue class.
-inline constexpr uint64_t kSparseModulus = 1024;
+inline constexpr uint64_t kSparseModulus = 64;
 
 /// The matches of a selection in ascending order, from bitmaps that it loads as it goes.
 class HostScan {
@@ -20,7 +21,8 @@ class HostScan {
   /// How many numbers it takes at a time.
   [[nodiscard]] uint64_t window(uint64_t position) const;
 
-  uint64_t count(Range starts);
+  /// `alone` says that no starts near these will be asked about, which a bitmap could serve as well.
+  uint64_t count(Range starts, bool alone);
 
   template <typename Visit>
   void for_each(Range starts, const Visit& visit) {
@@ -32,9 +34,14 @@ class HostScan {
       const Range loaded = load(rest);
       if (selection_.is_every_prime()) {
         bitmap_.for_each(loaded, visit);
-      } else {
+      } else if (selection_.members() == 1) {
         bitmap_.for_each(loaded, [&](uint64_t prime) {
-          if (starts_match(prime)) visit(prime);
+          if (prime % selection_.modulus == selection_.residue) visit(prime);
+        });
+      } else {
+        bitmap_.for_each_kept(loaded, probe_, [&](uint64_t prime) {
+          if (prime < 7 ? starts_match(prime) : prime % selection_.modulus == selection_.residue)
+            visit(prime);
         });
       }
       return loaded.last;
@@ -48,6 +55,7 @@ class HostScan {
   void for_each_in_class(Range starts, const std::function<void(uint64_t)>& visit) const;
 
   const Selection& selection_;
+  PatternProbe probe_;
   std::unique_ptr<BitmapSource> source_;
   bool sparse_;
   uint64_t skew_;

@@ -28,6 +28,7 @@ struct Demands {
   uint64_t look_ahead = 0;      ///< Numbers beyond a part's own.
   uint64_t unordered_span = 0;  ///< Its widest part, if it can take that part's matches in any order.
   bool only_counts = false;     ///< It never visits a match, so each costs nothing.
+  bool streams = false;         ///< Somebody may be waiting for its first results.
   bool gains_from_two_queues = false;
 };
 

@@ -1,6 +1,7 @@
 #include "scan/scan_task.hpp"
 
 #include "runtime/device_worker.hpp"
+#include "scan/first_use.hpp"
 #include "sieve/device/device_trial.hpp"
 #include "sieve/device/sizes.hpp"
 #include "sieve/host/host_sources.hpp"
@@ -23,7 +24,9 @@ class ScanTask final : public Task {
     return question_.chunk_for_bytes(position, bytes);
   }
 
-  [[nodiscard]] uint64_t lanes_per_gpu() const override {
+  [[nodiscard]] uint64_t lanes_per_gpu(Algorithm algorithm) const override {
+    // The host puts its finds in order, which takes longer than finding them.
+    if (algorithm == Algorithm::trial && !question_.demands().only_counts) return 4;
     const bool bulky =
         chunk_for_bytes(starts_.first, 16 * kMiB) < std::min(width(scan().expected_range()), kMax32);
     return bulky || question_.demands().gains_from_two_queues ? 2 : 1;
@@ -31,8 +34,8 @@ class ScanTask final : public Task {
 
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const override {
     const std::shared_ptr<HostScan> matches = std::make_shared<HostScan>(
-        scan().selection,
-        make_host_source(settings.algorithm, width(scan().expected_range()) / settings.lanes), settings);
+        scan().selection, make_host_source(settings.algorithm, width(expected(settings)) / settings.lanes),
+        settings);
     const auto sizes = [this, matches](uint64_t position) {
       return ChunkSizes{matches->window(position), chunk_for_bytes(position, kChunkBytes)};
     };
@@ -68,6 +71,10 @@ class ScanTask final : public Task {
 
   [[nodiscard]] const Scan& scan() const { return question_.scan; }
 
+  [[nodiscard]] Range expected(const WorkerSettings& settings) const {
+    return settings.positions.value_or(scan().expected_range());
+  }
+
   [[nodiscard]] ComputeChunk reducing_on_host(const std::shared_ptr<HostScan>& matches) const {
     return [this, matches](Range chunk, const PartSink& sink) {
       matches->begin(scan().horizon(chunk.last, question_.demands().look_ahead), sink.check_stop);
@@ -77,9 +84,10 @@ class ScanTask final : public Task {
   }
 
   std::unique_ptr<Worker> trial_worker(opencl::Device& device, const WorkerSettings& settings) const {
-    device.program(DeviceTrial::kKernelFile);
-    const auto sizes = [this](uint64_t position) {
-      return ChunkSizes{DeviceTrial::kWindow, chunk_for_bytes(position, kChunkBytes)};
+    build_trial_division(device, settings);
+    const auto sizes = [this,
+                        window = DeviceTrial::window_on(device, settings.memory_budget)](uint64_t position) {
+      return ChunkSizes{window, chunk_for_bytes(position, kChunkBytes)};
     };
     return std::make_unique<DeviceWorker>(
         device, settings.memory_budget, sizes, [this, settings](opencl::Queue& queue) {
@@ -89,13 +97,14 @@ class ScanTask final : public Task {
   }
 
   std::unique_ptr<Worker> sieve_worker(opencl::Device& device, const WorkerSettings& settings) const {
+    const Range starts = settings.positions.value_or(starts_);
     const SieveJob job = plan_sieve(
         {.selection = scan().selection,
-         .last = scan().range.last,
-         .expected_last = scan().expected_range().last,
-         .unordered_span = std::min(width(starts_) / settings.lanes, question_.demands().unordered_span)},
+         .last = scan().horizon(starts.last, question_.demands().look_ahead),
+         .expected_last = scan().horizon(expected(settings).last, question_.demands().look_ahead),
+         .unordered_span = std::min(width(starts) / settings.lanes, question_.demands().unordered_span)},
         device, settings, only_shape_);
-    for (const char* file : Q::OnDevice::kKernelFiles) device.program(file);
+    for (const char* file : Q::OnDevice::kKernelFiles) build_reducer(device, file, settings);
     const auto sizes = [this, &device, job](uint64_t position) {
       const uint64_t window = job.window_span(device, position);
       const uint64_t by_output = chunk_for_bytes(position, kChunkBytes);

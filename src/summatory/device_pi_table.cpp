@@ -1,13 +1,18 @@
 #include "summatory/device_pi_table.hpp"
 
 #include "common/division.h"
+#include "summatory/first_use.hpp"
 #include "summatory/pi_table.hpp"
 
 namespace gpuprimes::gourdon {
 
 SieveJob DevicePiTable::plan(const Term& term, opencl::Device& device, const WorkerSettings& settings) {
-  device.program(kernels::build_pi_table::kFile);
-  device.program(TileCounts::kKernelFile);
+  for (const char* file : {kernels::build_pi_table::kFile, TileCounts::kKernelFile}) {
+    device.program(file, [&](const opencl::Program& /*program*/) {
+      return adds_up_rightly(TermKind::b, device, settings) &&
+             adds_up_rightly(TermKind::a_and_c, device, settings);
+    });
+  }
   const uint64_t last = term.positions().last;
   ASSERT(last >> QUOTIENT_BITS == 0);
   return share_of(plan_sieve({.last = last, .expected_last = last}, device, settings),
@@ -35,10 +40,11 @@ Stretch DevicePiTable::compute(Range range, const std::function<void(const Windo
   const Planes planes = sieve_.window(range);
   tiles_.count(planes);
   queue_.reserve(words_, tiles_.tiles() * TILE_SPAN / WORD_SPAN + 1);
-  queue_.launch(tiles_.grid(tiles_.tiles()), kernels::build_pi_table{.planes = planes.words,
-                                                                     .rows = planes.rows(),
-                                                                     .starts = tiles_.starts_on_device(),
-                                                                     .table = words_});
+  queue_.launch(for_tiles(tiles_.tiles(), 3e4), kernels::build_pi_table{.planes = planes.words,
+                                                                        .rows = planes.rows(),
+                                                                        .tiles = tiles_.tiles(),
+                                                                        .starts = tiles_.starts_on_device(),
+                                                                        .table = words_});
 
   // Two 128-bit totals, of which the low halves matter.
   queue_.zero(totals_, 4);

@@ -73,18 +73,21 @@ class AcOnDevice {
   void launch(std::span<const EasyLeaves> sets, const DevicePiTable::Window& window) {
     queue_.reserve(sets_, sets_per_launch_);
     queue_.upload(sets_, sets);
-    opencl::Grid grid = queue_.grid_for(kMax32);
-    grid.groups = std::min<uint64_t>(4 * grid.groups, sets.size());
+    std::vector<double> costs_before{0};
+    for (const EasyLeaves& set : sets)
+      costs_before.push_back(costs_before.back() + 50 + 4.0 * (set.cofactors.end - set.cofactors.begin));
+    opencl::Work work = opencl::for_groups(sets.size(), 0);
+    work.cost_before = [&](uint64_t unit) { return costs_before[unit]; };
+    work.most_groups = 32 * queue_.device().compute_units();
     ASSERT(window.range.last <= kMax32);
     const kernels::add_easy_leaves call{.sets = sets_,
-                                        .set_count = sets.size(),
                                         .primes = primes_,
                                         .factors = factors_,
                                         .table = window.words,
                                         .base = window.base,
                                         .last_offset = window.range.last - window.base,
                                         .totals = window.totals};
-    queue_.launch(grid, call);
+    queue_.launch(work, call);
   }
 
   const Tables& tables_;

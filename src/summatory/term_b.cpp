@@ -39,7 +39,7 @@ class BOnDevice {
                                          .base = window.base,
                                          .last_offset = window.range.last - window.base,
                                          .totals = window.totals};
-        queue_.launch(queue_.grid_for(primes.word_count()), call);
+        queue_.launch(opencl::for_items(primes.word_count(), 150), call);
       });
     });
   }

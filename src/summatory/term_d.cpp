@@ -92,6 +92,20 @@ size_t TermD::steps_from(uint64_t position) const {
   return static_cast<size_t>(std::ranges::partition_point(steps_, has_leaves) - steps_.begin());
 }
 
+double TermD::leaves_in(Range range) const {
+  constexpr double kCofactorsPerNumber = 0.06;
+  const double by_first = 1 / static_cast<double>(range.first);
+  const double by_end = 1 / static_cast<double>(range.last + 1);
+  double numbers = 0;
+  for (const HardStep& step : steps().first(steps_from(range.first))) {
+    const double x_over_p = static_cast<double>(step.x_over_p);
+    numbers += std::max(
+        std::min<double>(step.through, x_over_p * by_first) - std::max<double>(step.above, x_over_p * by_end),
+        0.0);
+  }
+  return kCofactorsPerNumber * numbers;
+}
+
 uint64_t TermD::host_window(uint64_t position) const {
   return std::clamp(std::max(position, first_leaf_) / 8, 32 * kKiB, 64 * kKiB * kWheel);
 }

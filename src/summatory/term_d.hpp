@@ -18,6 +18,8 @@ class TermD final : public Term {
   [[nodiscard]] std::span<const HardStep> steps() const { return steps_; }
   /// How many of the steps can have leaves from this position on.
   [[nodiscard]] size_t steps_from(uint64_t position) const;
+  /// About how many leaves lie in a range of n.
+  [[nodiscard]] double leaves_in(Range range) const;
   /// What the first k primes leave, for one period after the other.
   [[nodiscard]] std::span<const uint32_t> presieved() const { return presieved_; }
   /// No leaf lies below this, and they are densest just above it.

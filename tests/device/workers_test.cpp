@@ -35,8 +35,8 @@ std::vector<std::byte> compute_all(Worker& worker, const std::vector<Range>& chu
 
 void survive_each_throw(const Task& task, const std::vector<Range>& chunks,
                         Algorithm algorithm = Algorithm::sieve, bool verify = false) {
-  Placement placement = cramped_session().place(0);
-  const auto fresh_lanes = [&] { return make_lanes(cramped_session(), task, placement, algorithm, verify); };
+  Route route{cramped_session().place(), algorithm};
+  const auto fresh_lanes = [&] { return make_lanes(cramped_session(), task, route, verify); };
   const std::vector<std::byte> expected = compute_all(*fresh_lanes().lanes.front().worker, chunks, kMax64);
   ASSERT_FALSE(expected.empty());
   for (uint64_t throw_at = 0;; ++throw_at) {

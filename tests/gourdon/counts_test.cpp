@@ -26,7 +26,7 @@ uint64_t random_x(std::mt19937_64& random, double largest) {
 
 uint64_t count_with(Session& session, const gourdon::Parameters& parameters) {
   Run run(session, "");
-  return count_with_parameters(run, parameters, session.place(0));
+  return count_with_parameters(run, parameters, session.place());
 }
 
 TEST(Gourdon, EveryXUpTo2000) {

@@ -139,8 +139,8 @@ std::string describe(const Parameters& parameters) {
 }
 
 std::shared_ptr<Worker> first_worker(Session& session, const Task& task) {
-  Placement placement = session.place(0);
-  return make_lanes(session, task, placement, Algorithm::gourdon, false).lanes.front().worker;
+  Route route{session.place(), Algorithm::gourdon};
+  return make_lanes(session, task, route, false).lanes.front().worker;
 }
 
 // Cuts the term at random places, and passes it through its name and its consumer through saving on the way.

@@ -6,10 +6,16 @@
 // could strike, it spares FAULT_AT and then strikes FAULT_TIMES. Each such call is a line in the file
 // FAULT_LOG: "spared NAME" or "struck NAME".
 //
-// "trace" only logs each launch, as "DEVICE KERNEL".
+// "build" fails each program whose source or options hold the text FAULT_IN. "spoil" makes the kernel of that
+// name do nothing but sign its stamp. "crawl" makes each launch take a tenth of a second more, and
+// "small-groups" holds every kernel to groups of 16. With FAULT_ON, these four strike only the device of that
+// index.
+//
+// "trace" only logs each launch, as "DEVICE KERNEL", and "time" as "KERNEL SECONDS GROUP_SIZE".
 //
 // "empty-platform" lists a platform without devices first. "gpu-platform" moves the last device to a
-// platform listed last, and calls it a GPU.
+// platform listed last, and calls it a GPU. Beside any other fault, POSE says what every device claims to be:
+// "gpu", "old-gpu" (with OpenCL C 1.1) or "small-gpu" (with 64 KiB of local memory and groups of 256).
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -33,6 +39,9 @@ std::string setting(const char* name, const char* otherwise) {
 struct Plan {
   std::string fault = setting("FAULT", "");
   std::string log = setting("FAULT_LOG", "");
+  std::string target = setting("FAULT_IN", "");
+  std::string device = setting("FAULT_ON", "");
+  std::string pose = setting("POSE", "");
   size_t spared = std::stoull(setting("FAULT_AT", "0"));
   size_t times = std::stoull(setting("FAULT_TIMES", "1"));
   size_t bit = std::stoull(setting("FAULT_BIT", "0"));
@@ -135,11 +144,74 @@ bool is_on_first_device(cl_command_queue queue) {
   return device_of(queue) == first;
 }
 
-void trace(cl_command_queue queue, cl_kernel kernel) {
+std::string name_of(cl_kernel kernel) {
   char name[100] = "";
   driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr);
+  return name;
+}
+
+void trace(cl_command_queue queue, cl_kernel kernel) {
   const std::lock_guard lock(plan.mutex);
-  std::ofstream(plan.log, std::ios::app) << device_of(queue) << ' ' << name << '\n';
+  std::ofstream(plan.log, std::ios::app) << device_of(queue) << ' ' << name_of(kernel) << '\n';
+}
+
+std::vector<cl_device_id> real_devices();
+
+bool is_target(const char* fault, cl_device_id device) {
+  return plan.fault == fault && (plan.device.empty() || real_devices().at(std::stoul(plan.device)) == device);
+}
+
+cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+             void (*notify)(cl_program, void*), void* data) {
+  std::string source(size_t{1} << 20U, '\0');
+  driver.clGetProgramInfo(program, CL_PROGRAM_SOURCE, source.size(), source.data(), nullptr);
+  cl_device_id device = nullptr;
+  driver.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(cl_device_id), &device, nullptr);
+  if (is_target("build", device) && (source + options).find(plan.target) != std::string::npos) {
+    strikes("build", "clBuildProgram");
+    return CL_BUILD_PROGRAM_FAILURE;
+  }
+  return driver.clBuildProgram(program, count, devices, options, notify, data);
+}
+
+constexpr size_t kSmallGroup = 16;
+
+cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t size,
+                  void* value, size_t* used) {
+  const cl_int status = driver.clGetKernelWorkGroupInfo(kernel, device, name, size, value, used);
+  if (name == CL_KERNEL_WORK_GROUP_SIZE && value != nullptr && is_target("small-groups", device))
+    *static_cast<size_t*>(value) = kSmallGroup;
+  return status;
+}
+
+// Each kernel's last argument is the stamp that its groups sign.
+thread_local cl_mem latest_buffer = nullptr;
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  cl_uint parameters = 0;
+  driver.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, nullptr);
+  if (index + 1 == parameters) latest_buffer = *static_cast<const cl_mem*>(value);
+  return driver.clSetKernelArg(kernel, index, size, value);
+}
+
+void sign_stamp(cl_command_queue queue, size_t groups) {
+  cl_uint signatures = 0;
+  driver.clEnqueueReadBuffer(queue, latest_buffer, CL_TRUE, 0, sizeof signatures, &signatures, 0, nullptr,
+                             nullptr);
+  signatures += static_cast<cl_uint>(groups);
+  driver.clEnqueueWriteBuffer(queue, latest_buffer, CL_TRUE, 0, sizeof signatures, &signatures, 0, nullptr,
+                              nullptr);
+}
+
+void log_time(cl_kernel kernel, cl_event event, size_t group_size) {
+  driver.clWaitForEvents(1, &event);
+  cl_ulong start = 0;
+  cl_ulong end = 0;
+  driver.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
+  driver.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
+  const std::lock_guard lock(plan.mutex);
+  std::ofstream(plan.log, std::ios::app)
+      << name_of(kernel) << ' ' << 1e-9 * static_cast<double>(end - start) << ' ' << group_size << '\n';
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
@@ -149,8 +221,17 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   if (plan.fault == "trace") trace(queue, kernel);
   if (strikes("drop", kCall)) return driver.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   if (is_on_first_device(queue) && strikes("lose", kCall)) return CL_OUT_OF_RESOURCES;
-  return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list,
-                                       event);
+  if (is_target("spoil", device_of(queue)) && name_of(kernel) == plan.target) {
+    strikes("spoil", kCall);
+    sign_stamp(queue, *global / *local);
+    return driver.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+  }
+  if (is_target("small-groups", device_of(queue)) && *local > kSmallGroup) return CL_INVALID_WORK_GROUP_SIZE;
+  if (is_target("crawl", device_of(queue))) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  const cl_int status = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits,
+                                                      wait_list, event);
+  if (plan.fault == "time" && status == CL_SUCCESS) log_time(kernel, *event, *local);
+  return status;
 }
 
 cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool /*blocking*/, size_t offset, size_t size,
@@ -212,8 +293,18 @@ cl_int device_ids(cl_platform_id platform, cl_device_type /*type*/, cl_uint capa
   return give(platform == added_platform() ? moved : kept, capacity, target, count);
 }
 
+void pose(cl_device_info name, void* value) {
+  if (name == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+  if (plan.pose == "old-gpu" && name == CL_DEVICE_OPENCL_C_VERSION)
+    static_cast<char*>(value)[std::strlen("OpenCL C 1.")] = '1';
+  if (plan.pose != "small-gpu") return;
+  if (name == CL_DEVICE_LOCAL_MEM_SIZE) *static_cast<cl_ulong*>(value) = 65'536;
+  if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE) *static_cast<size_t*>(value) = 256;
+}
+
 cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* used) {
   const cl_int status = driver.clGetDeviceInfo(device, name, size, value, used);
+  if (!plan.pose.empty() && value != nullptr) pose(name, value);
   if (plan.fault == "gpu-platform" && name == CL_DEVICE_TYPE && value != nullptr &&
       device == real_devices().back()) {
     *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
@@ -247,6 +338,10 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, 
     layer.clCreateBuffer = create_buffer;
     layer.clEnqueueNDRangeKernel = launch;
     layer.clEnqueueReadBuffer = read_buffer;
+    layer.clBuildProgram = build;
+    layer.clSetKernelArg = set_argument;
+    layer.clGetKernelWorkGroupInfo = group_info;
+    layer.clGetDeviceInfo = device_info;
   }
   *layer_dispatch_ret = &layer;
   *num_entries_ret = static_cast<cl_uint>(bytes / sizeof(void*));

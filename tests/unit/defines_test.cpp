@@ -16,7 +16,8 @@ TEST(Defines, AreCheckedInTheKernels) {
   Session session({.device = "cpu"});
   for (const auto& [file, defines] : cases) {
     try {
-      session.place(0).devices.at(0)->program(file, defines);
+      session.place().devices.at(0)->program(
+          file, [](const opencl::Program& /*program*/) { return true; }, defines);
       ADD_FAILURE() << defines << " compiled";
     } catch (const Error& error) {
       EXPECT_NE(std::string(error.what()).find("the host defines"), std::string::npos) << error.what();

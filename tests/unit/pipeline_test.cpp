@@ -112,7 +112,7 @@ TEST(Pipeline, AFailedDeviceLeavesItsChunkToOthersThatAreBlocked) {
   lanes.back().positions_per_second = 1e12;
   std::vector<std::string> warnings;
   PipelineHooks hooks;
-  hooks.on_device_failure = [&](const std::string& message) { warnings.push_back(message); };
+  hooks.on_device_failure = [&](const DeviceLost& lost) { warnings.emplace_back(lost.what()); };
   expect_whole({0, 999}, lanes, hooks);
   EXPECT_EQ(warnings, std::vector<std::string>{"bad broke"});
 }

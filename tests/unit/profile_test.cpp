@@ -18,7 +18,7 @@ class Profile : public testing::Test {
     std::string folder = std::filesystem::temp_directory_path() / "gpuprimes-profile-XXXXXX";
     folder_ = mkdtemp(folder.data());
     setenv("XDG_CACHE_HOME", folder_.c_str(), 1);
-    device_ = session_.place(0).devices.at(0);
+    device_ = session_.place().devices.at(0);
   }
   void TearDown() override { std::filesystem::remove_all(folder_); }
 

@@ -73,13 +73,14 @@ class BatchRun {
       });
     };
     try {
-      try_zeros(0);  // Shows a device that the user named.
+      question_.answer(invocation_.engine(), {});  // Shows a device that the user named.
+      note_devices();
       if (!on_device_) os::share_one_heap();
       start_reading(0);
       for (size_t turn = 0; reading.get(); ++turn) {
         const Batch& batch = batches[turn % batches.size()];
         tell(batch.messages);
-        offer_to_a_gpu(batch.numbers.size(), writing);
+        announce(batch.numbers);
         start_reading(turn + 1);
         answer_in_shares(batch, source.size(), writing);
       }
@@ -121,21 +122,17 @@ class BatchRun {
     }
   }
 
-  // The engine chooses by a question's size, and the host's shares would hide the input's. So it is first
-  // asked about as many zeros, whose answers take neither time nor memory.
-  void offer_to_a_gpu(size_t count, std::future<void>& writing) {
-    const size_t enough = std::min<uint64_t>(question_.worth_a_gpu * threads_, kHostSizes.numbers);
-    if (on_device_ || offered_ || enough == 0 || count < enough) return;
-    offered_ = true;
-    if (writing.valid()) writing.get();  // Only two answers exist at a time.
-    try_zeros(enough);
+  // The engine chooses by a question's size, and the host's shares would hide the batch's.
+  void announce(std::span<const uint64_t> numbers) {
+    if (on_device_ || question_.announce == nullptr) return;
+    (invocation_.engine().*question_.announce)(numbers);
+    note_devices();
   }
 
-  void try_zeros(size_t count) {
-    question_.answer(invocation_.engine(), std::vector<uint64_t>(count));
+  // For a question that answered nothing, and must not list the host among the devices that did.
+  void note_devices() {
     on_device_ = device_answered();
-    // The empty question must not list the host among the devices that answered.
-    if (on_device_ || count != 0) invocation_.account();
+    if (on_device_ || invocation_.engine().last_run().seconds.discovery != 0) invocation_.account();
   }
 
   bool device_answered() {
@@ -198,7 +195,6 @@ class BatchRun {
   bool has_every_core_;
   std::array<std::string, kMostThreads> rows_;
   bool on_device_ = false;
-  bool offered_ = false;
   bool clean_ = true;
 };
 

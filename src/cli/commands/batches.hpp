@@ -23,9 +23,8 @@ struct BatchQuestion {
   BatchAnswerer answer;
   /// How many of the numbers, at least one, the host can answer at once in little memory. Null if all.
   size_t (*host_share)(std::span<const uint64_t> numbers) = nullptr;
-  /// Numbers for each host thread from which `--device auto` starts a GPU at once. If this is not 0,
-  /// `answer` may also be given zeros that are not in the input, and whose rows are not written.
-  size_t worth_a_gpu = 0;
+  /// Tells the engine of a whole batch, before its shares are asked about.
+  void (Engine::*announce)(std::span<const uint64_t> numbers) = nullptr;
 };
 
 /// Reads, answers and writes. False if a token was bad.

@@ -10,9 +10,6 @@
 namespace gpuprimes::cli {
 namespace {
 
-// A host thread factors fewer in the time that a GPU takes to start.
-constexpr size_t kWorthAGpu = 17'600;
-
 void append_row(std::string& rows, const AnswerLayout& layout, uint64_t number,
                 std::span<const uint64_t> factors, bool with_exponents) {
   layout.append_list(rows, number, factors.size(), [&](size_t first) {
@@ -52,8 +49,9 @@ int factor_command(const Arguments& arguments) {
         append_row(rows, layout, numbers[index], factors[index], with_exponents);
     };
   };
-  return answer_batches(arguments, {"factors", answer, host_share, kWorthAGpu}) ? kExitSuccess
-                                                                                : kExitBadInput;
+  return answer_batches(arguments, {"factors", answer, host_share, &Engine::expect_factoring})
+             ? kExitSuccess
+             : kExitBadInput;
 }
 
 }  // namespace gpuprimes::cli

@@ -48,15 +48,14 @@ int list_command(const Arguments& arguments) {
   results.begin_rows(columns_of(filter), single);
   const Forecast expected = forecast(range, filter, limit);
   results.expect_rows(expected.matches, {&expected.middle, 1});
-  if (format == Format::text || (format == Format::csv && single)) {
-    const auto write = [&](std::string_view lines) { results.add_formatted(lines); };
-    invocation.engine().list_text(range, write, filter, limit);
-  } else {
-    const auto write = [&](std::span<const uint64_t> primes) {
-      results.add_numbers(primes);
-      results.flush();
-    };
+  if (format == Format::u64 || format == Format::npy) {
+    const auto write = [&](std::span<const uint64_t> primes) { results.add_numbers(primes); };
     invocation.engine().list(range, write, filter, limit);
+  } else {
+    const RowLayout& row = results.layout();
+    const auto write = [&](std::string_view lines) { results.add_formatted(lines); };
+    invocation.engine().list_lines(
+        range, {row.before_cells, std::string(row.after_row), format == Format::bfile}, write, filter, limit);
   }
   // People think of --n as searching 1..N.
   if (arguments.has("--n") && !arguments.has("--from") && range.last > 0) range.first = 1;

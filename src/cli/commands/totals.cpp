@@ -10,12 +10,14 @@
 namespace gpuprimes::cli {
 namespace {
 
-void write_table(Invocation& invocation, Range range, const Filter& filter, const Table& table) {
+void write_table(Invocation& invocation, Range range, const Filter& filter, const Table& table,
+                 uint64_t base) {
+  const bool running = table.every != 0 || base != 0;
   std::vector<std::string> columns;
-  if (table.every != 0) columns.emplace_back("x");
+  if (running) columns.emplace_back("x");
   if (table.modulus != 0) columns.emplace_back("residue");
   const size_t keys = columns.size();
-  columns.emplace_back(table.every != 0 ? "value" : "count");
+  columns.emplace_back(running ? "value" : "count");
   Results& results = invocation.results();
   results.begin_rows(columns);
   if (table.every != 0) {
@@ -25,13 +27,18 @@ void write_table(Invocation& invocation, Range range, const Filter& filter, cons
     const uint64_t count = table.modulus != 0 ? 0 : static_cast<uint64_t>(expected.matches / 2);
     results.expect_rows(static_cast<double>(steps), std::array{expected.middle, count});
   }
-  invocation.engine().tabulate(range, filter, table, [&](std::span<const TableRow> rows) {
+  const auto write = [&](std::span<const TableRow> rows) {
     for (const TableRow& row : rows) {
       const uint64_t cells[] = {row.x, row.residue};
-      results.add_numbers(std::span(cells).subspan(table.every != 0 ? 0 : 1, keys), to_string(row.value));
+      results.add_numbers(std::span(cells).subspan(running ? 0 : 1, keys), to_string(row.value));
     }
     results.flush();
-  });
+  };
+  if (base != 0) {
+    invocation.engine().tabulate_powers(range, filter, table, base, write);
+  } else {
+    invocation.engine().tabulate(range, filter, table, write);
+  }
 }
 
 int total_command(const Arguments& arguments, bool sums) {
@@ -39,12 +46,16 @@ int total_command(const Arguments& arguments, bool sums) {
   const Filter filter = read_filter(arguments);
   const Table table{sums, arguments.positive("--every"),
                     filter.residue_class ? 0 : arguments.positive("--mod")};
+  arguments.refuse_together("--every", "--powers");
+  const uint64_t base = arguments.number("--powers").value_or(0);
+  if (arguments.has("--powers") && base < 2) refuse("--powers takes a base of at least 2, not {}", base);
+  const bool running = table.every != 0 || base != 0;
 
   Invocation invocation(arguments,
-                        table.every != 0 ? Invocation::Delivery::streamed : Invocation::Delivery::at_the_end);
+                        running ? Invocation::Delivery::streamed : Invocation::Delivery::at_the_end);
   invocation.describe(range);
-  if (table.every != 0 || table.modulus != 0) {
-    write_table(invocation, range, filter, table);
+  if (running || table.modulus != 0) {
+    write_table(invocation, range, filter, table, base);
   } else {
     invocation.results().answer(sums ? to_string(invocation.engine().sum(range, filter))
                                      : std::to_string(invocation.engine().count(range, filter)));

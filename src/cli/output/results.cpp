@@ -97,7 +97,6 @@ void Results::add_numbers(std::span<const uint64_t> numbers, std::string_view wi
   const size_t narrow_columns = columns() - (wide.empty() ? 0 : 1);
   for (; !numbers.empty(); numbers = numbers.subspan(narrow_columns)) {
     const size_t start = pending_.size();
-    if (format_ == Format::bfile) append_decimal(pending_, rows_ + 1);
     for (size_t column = 0; column < narrow_columns; ++column) {
       pending_ += layout_.before_cells[column];
       append_decimal(pending_, numbers[column]);

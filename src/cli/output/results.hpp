@@ -34,6 +34,7 @@ class Results {
   void answer(const std::optional<std::string>& value);
 
   void begin_rows(const std::vector<std::string>& columns, bool flat = false);
+  [[nodiscard]] const RowLayout& layout() const { return layout_; }
   /// Warns if about so many rows will not fit on the disk. The last cell given stands for any further ones.
   void expect_rows(double rows, std::span<const uint64_t> typical_row);
   /// Numbers, a row's worth after another. A `wide` value, in decimal, ends a single row.
@@ -67,7 +68,7 @@ class Results {
   RowLayout layout_;
   bool keeps_older_file_ = false;
   std::string pending_;
-  uint64_t rows_ = 0;  ///< Exact only where the format numbers them. Elsewhere it tells none from some.
+  uint64_t rows_ = 0;  ///< Exact only where the header counts them. Elsewhere it tells none from some.
 };
 
 }  // namespace gpuprimes::cli

@@ -97,6 +97,7 @@ inline constexpr OptionSpec kOptions[] = {
     {kWhich, "--mod", "M", kList | kCount | kSum, "the modulus for --residue; alone, count each class"},
     {kWhich, "--residue", "R", kList | kCount | kSum, "only primes that leave R when divided by M"},
     {kWhich, "--every", "STEP", kCount | kSum, "a running total at each multiple of STEP"},
+    {kWhich, "--powers", "B", kCount | kSum, "a running total at B, B^2, B^3 and so on"},
     {kWhich, "--min", "G", kGaps, "every gap of at least G, instead of the records"},
     {kWhich, "--histogram", "", kGaps, "lines GAP COUNT FIRST_LOWER, instead of the records"},
     {kWhich, "--after", "X", kNth, "the Nth prime above X"},

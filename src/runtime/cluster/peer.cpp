@@ -1,5 +1,7 @@
 #include "runtime/cluster/peer.hpp"
 
+#include <utility>
+
 #include "runtime/chunk_board.hpp"
 #include "runtime/cluster/protocol.hpp"
 #include "runtime/lane_set.hpp"
@@ -37,20 +39,31 @@ class Peer {
     if (!session_ || to_words(assignment.peer) != to_words(PeerOptions::of(session_->options()))) {
       Options options = assignment.peer.options;
       options.cluster = &cluster_;
+      options.on_warning = [this](const std::string& text) {
+        warnings_ += (warnings_.empty() ? "" : "; ") + text;
+      };
       session_.emplace(options);
     }
     task_ = decode_task_(assignment.task, session_->host_threads());
     require_protocol(task_ != nullptr);
     // The coordinator asks only for tasks that are worth starting a GPU.
-    Placement placement = session_->place(std::numeric_limits<double>::infinity());
-    set_ = make_lanes(*session_, *task_, placement, assignment.algorithm, assignment.verify);
+    const Estimate estimate{.host_seconds = std::numeric_limits<double>::infinity()};
+    while (set_.lanes.empty()) {
+      Route route{session_->place(estimate), assignment.algorithm};
+      try {
+        set_ = make_lanes(*session_, *task_, route, assignment.verify);
+      } catch (const DeviceLost& lost) {
+        if (!route.placement.automatic) throw;
+        session_->report_loss(route.placement, lost);
+      }
+    }
 
     std::string names;
     for (size_t i = 0; i < set_.lanes.size(); ++i) {
       if (i != 0 && set_.lanes[i].device == set_.lanes[i - 1].device) continue;
       names += (i == 0 ? "" : " + ") + set_.lanes[i].device_name;
     }
-    return {chunk_sizes(task_->positions().first), names};
+    return {chunk_sizes(task_->positions().first), names, std::exchange(warnings_, {})};
   }
 
   message::Finished compute(Range chunk) {
@@ -71,7 +84,7 @@ class Peer {
     hooks.tick = [&] { report(message::Working{}); };
     hooks.tick_seconds = 0.25;
     // Only the coordinator can tell the user of a failed device, so the whole peer steps down.
-    hooks.on_device_failure = [](const std::string& cause) { throw Error(ErrorKind::device_failed, cause); };
+    hooks.on_device_failure = [](const DeviceLost& lost) { throw DeviceLost(lost); };
     try {
       run_pipeline(chunk, set_.lanes, hooks);
     } catch (const ChunkWithdrawn&) {
@@ -94,6 +107,7 @@ class Peer {
   std::optional<Session> session_;
   std::unique_ptr<Task> task_;
   LaneSet set_;
+  std::string warnings_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@
 namespace gpuprimes {
 
 /// Raise it with any change to an existing message, task or payload. Release 1.0 sent none.
-inline constexpr uint64_t kProtocolVersion = 2;
+inline constexpr uint64_t kProtocolVersion = 3;
 
 constexpr bool is_known(Algorithm value) {
   return Algorithm::automatic <= value && value <= Algorithm::gourdon;
@@ -48,7 +48,8 @@ struct Assign {
 struct Ready {
   ChunkSizes sizes;
   std::string devices;
-  void fields(auto& words) { words(sizes, devices); }
+  std::string warnings{};
+  void fields(auto& words) { words(sizes, devices, warnings); }
 };
 struct Compute {
   Range chunk;

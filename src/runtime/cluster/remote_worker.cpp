@@ -72,19 +72,20 @@ PeerLanes::~PeerLanes() {
   while (answered_ < asked_) cluster_->receive(answered_++);
 }
 
-const std::vector<Lane>& PeerLanes::lanes(const std::function<void(const std::string&)>& on_device_failure) {
+const std::vector<Lane>& PeerLanes::lanes(Session& session) {
   while (answered_ < asked_) {
     const size_t peer = answered_++;
     try {
       const Message answer = await_peer(*cluster_, peer);
       require_protocol(std::holds_alternative<message::Ready>(answer));
       const message::Ready& ready = std::get<message::Ready>(answer);
+      if (!ready.warnings.empty()) session.warn(rank_name(peer) + ": " + ready.warnings);
       lanes_.push_back({{DeviceId::Kind::peer, peer},
                         fmt::format("{} ({})", ready.devices, rank_name(peer)),
                         std::make_shared<RemoteWorker>(*cluster_, peer, ready.sizes)});
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::device_failed) throw;
-      on_device_failure(error.what());
+      session.warn_of_lost_device(error.what());
     }
   }
   return lanes_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/cluster/protocol.hpp"
-#include "runtime/lane.hpp"
+#include "runtime/session.hpp"
 
 namespace gpuprimes {
 
@@ -16,8 +16,8 @@ class PeerLanes {
   PeerLanes(const PeerLanes&) = delete;
   PeerLanes& operator=(const PeerLanes&) = delete;
 
-  /// Waits for the peers. One whose device failed is left out.
-  const std::vector<Lane>& lanes(const std::function<void(const std::string& cause)>& on_device_failure);
+  /// Waits for the peers. One whose device failed is left out, with a warning.
+  const std::vector<Lane>& lanes(Session& session);
 
  private:
   Cluster* cluster_;

@@ -54,7 +54,7 @@ void GapHistogram::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
                                    .summaries = summaries_,
                                    .summary_index = bases.size(),
                                    .first_new_bin = first_new_bin};
-    queue.launch(grid_for_lowers(queue, window, {window.base, lowers.last}), call);
+    queue.launch(work_for_lowers(window, {window.base, lowers.last}), call);
     bases.push_back(window.base);
     if (bases.size() == windows_to_read || lowers.last == starts.last) collect();
   });

@@ -50,7 +50,7 @@ PartOf<Gap> GapList::OnDevice::find_some(const Planes& window, Range lowers) {
                                   .gaps = gaps_,
                                   .capacity = kCapacity,
                                   .found = found_};
-    queue.launch(grid_for_lowers(queue, window, lowers), call);
+    queue.launch(work_for_lowers(window, lowers), call);
     found = queue.download(found_, 1).front();
     if (found <= kCapacity) break;
     require_result(found <= width(lowers), lowers, "has more gaps than numbers");

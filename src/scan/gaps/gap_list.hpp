@@ -17,7 +17,7 @@ struct GapList {
     words(scan, smallest);
     words.require(scan.selection.is_every_prime());
   }
-  [[nodiscard]] Demands demands() const { return {.look_ahead = GAP_LIMIT}; }
+  [[nodiscard]] Demands demands() const { return {.look_ahead = GAP_LIMIT, .streams = true}; }
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;
   void reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const;
 };

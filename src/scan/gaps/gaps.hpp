@@ -6,6 +6,7 @@
 #include "scan/host_scan.hpp"
 #include "scan/scan.hpp"
 #include "sieve/device/device_sieve.hpp"
+#include "sieve/device/tile_counts.hpp"
 
 namespace gpuprimes {
 
@@ -37,9 +38,9 @@ void for_each_gap_window(const Scan& scan, DeviceSieve& sieve, Range starts, con
 }
 
 /// One group for each tile.
-inline opencl::Grid grid_for_lowers(const opencl::Queue& queue, const Planes& window, Range lowers) {
+inline opencl::Work work_for_lowers(const Planes& window, Range lowers) {
   const uint64_t rows = (lowers.last - window.base) / ROW_SPAN - (lowers.first - window.base) / ROW_SPAN + 1;
-  return {divide_up(rows, OWNED_ROWS), queue.group_size(128)};
+  return for_tiles(divide_up(rows, OWNED_ROWS), 2e5);
 }
 
 }  // namespace gpuprimes

@@ -1,63 +1,74 @@
 #include "scan/listing/listing.hpp"
 
-#include <charconv>
-
 #include "math/estimates.hpp"
-#include "scan/listing/decimal.hpp"
 #include "scan/part_buffer.hpp"
 
 namespace gpuprimes {
 namespace {
 
-template <typename Item>
-uint64_t bytes_per_match(uint64_t start) {
-  return Listing<Item>::kAsText ? decimal_digits(start) + 1 : sizeof start;
+// Reading all that a part holds would take longer than making it, and the kernel has checked that it ascends.
+bool ascends_in_range(const PartOf<uint64_t>& part, const NumberList& list) {
+  const std::span<const uint64_t> numbers = part.payload.items;
+  const size_t members = list.scan.selection.members();
+  if (numbers.size() != u128{part.found} * members) return false;
+  const size_t stride = (part.found / 256 + 1) * members;
+  for (size_t i = stride; i < numbers.size(); i += stride) {
+    if (numbers[i - stride] >= numbers[i]) return false;
+  }
+  return encloses(part.range, {numbers.front(), numbers[numbers.size() - members]});
 }
 
-bool ascends_in_range(const PartOf<uint64_t>& part) {
-  const std::span<const uint64_t> starts = part.payload.items;
-  return starts.size() == part.found && encloses(part.range, {starts.front(), starts.back()}) &&
-         std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end();
+bool ascends_in_range(const PartOf<char>& part, const TextList& list) {
+  const std::string_view lines(part.payload.items.data(), part.payload.items.size());
+  const uint64_t first_start = list.line.first_number(lines);
+  return first_start != 0 &&
+         encloses(part.range, {first_start, list.line.last_number(lines) - list.scan.selection.reach()});
 }
 
-// Reading every line would take longer than making it. The kernel has checked that they ascend.
-bool ascends_in_range(const PartOf<char>& part) {
-  const auto number_at = [](std::string_view line) {
-    uint64_t n = 0;
-    std::from_chars(line.data(), line.data() + line.size(), n);
-    return n;
-  };
-  const std::string_view text(part.payload.items.data(), part.payload.items.size());
-  return text.ends_with('\n') &&
-         encloses(part.range,
-                  {number_at(text), number_at(text.substr(text.rfind('\n', text.size() - 2) + 1))});
+std::span<const uint64_t> first_matches(std::span<const uint64_t> numbers, uint64_t count,
+                                        const NumberList& list) {
+  return numbers.first(count * list.scan.selection.members());
 }
 
-std::span<const uint64_t> first_matches(std::span<const uint64_t> starts, uint64_t count) {
-  return starts.first(count);
+std::span<const char> first_matches(std::span<const char> lines, uint64_t count, const TextList& list) {
+  return list.line.first_lines({lines.data(), lines.size()}, count);
 }
 
-std::span<const char> first_matches(std::span<const char> lines, uint64_t count) {
-  size_t size = 0;
-  for (; count != 0; --count) size = std::string_view(lines.data(), lines.size()).find('\n', size) + 1;
-  return lines.first(size);
+PayloadOf<uint64_t> members_of(const PayloadOf<uint64_t>& starts, const Selection& selection) {
+  if (selection.members() == 1) return starts;
+  std::vector<uint64_t> members;
+  members.reserve(starts.items.size() * selection.members());
+  for (const uint64_t start : starts.items) {
+    for (const uint32_t offset : selection.pattern_at(start)) members.push_back(start + offset);
+  }
+  return members;
 }
 
 }  // namespace
 
 template <typename Item>
+uint64_t Listing<Item>::bytes_per_match(uint64_t start) const {
+  return kAsText ? line.line_size(decimal_digits(start)) : scan.selection.members() * sizeof start;
+}
+
+template <typename Item>
 uint64_t Listing<Item>::chunk_for_bytes(uint64_t position, uint64_t bytes) const {
-  return span_for_bytes(bytes, scan.selection.spacing(position), bytes_per_match<Item>(position));
+  return span_for_bytes(bytes, scan.selection.spacing(position), bytes_per_match(position));
+}
+
+template <typename Item>
+PayloadOf<Item> Listing<Item>::items_of(const PayloadOf<uint64_t>& starts) const {
+  if constexpr (kAsText) {
+    return format_lines(members_of(starts, scan.selection).items, line);
+  } else {
+    return members_of(starts, scan.selection);
+  }
 }
 
 template <typename Item>
 void Listing<Item>::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const {
   PartBuffer<uint64_t> buffer(starts, [&](const PartOf<uint64_t>& part) {
-    if constexpr (kAsText) {
-      sink.emit({part.range, part.found, format_lines(part.payload.items, scan.selection)});
-    } else {
-      sink.emit(part);
-    }
+    sink.emit({part.range, part.found, items_of(part.payload)});
   });
   matches.for_each(starts, [&](uint64_t start) { buffer.add(start, start); });
   buffer.finish();
@@ -65,18 +76,29 @@ void Listing<Item>::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item>
 
 template <typename Item>
 Listing<Item>::OnDevice::OnDevice(const Listing& listing, DeviceSieve& sieve)
-    : sieve_(sieve),
+    : listing_(listing),
+      sieve_(sieve),
       queue_(sieve.queue()),
       part_bytes_(std::min(8 * kMiB, queue_.memory_budget() / 16)),
       tiles_(queue_) {
-  ASSERT(!kAsText || listing.scan.selection.members() == 1);
+  if (!kAsText) return;
+  ASSERT(listing.line.members() == listing.scan.selection.members());
+  std::string texts;
+  std::vector<uint32_t> ends;
+  for (const std::string& text : listing.line.texts) ends.push_back(narrow((texts += text).size()));
+  queue_.upload(texts_, texts);
+  queue_.upload(text_ends_, ends);
 }
 
 template <typename Item>
 void Listing<Item>::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
+  const uint64_t reach = listing_.scan.selection.reach();
   walk(starts, [&](Range rest) {
-    // The kernel writes lines of one length.
-    if (kAsText) rest.last = std::min(rest.last, last_with_same_digits(rest.first));
+    // The kernel writes lines of one length, so neither the first member nor the last may gain a digit.
+    if (kAsText) {
+      rest.last = std::min(
+          {rest.last, last_with_same_digits(rest.first), last_with_same_digits(rest.first + reach) - reach});
+    }
     sieve_.for_each_window(rest, [&](const Planes& window) { emit_window(window, sink); });
     return rest.last;
   });
@@ -85,7 +107,7 @@ void Listing<Item>::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
 template <typename Item>
 void Listing<Item>::OnDevice::emit_window(const Planes& window, SinkOf<Item> sink) {
   tiles_.count(window);
-  const uint64_t most_matches = part_bytes_ / bytes_per_match<Item>(window.range.first);
+  const uint64_t most_matches = part_bytes_ / listing_.bytes_per_match(window.range.first);
   walk({0, tiles_.tiles() - 1}, [&](Range rest) {
     Range tiles{rest.first, rest.first};
     while (tiles.last < rest.last && tiles_.matches_in({tiles.first, tiles.last + 1}) <= most_matches)
@@ -101,45 +123,71 @@ void Listing<Item>::OnDevice::emit_window(const Planes& window, SinkOf<Item> sin
 template <typename Item>
 PayloadOf<Item> Listing<Item>::OnDevice::fetch(const Planes& window, Range tiles) {
   const uint32_t count = tiles_.matches_in(tiles);
-  const uint64_t bytes_each = bytes_per_match<Item>(window.range.first);
+  if (count == 0) return {};
+  const uint64_t bytes_each = listing_.bytes_per_match(window.range.first);
   const uint64_t bytes = count * bytes_each;
   // Two sizes only, so that buffers are used again and again.
   const uint64_t capacity = std::max(bytes, bytes <= 256 * kKiB ? 256 * kKiB : part_bytes_);
   ASSERT(capacity <= kMax32);
   queue_.reserve(offsets_, std::max<uint64_t>(capacity / sizeof(uint32_t), count));
   queue_.reserve(output_, capacity / sizeof(Item));
-  queue_.launch(tiles_.grid(width(tiles)), kernels::extract_offsets{.planes = window.words,
-                                                                    .rows = window.rows(),
-                                                                    .first_tile = tiles.first,
-                                                                    .starts = tiles_.starts_on_device(),
-                                                                    .offsets = offsets_});
-  if constexpr (kAsText) {
-    queue_.launch(queue_.grid_for(count), kernels::write_lines{.base = window.base,
-                                                               .offsets = offsets_,
-                                                               .count = count,
-                                                               .digits = bytes_each - 1,
-                                                               .text = output_});
-  } else {
-    queue_.launch(
-        queue_.grid_for(count),
-        kernels::write_numbers{.base = window.base, .offsets = offsets_, .count = count, .numbers = output_});
+  queue_.launch(for_tiles(width(tiles), 1e5), kernels::extract_offsets{.planes = window.words,
+                                                                       .rows = window.rows(),
+                                                                       .first_tile = tiles.first,
+                                                                       .starts = tiles_.starts_on_device(),
+                                                                       .offsets = offsets_});
+  // Just below a power of ten, a few matches have members of unlike lengths.
+  if (listing_.bytes_per_match(window.range.first + listing_.scan.selection.reach()) != bytes_each) {
+    std::vector<uint64_t> starts;
+    for (const uint32_t offset : queue_.download(offsets_, count)) starts.push_back(window.base + offset);
+    require_result(std::ranges::is_sorted(starts), window.range, "does not ascend within that range");
+    return listing_.items_of(starts);
   }
+  write_items(window, count);
   // A small part in a large buffer would escape the bound on waiting memory.
   if (bytes < part_bytes_ / 8) return queue_.download(output_, bytes / sizeof(Item));
   return queue_.read_pinned(output_, bytes / sizeof(Item), capacity / sizeof(Item));
 }
 
 template <typename Item>
+void Listing<Item>::OnDevice::write_items(const Planes& window, uint32_t count) {
+  const Selection& selection = listing_.scan.selection;
+  const opencl::Work work =
+      opencl::for_items(count, 2 * static_cast<double>(listing_.bytes_per_match(window.range.first)));
+  if constexpr (kAsText) {
+    queue_.launch(work, kernels::write_lines{.base = window.base,
+                                             .offsets = offsets_,
+                                             .member_offsets = sieve_.table().member_offsets,
+                                             .patterns = selection.patterns.size(),
+                                             .members = selection.members(),
+                                             .digits = decimal_digits(window.range.first),
+                                             .texts = texts_,
+                                             .text_ends = text_ends_,
+                                             .lines = output_});
+  } else {
+    queue_.launch(work, kernels::write_numbers{.base = window.base,
+                                               .offsets = offsets_,
+                                               .member_offsets = sieve_.table().member_offsets,
+                                               .patterns = selection.patterns.size(),
+                                               .members = selection.members(),
+                                               .numbers = output_});
+  }
+}
+
+template <typename Item>
 bool ListConsumer<Item>::take(const PartOf<Item>& part) {
-  if (scan_.selection.is_every_prime()) require_possible_count(part.range, part.found);
+  const Selection& selection = listing_.scan.selection;
+  if (selection.is_every_prime()) require_possible_count(part.range, part.found);
   if (part.found == 0) return true;
-  require_result(ascends_in_range(part), part.range, "does not ascend within that range");
+  require_result(ascends_in_range(part, listing_), part.range, "does not ascend within that range");
   Listed& listed = this->state_;
   const uint64_t taken = std::min(part.found, limit_ - listed.found);
   const std::span<const Item> items =
-      taken < part.found ? first_matches(part.payload.items, taken) : part.payload.items;
-  receive_(items);
-  if constexpr (!Listing<Item>::kAsText) listed.last_start = items.empty() ? listed.last_start : items.back();
+      taken < part.found ? first_matches(part.payload.items, taken, listing_) : part.payload.items;
+  receive_(items, listed.found);
+  if constexpr (!Listing<Item>::kAsText) {
+    if (!items.empty()) listed.last_start = items[items.size() - selection.members()];
+  }
   listed.found += taken;
   return listed.found < limit_;
 }

@@ -4,13 +4,14 @@
 #include "runtime/consumer.hpp"
 #include "scan/host_scan.hpp"
 #include "scan/listing.cl.hpp"
+#include "scan/listing/decimal.hpp"
 #include "scan/scan.hpp"
 #include "sieve/device/device_sieve.hpp"
 #include "sieve/device/tile_counts.hpp"
 
 namespace gpuprimes {
 
-/// A part's items are its matches' starts in ascending order: as numbers, or as decimal lines.
+/// A part's items are its matches in ascending order: each member as a number, or each match as a line.
 template <typename ItemType>
 struct Listing {
   using Item = ItemType;
@@ -18,17 +19,20 @@ struct Listing {
   class OnDevice;
 
   Scan scan;
+  LineTexts line{};  ///< Only for text.
 
   void fields(auto& words) {
-    words(scan);
-    words.require(!kAsText || scan.selection.members() == 1);
+    words(scan, line);
+    words.require(!kAsText || line.members() == scan.selection.members());
   }
-  [[nodiscard]] Demands demands() const { return {}; }
+  [[nodiscard]] Demands demands() const { return {.streams = true}; }
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;
   void reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const;
+
+  [[nodiscard]] uint64_t bytes_per_match(uint64_t start) const;
+  [[nodiscard]] PayloadOf<Item> items_of(const PayloadOf<uint64_t>& starts) const;
 };
 using NumberList = Listing<uint64_t>;
-/// For single primes only.
 using TextList = Listing<char>;
 
 template <typename ItemType>
@@ -42,12 +46,16 @@ class Listing<ItemType>::OnDevice {
  private:
   void emit_window(const Planes& window, SinkOf<Item> sink);
   PayloadOf<Item> fetch(const Planes& window, Range tiles);
+  void write_items(const Planes& window, uint32_t count);
 
+  const Listing& listing_;
   DeviceSieve& sieve_;
   opencl::Queue& queue_;
   uint64_t part_bytes_;
   TileCounts tiles_;
   opencl::Buffer<uint32_t> offsets_;
+  opencl::Buffer<char> texts_;
+  opencl::Buffer<uint32_t> text_ends_;
   opencl::Buffer<Item> output_;
 };
 
@@ -61,17 +69,18 @@ struct Listed {
 template <typename Item>
 class ListConsumer final : public ConsumerOf<Item, Listed> {
  public:
-  using Receive = std::function<void(std::span<const Item>)>;
+  /// Also hears how many matches came before.
+  using Receive = std::function<void(std::span<const Item>, uint64_t earlier)>;
 
-  ListConsumer(const Scan& scan, uint64_t limit, Receive receive)
-      : scan_(scan), limit_(limit), receive_(std::move(receive)) {}
+  ListConsumer(const Listing<Item>& listing, uint64_t limit, Receive receive)
+      : listing_(listing), limit_(limit), receive_(std::move(receive)) {}
   [[nodiscard]] Listed listed() const { return this->state_; }
 
  private:
   bool take(const PartOf<Item>& part) override;
   [[nodiscard]] bool fits(const Listed& saved) const override { return saved.found <= limit_; }
 
-  const Scan& scan_;
+  const Listing<Item>& listing_;
   uint64_t limit_;
   Receive receive_;
 };

@@ -75,7 +75,7 @@ void Tally::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) c
     walk(part, [&](Range rest) {
       const Range in_interval = first_intervals(*this, rest, 1);
       if (classes == 1 && !with_sums) {
-        intervals.counts(interval)[0] = matches.count(in_interval);
+        intervals.counts(interval)[0] = matches.count(in_interval, step == 0 || step >= kWideStep);
       } else {
         const u128 sum = count_by_class(matches, in_interval, intervals.counts(interval));
         intervals.set_sum(interval, with_sums ? sum : 0);
@@ -91,6 +91,51 @@ void Tally::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
   emit_parts(tally_, starts, sink, [&](Range part) { return add_up(part); });
 }
 
+void Tally::OnDevice::add_planes(const Planes& planes, Range part) {
+  ASSERT(tally_.classes <= MOST_CLASSES && planes.word_count() * 32 <= kMax32);
+  opencl::Queue& queue = sieve_.queue();
+  const uint64_t intervals = tally_.intervals_in(part);
+  const bool column_is_one_class = ROW_WORDS * planes.wheel % tally_.classes == 0;
+  const uint64_t period = tally_.classes / std::gcd(tally_.classes, ROW_BITS * planes.wheel);
+  // A work-item then looks at 32 classes, which pays if its words hold more matches than that.
+  if (intervals == 1 && !column_is_one_class && 4 * period <= planes.rows()) {
+    const uint64_t runs = planes.plane_count * divide_up(planes.rows(), RUN_PERIODS * period);
+    const uint64_t words_each = std::min(planes.rows() / period, RUN_PERIODS);
+    queue.launch(opencl::for_items(runs * period * ROW_WORDS, static_cast<double>(200 + 6 * words_each)),
+                 kernels::tally_by_period{.planes = planes.words,
+                                          .plane_table = sieve_.table().on_device,
+                                          .first_plane = planes.first_plane,
+                                          .rows = planes.rows(),
+                                          .base = planes.base,
+                                          .wheel = planes.wheel,
+                                          .classes = tally_.classes,
+                                          .period = period,
+                                          .with_sums = tally_.with_sums,
+                                          .totals = totals_});
+    return;
+  }
+  // This wraps below zero for an early interval, and the kernel's subtraction wraps back.
+  const uint64_t interval_origin =
+      tally_.interval_of(part.first) * tally_.step + 1 - tally_.scan.selection.reach();
+  ASSERT(intervals == 1 || part.last - interval_origin <= kMax32);
+  const bool by_words = column_is_one_class && (intervals == 1 || tally_.step > 8 * ROW_BITS * planes.wheel);
+  const uint64_t block_words = std::min<uint64_t>(planes.rows(), BLOCK_ROWS) * ROW_WORDS;
+  queue.launch(opencl::for_groups(planes.plane_count * divide_up(planes.rows(), BLOCK_ROWS),
+                                  static_cast<double>(block_words) * (by_words ? 4 : 80)),
+               kernels::tally{.planes = planes.words,
+                              .plane_table = sieve_.table().on_device,
+                              .first_plane = planes.first_plane,
+                              .rows = planes.rows(),
+                              .base = planes.base,
+                              .wheel = planes.wheel,
+                              .classes = tally_.classes,
+                              .interval_origin = interval_origin,
+                              .step = intervals == 1 ? 0 : tally_.step,
+                              .intervals = intervals,
+                              .with_sums = tally_.with_sums,
+                              .totals = totals_});
+}
+
 std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
   opencl::Queue& queue = sieve_.queue();
   const uint64_t intervals = tally_.intervals_in(part);
@@ -98,27 +143,7 @@ std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
   queue.zero(totals_, words);
   const bool one_total = intervals == 1 && tally_.classes == 1;
   if (!one_total || !sieve_.try_total(part, tally_.with_sums ? TOTAL_COUNT_AND_SUM : TOTAL_COUNT, totals_)) {
-    // This wraps below zero for an early interval, and the kernel's subtraction wraps back.
-    const uint64_t interval_origin =
-        tally_.interval_of(part.first) * tally_.step + 1 - tally_.scan.selection.reach();
-    sieve_.for_each_window(part, [&](const Planes& planes) {
-      ASSERT(tally_.classes <= MOST_CLASSES && planes.word_count() * 32 <= kMax32);
-      ASSERT(intervals == 1 || part.last - interval_origin <= kMax32);
-      const kernels::tally call{.planes = planes.words,
-                                .plane_table = sieve_.table().on_device,
-                                .first_plane = planes.first_plane,
-                                .plane_count = planes.plane_count,
-                                .rows = planes.rows(),
-                                .base = planes.base,
-                                .wheel = planes.wheel,
-                                .classes = tally_.classes,
-                                .interval_origin = interval_origin,
-                                .step = intervals == 1 ? 0 : tally_.step,
-                                .intervals = intervals,
-                                .with_sums = tally_.with_sums,
-                                .totals = totals_};
-      queue.launch(queue.grid_for(planes.word_count() / ROW_WORDS), call);
-    });
+    sieve_.for_each_window(part, [&](const Planes& planes) { add_planes(planes, part); });
   }
   return queue.download(totals_, words);
 }

@@ -71,6 +71,7 @@ class Tally::OnDevice {
 
  private:
   std::vector<uint64_t> add_up(Range part);
+  void add_planes(const Planes& planes, Range part);
 
   const Tally& tally_;
   DeviceSieve& sieve_;

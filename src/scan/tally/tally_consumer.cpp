@@ -7,10 +7,19 @@
 namespace gpuprimes {
 
 TallyConsumer::TallyConsumer(const Tally& tally, bool report_sums, Receive receive)
-    : tally_(tally), report_sums_(report_sums), receive_(std::move(receive)) {
+    : tally_(tally),
+      origin_(tally.scan.range.first),
+      report_sums_(report_sums),
+      receive_(std::move(receive)) {
   if (tally.step != 0)
     state_.multiples_done = (std::max<uint64_t>(tally.scan.range.first, 1) - 1) / tally.step;
   state_.counts.resize(tally.classes);
+}
+
+void TallyConsumer::go_on_from(uint64_t origin, const TallyState& earlier) {
+  require_state(fits(earlier));
+  origin_ = origin;
+  state_ = {state_.multiples_done, earlier.found, earlier.sum, earlier.counts};
 }
 
 bool TallyConsumer::take(const PartOf<Item>& part) {
@@ -21,7 +30,7 @@ bool TallyConsumer::take(const PartOf<Item>& part) {
   state_.found += part.found;
   if (tally_.scan.selection.is_every_prime()) {
     require_possible_count(part.range, part.found);
-    require_possible_count({tally_.scan.range.first, part.range.last}, state_.found);
+    require_possible_count({origin_, part.range.last}, state_.found);
   }
 
   const TallyIntervals<const uint64_t> intervals(tally_, part.payload.items);
@@ -36,12 +45,12 @@ bool TallyConsumer::take(const PartOf<Item>& part) {
   return true;
 }
 
-uint64_t TallyConsumer::finish() {
+TallyState TallyConsumer::finish() {
   const uint64_t last = tally_.scan.range.last;
   report_multiples_through(last);
   if (tally_.step == 0 || last == 0 || last % tally_.step != 0) report(last);
   flush();
-  return state_.found;
+  return state_;
 }
 
 void TallyConsumer::report_multiples_through(uint64_t x) {

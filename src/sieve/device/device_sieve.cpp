@@ -1,6 +1,7 @@
 #include "sieve/device/device_sieve.hpp"
 
 #include "math/roots.hpp"
+#include "sieve/device/first_use.hpp"
 #include "sieve/device/sieve_program.hpp"
 #include "sieve/refine.cl.hpp"
 
@@ -27,7 +28,7 @@ uint64_t DeviceSieve::local_limit(uint64_t last) const {
 }
 
 bool DeviceSieve::try_total(Range range, uint32_t totals_wanted, const opencl::Buffer<uint64_t>& totals) {
-  if (needs_refining() || job_.needs_large_primes(range.last)) return false;
+  if (job_.needs_refining() || job_.needs_large_primes(range.last)) return false;
   // This keeps the number of segments within 32 bits, however short they are.
   for_each_piece(range, uint64_t{1} << 42U, [&](Range piece) {
     segments_.run(segments_.lay_out(piece, table_), table_, kMax32, totals_wanted, totals);
@@ -43,26 +44,27 @@ void DeviceSieve::fill(Planes& planes) {
 
   if (job_.needs_large_primes(planes.range.last)) {
     if (!large_primes_) {
+      build_large_primes(queue_.device(), job_);
       const uint64_t most_bytes =
           std::min(job_.memory_budget / 8 * 3, queue_.device().found().largest_allocation);
       large_primes_.emplace(queue_, segments_, limit, square_root(job_.expected_last), most_bytes);
     }
     large_primes_->cross_off(planes, table_, job_.selection);
   }
-  if (!needs_refining()) return;
+  if (!job_.needs_refining()) return;
   const kernels::refine call{.planes = planes.words,
                              .plane_table = table_.on_device,
                              .first_plane = planes.first_plane,
-                             .plane_count = planes.plane_count,
                              .rows = planes.rows(),
                              .base = planes.base,
                              .wheel = planes.wheel,
                              .modulus = job_.selection.modulus,
                              .residue = job_.selection.residue,
-                             .test = job_.test,
+                             .first_tested = job_.test ? 0 : table_.sieved_members,
                              .member_offsets = table_.member_offsets,
                              .members = table_.members};
-  queue_.launch(queue_.grid_for(planes.word_count()), call);
+  // Each survivor of the small primes takes a test, and if it is prime six more.
+  queue_.launch(opencl::for_items(planes.word_count(), job_.test ? 6e3 : 100), call);
 }
 
 Planes DeviceSieve::window(Range range) {
@@ -72,9 +74,19 @@ Planes DeviceSieve::window(Range range) {
   return planes;
 }
 
+// With a large wheel a long pattern has few planes, which then need several segments each to fill the device.
+uint64_t DeviceSieve::windows_at_once() const {
+  if (job_.program.wheel == kWheel) return 1;
+  const uint64_t segments =
+      std::min(4 * queue_.device().compute_units(),
+               job_.window_budget(queue_.device()) / (job_.program.shape.segment_rows * ROW_BYTES));
+  return std::max<uint64_t>(segments / table_.entries.size(), 1);
+}
+
 void DeviceSieve::for_each_window(Range range, const std::function<void(const Planes&)>& visit) {
   walk(range, [&](Range rest) {
-    const Planes all = segments_.lay_out(prefix(rest, window_span(rest.first)), table_);
+    const uint64_t span = window_span(rest.first) * windows_at_once();
+    const Planes all = segments_.lay_out(prefix(rest, span), table_);
     uint64_t batch = all.plane_count;
     if (all.wheel != kWheel) {
       const uint64_t units = queue_.device().compute_units();

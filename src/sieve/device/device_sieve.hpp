@@ -29,7 +29,7 @@ class DeviceSieve {
   void for_each_window(Range range, const std::function<void(const Planes&)>& visit);
 
  private:
-  [[nodiscard]] bool needs_refining() const { return job_.test || job_.selection.modulus != 1; }
+  [[nodiscard]] uint64_t windows_at_once() const;
   [[nodiscard]] uint64_t local_limit(uint64_t last) const;
   void fill(Planes& planes);
 

@@ -1,5 +1,6 @@
 #include "sieve/device/large_primes.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "math/roots.hpp"
@@ -42,7 +43,7 @@ void LargePrimes::cross_off(const Planes& window, const PlaneTable& table, const
         if (entry != 0 && entry >> PATTERN_SHIFT == pattern)
           residues |= 1U << (entry % (1U << PATTERN_SHIFT));
       }
-      for (const uint32_t offset : selection.patterns[pattern])
+      for (const uint32_t offset : std::span(selection.patterns[pattern]).first(table.sieved_members))
         cross_off_member(window, offset, residues, slice.last);
     }
   });
@@ -52,33 +53,42 @@ void LargePrimes::cross_off_member(const Planes& window, uint64_t member_offset,
                                    uint64_t largest_prime) {
   const opencl::Device& device = queue_.device();
   const SieveSizes& sizes = sieve_sizes(device);
-  const uint64_t group_size = std::min(sizes.large_group_size, device.largest_group());
   const uint64_t rows = (largest_prime - primes_.base) / ROW_SPAN + 1;
   // With few primes, smaller shares are needed to fill a GPU.
   const bool one_word = rows * QUARTETS_PER_ROW < device.compute_units() * sizes.large_items_to_fill_unit;
   const uint64_t span = window.range.last - window.base + 1;
   const uint64_t ways = sizes.large_always_interleaved || largest_prime > 2 * span ? 16 : 1;
-  const uint64_t groups = divide_up(rows * QUARTETS_PER_ROW * (one_word ? 4 : 1), ways * group_size) * ways;
-  const uint64_t groups_per_launch = device.compute_units() * sizes.large_groups_per_unit;
+  const uint64_t shares_per_row = QUARTETS_PER_ROW * (one_word ? 4 : 1);
+  const uint64_t blocks = divide_up(rows * shares_per_row, ways * sizes.large_block_shares) * ways;
   const uint64_t low = window.base + member_offset;
   ASSERT(window.wheel == kWheel && span <= uint64_t{1} << 31U && low % 2 == 0);
-  for_each_piece({0, groups - 1}, groups_per_launch, [&](Range launch) {
-    const kernels::cross_off_large call{.sieving = primes_.words,
-                                        .sieving_base = primes_.base,
-                                        .sieving_rows = primes_.rows(),
-                                        .one_word = one_word,
-                                        .largest_prime = largest_prime,
-                                        .first_group = launch.first,
-                                        .all_groups = groups,
-                                        .ways = ways,
-                                        .low = low,
-                                        .span = span,
-                                        .phase = low % SKIPPED_PRIMES_PRODUCT,
-                                        .residues = residues,
-                                        .planes = window.words,
-                                        .rows = window.rows()};
-    queue_.launch({width(launch), group_size}, call);
-  });
+  const kernels::cross_off_large call{.sieving = primes_.words,
+                                      .sieving_base = primes_.base,
+                                      .sieving_rows = primes_.rows(),
+                                      .one_word = one_word,
+                                      .largest_prime = largest_prime,
+                                      .block_shares = sizes.large_block_shares,
+                                      .blocks = blocks,
+                                      .ways = ways,
+                                      .low = low,
+                                      .span = span,
+                                      .phase = low % SKIPPED_PRIMES_PRODUCT,
+                                      .residues = residues,
+                                      .planes = window.words,
+                                      .rows = window.rows()};
+
+  // Every prime costs a division, and the least ones have nearly all the multiples.
+  const double block_span =
+      static_cast<double>(sizes.large_block_shares * ROW_SPAN) / static_cast<double>(shares_per_row);
+  const double least = static_cast<double>(primes_.range.first);
+  const auto cost_before = [&](uint64_t unit) {
+    const double numbers = static_cast<double>(unit) * block_span;
+    return 0.5 * numbers +
+           0.1 * static_cast<double>(span) * std::log1p(numbers / static_cast<double>(ways) / least);
+  };
+  opencl::Work work = opencl::for_groups(blocks, 0, sizes.large_block_shares);
+  work.cost_before = cost_before;
+  queue_.launch(work, call);
 }
 
 }  // namespace gpuprimes

@@ -3,8 +3,11 @@
 namespace gpuprimes {
 
 PlaneTable::PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& selection)
-    : members(narrow(selection.members())), reach(selection.reach()) {
+    : members(narrow(selection.members())),
+      sieved_members(std::min(members, kMostSievedMembers)),
+      reach(selection.reach()) {
   ASSERT(wheel >> PATTERN_SHIFT == 0);
+  ASSERT(sieved_members == members || selection.patterns.size() == 1);  // the sieve finds a pattern by them
   std::vector<bool> coprime(wheel, true);
   for (const uint32_t prime : {2U, 3U, 5U, 7U, 11U, 13U}) {
     for (uint32_t multiple = 0; wheel % prime == 0 && multiple < wheel; multiple += prime)

@@ -21,6 +21,8 @@ void cut_at_first_device_number(Range chunk, const Visit& visit) {
   });
 }
 
+inline constexpr uint32_t kMostSievedMembers = 8;
+
 /// One row of each of wheel 30's planes.
 inline constexpr uint64_t kEightRowsBytes = 8 * ROW_BYTES;
 
@@ -33,6 +35,8 @@ struct PlaneTable {
   opencl::Buffer<uint32_t> on_device;
   opencl::Buffer<uint32_t> member_offsets;
   uint32_t members;
+  /// So few matches are left after these that testing the others is faster. It also keeps a segment short.
+  uint32_t sieved_members;
   uint64_t reach;
 };
 

@@ -43,9 +43,10 @@ void SegmentSieve::extend_table(uint64_t limit) {
                                               [&](uint32_t prime) { return program_.wheel % prime != 0; }));
   queue_.upload(plain_primes_, primes_);
   queue_.reserve(table_, primes_.size());
+  queue_.reserve(brief_table_, primes_.size());
   queue_.launch(
-      queue_.grid_for(primes_.size()),
-      kernels::make_sieving_primes{.primes = plain_primes_, .count = primes_.size(), .table = table_},
+      opencl::for_items(primes_.size(), 150),
+      kernels::make_sieving_primes{.primes = plain_primes_, .table = table_, .brief_table = brief_table_},
       program_.program);
   queue_.confirm_launches();
   primes_limit_ = limit;
@@ -88,10 +89,11 @@ void SegmentSieve::run(const Planes& planes, const PlaneTable& table, uint64_t l
         .first_plane = planes.first_plane,
         .plane_count = planes.plane_count,
         .member_offsets = table.member_offsets,
-        .members = table.members,
+        .members = table.sieved_members,
         .rows = planes.segment_rows,
         .first_segment = launch.first,
         .primes = table_,
+        .brief_primes = brief_table_,
         .group_end = tier_end(shape.group_limit),
         .team_end = tier_end(shape.team_limit),
         .item_end = tier_end(std::max<uint64_t>(shape.segment_rows * ROW_BITS, shape.team_limit)),
@@ -100,7 +102,10 @@ void SegmentSieve::run(const Planes& planes, const PlaneTable& table, uint64_t l
         .plane_rows = planes.words.handle ? planes.rows() : 0,
         .totals = totals,
         .totals_wanted = totals_wanted};
-    queue_.launch({width(launch), shape.group_size}, call, program_.program);
+    const uint64_t steps = table.sieved_members * (segment_bits + 4 * uint64_t{primes_up_to(reached)});
+    opencl::Work work = opencl::for_groups(width(launch), static_cast<double>(steps));
+    work.exact_group = shape.group_size;
+    queue_.launch(work, call, program_.program);
   });
 }
 

@@ -17,6 +17,12 @@ static_assert(kMostTeamLimit < STAGED_PRIME_LIMIT);
 constexpr uint64_t kSpareLocalBytes = 256;  // the kernel's counters, and alignment
 constexpr uint64_t kCpuSegmentBytes = 130 * kKiB;
 
+// A compute unit hides its waits only behind many work-items. Where groups are small, as AMD's are, it
+// needs room for two of them.
+uint64_t share_of_local_memory(uint64_t reported, uint32_t group_size) {
+  return std::min(reported, std::max<uint64_t>(32 * kKiB, 96 * uint64_t{group_size}));
+}
+
 // A good shape for a group of this size with this much local memory.
 SieveShape shape_for(const opencl::Device& device, uint32_t group_size, uint64_t local_bytes) {
   const uint32_t most_rows = narrow(std::min<uint64_t>(local_bytes / ROW_BYTES, kMostRows));
@@ -29,7 +35,8 @@ SieveShape shape_for(const opencl::Device& device, uint32_t group_size, uint64_t
   shape.segment_rows = std::min(narrow((local_bytes - shape.local_bytes()) / ROW_BYTES), kMostRows);
   if (shape.segment_rows > 64) shape.segment_rows -= shape.segment_rows % 32;
   shape.local_limit = std::max(shape.segment_rows * 4608, kLeastLocalLimit);
-  shape.window_bytes = narrow(device.traits().atomic_cache_bytes);
+  shape.window_is_guess = device.traits().atomic_cache_bytes == 0;
+  shape.window_bytes = narrow(shape.window_is_guess ? 8 * kMiB : device.traits().atomic_cache_bytes);
   shape.groups = narrow(device.compute_units() * sieve_sizes(device).segments_per_unit);
   shape.inline_ptx = device.traits().inline_ptx;
   return shape;
@@ -45,7 +52,10 @@ bool SieveShape::is_sound() const {
          groups <= opencl::kMostGroups;
 }
 
-uint32_t SieveShape::staged_primes() const { return narrow(small_primes({7, team_limit}).size()); }
+uint32_t SieveShape::staged_primes() const {
+  static const std::vector<uint32_t> primes = small_primes({7, kMostTeamLimit});
+  return narrow(static_cast<uint64_t>(std::ranges::upper_bound(primes, team_limit) - primes.begin()));
+}
 
 uint64_t SieveShape::local_bytes() const {
   return segment_rows * ROW_BYTES + staged_primes() * sizeof(uint32_t) + kSpareLocalBytes;
@@ -77,12 +87,18 @@ std::vector<SieveShape> candidate_shapes(const opencl::Device& device, const ope
     add(shape_for(device, 1, std::min(reported, kCpuSegmentBytes)));
     return shapes;
   }
-  const uint64_t usable = std::min(usable_local_bytes(device), cap);
-  add(shape_for(device, std::min(usable > 64 * kKiB ? 1024U : 512U, device.largest_group()), usable));
-  for (const uint32_t group_size : {512U, 256U, 64U}) {
-    SieveShape portable = shape_for(device, std::min(group_size, device.largest_group()), reported);
-    portable.inline_ptx = false;
-    add(portable);
+  if (device.traits().static_local_bytes != 0) {
+    const uint64_t usable = std::min(usable_local_bytes(device), cap);
+    add(shape_for(device, std::min(usable > 64 * kKiB ? 1024U : 512U, device.largest_group()), usable));
+  }
+  for (const bool inline_ptx : {device.traits().inline_ptx, false}) {
+    for (const uint32_t most : {512U, 256U, kSmallestUsualGroup, 16U, 1U}) {
+      const uint32_t group_size = std::min(most, device.largest_group());
+      SieveShape shape = shape_for(device, group_size, share_of_local_memory(reported, group_size));
+      shape.inline_ptx = inline_ptx;
+      add(shape);
+      if (inline_ptx) break;
+    }
   }
   return shapes;
 }

@@ -18,6 +18,7 @@ struct SieveShape {
   uint32_t window_bytes = 0;  ///< The bitmap in global memory that those last primes are marked in.
   uint32_t groups = 0;        ///< In one launch.
   bool inline_ptx = false;
+  bool window_is_guess = false;  ///< Neither tuned nor known for the device, so worth measuring.
 
   friend bool operator==(const SieveShape&, const SieveShape&) = default;
 
@@ -27,6 +28,9 @@ struct SieveShape {
   [[nodiscard]] uint32_t staged_primes() const;
   [[nodiscard]] uint64_t local_bytes() const;
 };
+
+/// Smaller groups are only for a kernel that cannot have these.
+inline constexpr uint32_t kSmallestUsualGroup = 64;
 
 /// The most local memory that a group may use.
 uint64_t usable_local_bytes(const opencl::Device& device);

@@ -1,9 +1,11 @@
 #include "sieve/device/sieve_job.hpp"
 
 #include "math/roots.hpp"
+#include "sieve/device/first_use.hpp"
 #include "sieve/device/profile.hpp"
 #include "sieve/device/sieve_program.hpp"
 #include "sieve/device/sizes.hpp"
+#include "sieve/device/window_size.hpp"
 
 namespace gpuprimes {
 
@@ -51,7 +53,13 @@ SieveJob plan_sieve(const SieveRequest& request, opencl::Device& device, const W
   const std::vector<SieveShape> shapes =
       only ? std::vector{*only}
            : candidate_shapes(device, settings.limits, load_profile(device, settings.warn));
-  job.program = build_sieve(device, shapes, job, job.memory_budget, job.threads);
+  job.program = build_sieve(device, shapes, job, settings);
+  if (job.needs_refining()) build_refine(device, job);
+  if (job.needs_large_primes(job.expected_last)) {
+    build_large_primes(device, job);
+    if (job.program.shape.window_is_guess)
+      job.program.shape.window_bytes = measured_window_bytes(device, job);
+  }
   if (settings.witness) {
     // The same program can run with fewer rows and lower thresholds than it was built for.
     SieveShape& shape = job.program.shape;

@@ -28,6 +28,9 @@ struct SieveJob : SieveRequest {
     job.memory_budget = budget;
     return job;
   }
+  [[nodiscard]] bool needs_refining() const {
+    return test || selection.modulus != 1 || selection.members() > kMostSievedMembers;
+  }
   [[nodiscard]] bool needs_large_primes(uint64_t position) const;
   /// For the planes of one window.
   [[nodiscard]] uint64_t window_budget(const opencl::Device& device) const;
@@ -35,7 +38,7 @@ struct SieveJob : SieveRequest {
   [[nodiscard]] uint64_t window_span(const opencl::Device& device, uint64_t position) const;
 };
 
-/// Builds the sieve's program, with the device's tuned shape or the defaults unless `only` is given.
+/// Builds the sieve's programs, with the device's tuned shape or the defaults unless `only` is given.
 SieveJob plan_sieve(const SieveRequest& request, opencl::Device& device, const WorkerSettings& settings,
                     const std::optional<SieveShape>& only = std::nullopt);
 

@@ -6,7 +6,7 @@ namespace gpuprimes {
 
 /// The first of the shapes that builds and sieves correctly on the device.
 SieveProgram build_sieve(opencl::Device& device, const std::vector<SieveShape>& shapes,
-                         const SieveRequest& request, uint64_t memory_budget, uint64_t threads);
+                         const SieveRequest& request, const WorkerSettings& settings);
 
 /// Up to this root, all sieving primes are marked in local memory.
 uint64_t largest_local_root(const SieveShape& shape, uint64_t memory_budget);

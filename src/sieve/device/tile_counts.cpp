@@ -8,7 +8,7 @@ void TileCounts::count(const Planes& window) {
   const uint64_t tiles = (window.range.last - window.base) / TILE_SPAN + 1;
   ASSERT(window.wheel == kWheel && tiles * TILE_SPAN <= kMax32);
   queue_.reserve(on_device_, tiles + 1);
-  queue_.launch(grid(tiles),
+  queue_.launch(for_tiles(tiles, 4e3),
                 kernels::count_tiles{.planes = window.words, .rows = window.rows(), .counts = on_device_});
   starts_ = queue_.download(on_device_, tiles);
   // These counts size buffers, so an absurd one must stop here.

@@ -5,6 +5,11 @@
 
 namespace gpuprimes {
 
+/// For a kernel that gives each tile a group, with a work-item for each strip.
+inline opencl::Work for_tiles(uint64_t tiles, double cost_each) {
+  return opencl::for_groups(tiles, cost_each, 128);
+}
+
 /// Where each tile's matches start in a window of wheel 30: the first step of putting them in order.
 class TileCounts {
  public:
@@ -20,8 +25,6 @@ class TileCounts {
   }
   /// One more than there are tiles: the last is the window's total.
   [[nodiscard]] const opencl::Buffer<uint32_t>& starts_on_device() const { return on_device_; }
-  /// One group to a tile.
-  [[nodiscard]] opencl::Grid grid(uint64_t tiles) const { return {tiles, queue_.group_size(128)}; }
 
  private:
   opencl::Queue& queue_;

@@ -7,15 +7,11 @@
 namespace gpuprimes {
 namespace {
 
-constexpr uint64_t kNarrowWindow = 2 * kKiB * kWheel;
-
 class SieveSource final : public BitmapSource {
  public:
   explicit SieveSource(uint64_t share) : share_(share) {}
-  // Each window makes all its sieving primes anew, so windows grow with the root.
   [[nodiscard]] uint64_t window(uint64_t position) const override {
-    const uint64_t ideal = std::clamp(square_root(position), 256 * kKiB, 32 * kMiB) * kWheel;
-    return std::clamp(share_, ideal / 8, ideal);
+    return host_sieve_window(position, share_);
   }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
     sieve_range(bitmap, range, kMax64, check_stop);
@@ -62,6 +58,12 @@ class TrialSource final : public BitmapSource {
 };
 
 }  // namespace
+
+// Each window makes all its sieving primes anew, so windows grow with the root.
+uint64_t host_sieve_window(uint64_t position, uint64_t share) {
+  const uint64_t ideal = std::clamp(square_root(position), 256 * kKiB, 32 * kMiB) * kWheel;
+  return std::clamp(share, ideal / 8, ideal);
+}
 
 std::unique_ptr<BitmapSource> make_host_source(Algorithm algorithm, uint64_t share) {
   if (algorithm == Algorithm::trial) return std::make_unique<TrialSource>();

@@ -8,6 +8,12 @@
 
 namespace gpuprimes {
 
+/// How many numbers the test and trial division take at a time.
+inline constexpr uint64_t kNarrowWindow = 2 * kKiB * kWheel;
+
+/// The same for the sieve, on a thread that is to do `share` numbers in all.
+uint64_t host_sieve_window(uint64_t position, uint64_t share);
+
 /// The sieve, the primality test or trial division, on one host thread.
 /// `share` is about how many numbers this thread will get; it keeps one window from taking a whole job.
 std::unique_ptr<BitmapSource> make_host_source(Algorithm algorithm, uint64_t share);

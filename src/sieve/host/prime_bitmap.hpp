@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 #include "core/ranges.hpp"
@@ -28,7 +29,6 @@ class PrimeBitmap {
   [[nodiscard]] size_t size() const { return (range_.last - base_) / kWheel + 1; }
   [[nodiscard]] uint8_t* bytes() { return storage_.data() + kMargin; }
 
-  void insert(uint64_t n) { bytes()[(n - base_) / kWheel] |= kWheelBit[n % kWheel]; }
   void erase(uint64_t n) { bytes()[(n - base_) / kWheel] &= static_cast<uint8_t>(~kWheelBit[n % kWheel]); }
   [[nodiscard]] bool contains(uint64_t n) const {
     if (n < 7) return n == 2 || n == 3 || n == 5;
@@ -41,10 +41,18 @@ class PrimeBitmap {
   /// Ascending. `visit` may erase the number it is given.
   template <typename Visit>
   void for_each(Range within, const Visit& visit) const {
+    for_each_kept(
+        within, [](const uint8_t* /*word*/) { return kMax64; }, visit);
+  }
+
+  /// Above 5, only the primes whose bits are set in `keep(word)`, which is given the first of 8 bytes.
+  template <typename Keep, typename Visit>
+  void for_each_kept(Range within, const Keep& keep, const Visit& visit) const {
     for (const uint64_t prime : kWheelPrimes) {
       if (within.first <= prime && prime <= within.last) visit(prime);
     }
     for_each_word(within, [&](uint64_t word_start, uint64_t bits) {
+      bits &= keep(storage_.data() + kMargin + (word_start - base_) / kWheel);
       for (; bits != 0; bits &= bits - 1)
         visit(word_start + kBitOffsets[static_cast<size_t>(std::countr_zero(bits))]);
     });
@@ -89,6 +97,8 @@ class BitmapSource {
   /// How many numbers it takes at a time around this position.
   [[nodiscard]] virtual uint64_t window(uint64_t position) const = 0;
   virtual void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) = 0;
+  /// The number of primes in a range of any width, if it knows that sooner without a bitmap.
+  virtual std::optional<uint64_t> count(Range /*range*/) { return std::nullopt; }
 };
 
 }  // namespace gpuprimes

@@ -1,0 +1,143 @@
+#include "api/costs.hpp"
+
+#include <cmath>
+
+#include "math/estimates.hpp"
+#include "scan/host_scan.hpp"
+#include "sieve/host/host_sources.hpp"
+
+namespace gpuprimes {
+namespace {
+
+constexpr double kNano = 1e-9;
+constexpr double kPico = 1e-12;
+
+/// The sizes that a scan's costs depend on.
+struct ScanSize {
+  ScanSize(const Selection& selection, const Demands& demands, Range starts)
+      : numbers(static_cast<double>(width(starts))),
+        root(std::sqrt(static_cast<double>(starts.last))),
+        primes(numbers / prime_spacing(starts.last)),
+        matches(numbers / selection.spacing(starts.last)),
+        members(static_cast<double>(selection.members())),
+        visited(demands.only_counts        ? 0
+                : selection.members() == 1 ? primes
+                                           : matches + numbers / 100),
+        written(demands.streams ? matches * members : 0) {}
+
+  /// Of a prime near the end by all the primes up to its root.
+  [[nodiscard]] double trials() const { return primes * root / std::log(root + 2); }
+
+  double numbers;
+  double root;
+  double primes;
+  double matches;
+  double members;
+  double visited;  ///< Primes that the host looks at one by one.
+  double written;  ///< Numbers in the output.
+};
+
+/// Work that comes in windows, of which each thread takes one at a time.
+Seconds in_windows(double numbers, double window, double seconds_each, double set_up_seconds,
+                   uint64_t threads) {
+  const double first = std::min(numbers, window) * seconds_each + set_up_seconds;
+  return {std::max(numbers / window / static_cast<double>(threads), 1.0) * first, first};
+}
+
+// Once a window outgrows the caches, every mark is slower.
+double host_sieve_nanoseconds(double root) { return std::clamp(0.2 * std::log(root + 1) - 2.0, 0.25, 3.0); }
+
+Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& selection, Range starts,
+                uint64_t threads) {
+  const double results_each = kNano * (4 * size.visited + 6 * size.written) / size.numbers;
+  if (algorithm == Algorithm::trial) {
+    return in_windows(size.numbers, kNarrowWindow,
+                      kNano * (3 + 3 * size.trials() / size.numbers) + results_each, kNano * size.root / 2,
+                      threads);
+  }
+  if (algorithm == Algorithm::sieve) {
+    const double window = static_cast<double>(host_sieve_window(starts.last, width(starts) / threads));
+    return in_windows(size.numbers, window, kNano * host_sieve_nanoseconds(size.root) + results_each,
+                      kNano * 0.6 * size.root, threads);
+  }
+  if (selection.modulus < kSparseModulus)
+    return in_windows(size.numbers, kNarrowWindow, kNano * 45, 0, threads);
+  const double modulus = static_cast<double>(selection.modulus);
+  return in_windows(size.numbers, 4096 * modulus, kNano * 130 / modulus, 0, threads);
+}
+
+// A device visits every residue class, whichever is wanted.
+Seconds on_cpu_device(Algorithm algorithm, const ScanSize& size, uint64_t threads) {
+  const double cores = static_cast<double>(threads);
+  const double members = std::sqrt(std::min(size.members, 8.0));
+  if (algorithm == Algorithm::trial) {
+    const double first = 5e-4 + kNano * 4 * size.root;
+    return {first + kNano * ((size.numbers + 0.4 * size.trials()) / cores + 10 * size.visited), first};
+  }
+  if (algorithm == Algorithm::test) return {0.003 + kNano * 60 * size.numbers / size.members / cores, 0.003};
+  const double each = kNano * host_sieve_nanoseconds(size.root) * members / cores;
+  const double first = 0.003 + kNano * size.root * members / cores;
+  return {first + each * size.numbers, first + each * std::min(size.numbers, size.root > 1e7 ? 1e9 : 1e7)};
+}
+
+Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Demands& demands) {
+  const double output = kPico * 350 * size.written;
+  if (algorithm == Algorithm::trial) {
+    const double first = 8e-4 + kNano * 0.5 * size.root;
+    return {first + kPico * (20 * size.numbers + 0.15 * size.trials()) +
+                kNano * 6 * (size.visited + size.written),
+            first};
+  }
+  if (algorithm == Algorithm::test) return {0.002 + kPico * 45 * size.numbers / size.members + output, 0.002};
+  // Without large sieving primes, a pattern leaves most planes out. With them, each member costs a pass.
+  const bool large_primes = size.root > 3e7;
+  const double members = large_primes ? std::min(size.members, 8.0) : 1;
+  const double each = large_primes ? 0.4 + 0.7 * std::pow(size.root / 1e9, 0.4) : 0.08 + size.root / 1e8;
+  const double first = 0.002 + kNano * std::min(size.root, 8e6) + kPico * 2 * size.root * members;
+  const bool in_order = demands.unordered_span == 0;
+  return {first + kPico * (each * members + (in_order ? 0.15 : 0)) * size.numbers + output, first};
+}
+
+// An even sample, since the cost of a number depends on its size.
+template <typename Cost>
+double total_cost(std::span<const uint64_t> numbers, const Cost& cost_of) {
+  const size_t stride = numbers.size() / 61 + 1;
+  double total = 0;
+  for (size_t i = 0; i < numbers.size(); i += stride)
+    total +=
+        cost_of(static_cast<double>(numbers[i])) * static_cast<double>(std::min(stride, numbers.size() - i));
+  return total;
+}
+
+}  // namespace
+
+Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& selection, const Demands& demands,
+                     Range starts, uint64_t threads) {
+  ASSERT(algorithm != Algorithm::automatic && algorithm != Algorithm::gourdon);
+  const ScanSize size(selection, demands, starts);
+  if (machine == Machine::host) return on_host(algorithm, size, selection, starts, threads);
+  return machine == Machine::gpu ? on_gpu(algorithm, size, demands) : on_cpu_device(algorithm, size, threads);
+}
+
+double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads) {
+  const double size = std::pow(static_cast<double>(x), 2.0 / 3);
+  if (machine == Machine::gpu) return 0.007 + kPico * 0.17 * size;
+  const double set_up = machine == Machine::host ? 7e-4 + 1e-4 * static_cast<double>(threads) : 0.01;
+  return set_up + kNano * 0.25 * size / static_cast<double>(threads);
+}
+
+double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {
+  if (machine == Machine::gpu) return 0.002 + kNano * static_cast<double>(numbers.size());
+  return kNano * total_cost(numbers, [](double n) { return 30 + std::log2(n + 1); }) /
+         static_cast<double>(threads);
+}
+
+double factoring_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {
+  // Most numbers end their search at their second largest factor, which grows slowly.
+  const double searches = total_cost(numbers, [](double n) { return std::pow(n / 0x1p64, 0.17); });
+  const double count = static_cast<double>(numbers.size());
+  if (machine == Machine::gpu) return 0.003 + kNano * (30 * count + 50 * searches);
+  return kNano * (120 * count + 18'000 * searches) / static_cast<double>(threads);
+}
+
+}  // namespace gpuprimes

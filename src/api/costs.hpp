@@ -1,0 +1,30 @@
+// How long each algorithm takes for a question, on each kind of machine. The figures were measured on an
+// H100 and on the cores of two servers; `scripts/cliffs` shows where they mislead.
+#pragma once
+
+#include <span>
+
+#include "gpuprimes/options.hpp"
+
+#include "scan/scan.hpp"
+
+namespace gpuprimes {
+
+enum class Machine { host, cpu_device, gpu };
+
+struct Seconds {
+  double total = 0;
+  double until_first_result = 0;  ///< If results are dense.
+};
+
+/// For the matches that start in `starts`, by any algorithm but Gourdon's, with `threads` on the host.
+Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& selection, const Demands& demands,
+                     Range starts, uint64_t threads);
+
+/// For one count of the primes up to x.
+double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads);
+
+double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads);
+double factoring_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads);
+
+}  // namespace gpuprimes

@@ -1,0 +1,54 @@
+#include "scan/first_use.hpp"
+
+#include "runtime/first_use.hpp"
+#include "scan/scan_task.hpp"
+#include "sieve/device/device_trial.hpp"
+
+namespace gpuprimes {
+namespace {
+
+// Between them these launch every kernel of every question, and take each of its ways.
+std::vector<Question> samples() {
+  // Across 2^32, and across a row.
+  const Scan primes{{4'294'950'000, 4'294'990'000}};
+  const Scan triplets{primes.range, Selection::of({.tuplets = 3})};
+  const Scan four_rows{prefix({primes.range.first, kMax64}, 4 * ROW_SPAN)};
+  return {Tally{.scan = four_rows, .with_sums = true, .step = 50'021, .classes = 4},
+          Tally{.scan = primes, .with_sums = true, .classes = 2503},
+          Tally{.scan = four_rows, .with_sums = true, .classes = 256},
+          NumberList{triplets},
+          TextList{triplets, {{"(", ", ", ", ", ")\n"}}},
+          GapHistogram{primes},
+          GapList{primes, 40}};
+}
+
+bool uses(const Question& question, std::string_view file) {
+  return std::visit(
+      [&]<typename Q>(const Q& /*kind*/) { return std::ranges::count(Q::OnDevice::kKernelFiles, file) != 0; },
+      question);
+}
+
+}  // namespace
+
+void build_trial_division(opencl::Device& device, const WorkerSettings& settings) {
+  device.program(DeviceTrial::kKernelFile, [&](const opencl::Program& /*program*/) {
+    // The second has so few candidates for its many divisors that groups share them.
+    for (const Range range : {Range{0, 20'000}, Range{100'000'000'000, 100'000'000'100}})
+      require_agreement(*make_scan_task(NumberList{{range}}), device,
+                        sample_settings(settings, Algorithm::trial));
+    return true;
+  });
+}
+
+void build_reducer(opencl::Device& device, std::string_view file, const WorkerSettings& settings) {
+  device.program(std::string(file), [&](const opencl::Program& /*program*/) {
+    std::vector<Question> questions = samples();
+    std::erase_if(questions, [&](const Question& question) { return !uses(question, file); });
+    ASSERT(!questions.empty());
+    for (const Question& question : questions)
+      require_agreement(*make_scan_task(question), device, sample_settings(settings, Algorithm::sieve));
+    return true;
+  });
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,25 @@
+#include "scan/listing/numbered_lines.hpp"
+
+namespace gpuprimes {
+
+void NumberedLines::write(std::span<const uint64_t> members, uint64_t earlier) {
+  // Few enough that a piece's lines stay in a core's cache.
+  const uint64_t piece_matches = 32 * kKiB / line_.members();
+  while (!members.empty()) {
+    size_t used = 0;
+    for (; used < pieces_.size() && !members.empty(); ++used, earlier += piece_matches) {
+      Piece& piece = pieces_[used];
+      piece.members = members.first(std::min<uint64_t>(members.size(), piece_matches * line_.members()));
+      piece.index = earlier + 1;
+      piece.room.resize(std::max(piece.room.size(), room_for_lines(piece.members, line_, true)));
+      members = members.subspan(piece.members.size());
+    }
+    team_.run(used, [&](uint64_t index) {
+      Piece& piece = pieces_[index];
+      piece.lines = {piece.room.data(), write_lines(piece.room.data(), piece.members, line_, piece.index)};
+    });
+    for (const Piece& piece : std::span(pieces_).first(used)) receive_(piece.lines);
+  }
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,11 @@
+// Holds the terms' kernels against the host engine before their first use.
+#pragma once
+
+#include "summatory/term.hpp"
+
+namespace gpuprimes::gourdon {
+
+/// Whether the device's sum for a small term of this kind is the host's.
+bool adds_up_rightly(TermKind kind, opencl::Device& device, const WorkerSettings& settings);
+
+}  // namespace gpuprimes::gourdon

@@ -1,0 +1,165 @@
+"""With PoCL posing as GPUs that are old, broken, slow or small, `auto` answers and a named device fails loudly."""
+
+import json
+import os
+import re
+import time
+
+from faults import TWO_DEVICES, FaultTest
+from harness import ROOT, gpuprimes
+
+# Long enough on one thread for auto to look for a GPU.
+JOB = "count 2e9 --algorithm sieve --threads 1"
+ANSWER = "98222287\n"
+
+
+class PosingTest(FaultTest):
+    def setUp(self):
+        super().setUp()
+        self.changes.update(OCL_ICD_VENDORS="pocl.icd", XDG_CACHE_HOME=self.folder / "cache", POSE="small-gpu")
+        self.log = self.folder / "log"
+
+    def attempt(self, arguments, fault, **changes):
+        self.log.write_text("")
+        return self.under_layer(f"{arguments} --report run.json", fault, FAULT_LOG=self.log, **changes)
+
+    def used(self):
+        return json.loads((self.folder / "run.json").read_text())["devices"]
+
+    def notes(self):
+        return [file for file in (self.folder / "cache").glob("gpuprimes/notes/*/*")]
+
+
+class Automatic(PosingTest):
+    def test_a_device_without_opencl_c_12_is_skipped(self):
+        self.changes["POSE"] = "old-gpu"
+        result = self.attempt(f"{JOB} -q", "trace")
+        self.expect_answer(result, ANSWER)
+        self.assertEqual((result.stderr, self.used()), ("", ["host"]))
+        for device in ("gpu", "0"):
+            self.expect_refusal(self.attempt(f"{JOB} --device {device}", "trace"), 3, "OpenCL C 1.1.*1.2 is needed")
+
+    def test_a_failed_build_is_warned_of_once_and_remembered(self):
+        first = self.attempt(JOB, "build")
+        self.expect_answer(first, ANSWER)
+        self.assertEqual((first.stderr.count("warning"), self.used()), (1, ["host"]), first.stderr)
+        self.assertIn("clBuildProgram", first.stderr)
+
+        second = self.attempt(f"{JOB} -q", "build")
+        self.expect_answer(second, ANSWER)
+        self.assertEqual((second.stderr, self.log.read_text()), ("", ""))
+        self.assertIn("auto leaves it out", self.expect_success(self.under_layer("--info", "build")))
+        self.expect_refusal(self.attempt(f"{JOB} --device gpu", "build"), 4, "clBuildProgram")
+
+        (note,) = self.notes()
+        os.utime(note, (0, time.time() - 8 * 86400))
+        self.assertIn("clBuildProgram", self.attempt(JOB, "build").stderr)
+        note.write_text(note.read_text()[:-5])
+        self.assertIn("clBuildProgram", self.attempt(JOB, "build").stderr)
+
+    def test_every_kind_of_question_falls_back(self):
+        (self.folder / "numbers").write_text("18446743979220271189\n" * 3 + "4611686018427387904\n" * 40_000)
+        jobs = ["count 2e14 --verify", "list 2e9 --tuplets 6 --checkpoint saved -o listed", "factor --input numbers"]
+        for index, job in enumerate(jobs):
+            with self.subTest(job=job):
+                self.changes["XDG_CACHE_HOME"] = self.folder / f"cache{index}"
+                result = self.attempt(f"{job} --threads 1", "build")
+                self.assertEqual((result.stderr.count("warning"), self.used()), (1, ["host"]), result.stderr)
+                self.expect_answer(result, self.output_of(gpuprimes(f"{job.replace(' --verify', '')} --device host")))
+
+    def test_the_next_gpu_takes_over(self):
+        self.changes.update(TWO_DEVICES, FAULT_ON="0")
+        result = self.attempt("count 1e7 --algorithm sieve --groups 8", "build")
+        self.expect_answer(result, "664579\n")
+        self.assertEqual(result.stderr.count("warning"), 1, result.stderr)
+        self.assertEqual([name.rpartition("#")[2] for name in self.used()], ["1"])
+
+    def test_a_gpu_that_dies_is_not_held_against_it(self):
+        result = self.attempt(JOB, "lose", FAULT_AT="3", FAULT_TIMES="1000000")
+        self.expect_answer(result, ANSWER)
+        self.assertIn("CL_OUT_OF_RESOURCES", result.stderr)
+        self.assertEqual(self.notes(), [])
+
+    def test_a_slow_gpu_loses_its_work_to_the_host(self):
+        result = self.attempt(JOB, "crawl")
+        self.expect_answer(result, ANSWER)
+        self.assertEqual(result.stderr.count("slower than the host"), 1, result.stderr)
+        self.assertEqual(self.used()[0], "host")
+
+        again = self.attempt(f"{JOB} -q", "trace")
+        self.expect_answer(again, ANSWER)
+        self.assertEqual((again.stderr, self.log.read_text()), ("", ""))
+        self.expect_answer(self.attempt("count 1e7 --algorithm sieve --device gpu", "trace"), "664579\n")
+        self.assertIn("sieve_segments", self.log.read_text())
+
+
+class SmallGpus(PosingTest):
+    def test_groups_keep_within_each_kernels_limit(self):
+        for job in ("list 3e6 --algorithm sieve", "count 1e9 --algorithm gourdon", "list 1e5", "is-prime 97"):
+            with self.subTest(job=job):
+                result = self.attempt(f"{job} --device gpu -q", "small-groups")
+                self.expect_answer(result, self.output_of(gpuprimes(f"{job} --device host")))
+                self.assertEqual(result.stderr, "")
+        result = self.attempt("count 1e7 --algorithm sieve --device gpu --local-size 64", "small-groups")
+        self.expect_refusal(result, 2, "--local-size, at most 16")
+
+    def test_a_shape_that_fails_is_tried_once(self):
+        job = "count 1e7 --algorithm sieve --device gpu -q"
+        # With groups of 256, two must fit in 64 KiB, so there are fewer than 256 rows of 128 bytes.
+        self.changes["FAULT_IN"] = "-DGROUP_SIZE=256u -DSEGMENT_ROWS=224u"
+        first = self.attempt(job, "build")
+        self.expect_answer(first, "664579\n")
+        self.assertEqual((first.stderr.count("more cautious"), self.log.read_text().count("\n")), (1, 1))
+        second = self.attempt(job, "build")
+        self.expect_answer(second, "664579\n")
+        self.assertEqual((second.stderr, self.log.read_text()), ("", ""))
+
+    def test_the_window_is_measured_once(self):
+        job = "count 1e14 --dist 1e6 --algorithm sieve --device gpu"
+        launches = []
+        for _ in range(2):
+            self.expect_answer(self.attempt(job, "trace"), "30892\n")
+            launches.append(self.log.read_text().count("cross_off_large"))
+        (note,) = self.notes()
+        self.assertIn(int(note.read_text().splitlines()[2]), [2**power for power in range(21, 27)])
+        self.assertGreater(launches[0], launches[1] + 2)
+
+
+class FirstUse(PosingTest):
+    JOBS = {
+        "batch/factor.cl": "factor 6",
+        "batch/primality.cl": "is-prime 97",
+        "scan/gaps.cl": "gaps 100 200 --algorithm sieve",
+        "scan/listing.cl": "list 100 200 --algorithm sieve",
+        "scan/tally.cl": "count 100 200 --algorithm sieve",
+        "sieve/count_tiles.cl": "list 100 200 --algorithm sieve",
+        "sieve/large_primes.cl": "count 1e15 --dist 100 --algorithm sieve",
+        "sieve/refine.cl": "count 100 200 --algorithm test",
+        "sieve/sieve.cl": "count 100 200 --algorithm sieve",
+        "sieve/sieving_primes.cl": "count 100 200 --algorithm sieve",
+        "sieve/trial_division.cl": "count 100",
+        "summatory/lookups.cl": "count 1e6 --algorithm gourdon",
+        "summatory/term_d.cl": "count 1e6 --algorithm gourdon",
+    }
+
+    def test_each_kernel_is_checked_before_it_is_used(self):
+        self.changes["POSE"] = None
+        files = {str(file.relative_to(ROOT / "kernels")): file.read_text() for file in ROOT.glob("kernels/*/*.cl")}
+        del files["common/transfer_check.cl"]  # It is the self-test's own check.
+        kernels = [(file, name) for file in files for name in re.findall(r"__kernel .*?void (\w+)\(", files[file])]
+        self.assertGreater(len(kernels), 20)
+        for file, kernel in kernels:
+            with self.subTest(kernel=kernel):
+                changes = {"XDG_CACHE_HOME": self.folder / kernel, "FAULT_IN": kernel}
+                result = self.attempt(f"{self.JOBS[file]} --device cpu", "spoil", **changes)
+                self.expect_refusal(result, 4, "gives wrong answers")
+
+
+class Launches(PosingTest):
+    def test_a_slow_device_gets_its_work_in_slices(self):
+        # One launch of the test takes a core a good tenth of a second for this window.
+        self.changes.update(POSE=None, POCL_MAX_PTHREAD_COUNT="1")
+        job = "count 1e18 --dist 2e5 --algorithm test --device cpu"
+        for _ in range(2):
+            self.expect_answer(self.attempt(job, "trace"), self.output_of(gpuprimes("count 1e18 --dist 2e5")))
+        self.assertGreater(self.log.read_text().count("refine"), 1)

@@ -5,6 +5,7 @@ function(write_kernel_headers folder output)
   # A buffer of vectors is, to the host, a buffer of their elements. Other types come from the shared headers.
   set(host_uchar uint8_t)
   set(host_ushort uint16_t)
+  set(host_ushort4 uint16_t)
   set(host_uint uint32_t)
   set(host_uint4 uint32_t)
   set(host_ulong uint64_t)

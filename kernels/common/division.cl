@@ -11,14 +11,19 @@ typedef struct {
   uint remainder;
 } Division;
 
+// Within a few units of the last place.
+static inline float reciprocal_of(uint n) {
+#if PRECISE_NATIVE_RECIP
+  return native_recip((float)n);
+#else
+  return 1.0f / (float)n;
+#endif
+}
+
 // Two single-precision guesses come within a step or so; the loop makes the result exact whatever their
 // precision. Doubles would take one guess, but most GPUs run them slowly or lack them.
 static inline Division divide(ulong dividend, uint divisor) {
-#if PRECISE_NATIVE_RECIP
-  const float reciprocal = native_recip((float)divisor);
-#else
-  const float reciprocal = 1.0f / (float)divisor;
-#endif
+  const float reciprocal = reciprocal_of(divisor);
   ulong quotient = (ulong)((float)dividend * reciprocal);
   long rest = (long)(dividend - quotient * divisor);
   const int correction = convert_int_rtn((float)rest * reciprocal);

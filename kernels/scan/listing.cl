@@ -49,12 +49,12 @@ static inline uint first_member_of(ulong start, uint patterns, uint members) {
   return patterns == 2 && start % 3 == 1 ? members : 0;
 }
 
-// A unit is a match, here and below.
-__kernel void write_numbers(ulong base, __global const uint* restrict offsets,
+// A unit is a match from `first_match` on, here and below.
+__kernel void write_numbers(ulong base, __global const uint* restrict offsets, uint first_match,
                             __global const uint* restrict member_offsets, uint patterns, uint members,
                             __global ulong* restrict numbers, Slice slice, __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
-    const ulong start = checked_start(base, offsets, i, stamp);
+    const ulong start = checked_start(base, offsets, first_match + i, stamp);
     __global const uint* pattern = member_offsets + first_member_of(start, patterns, members);
     for (uint member = 0; member < members; ++member) numbers[i * members + member] = start + pattern[member];
   }
@@ -72,14 +72,14 @@ static inline void write_digits(__global char* target, ulong n, uint digits) {
 
 // Every member has exactly `digits` digits, so every line's place is known. `texts` holds what stands before
 // each member and after the last, end to end, and `text_ends` where each of these ends.
-__kernel void write_lines(ulong base, __global const uint* restrict offsets,
+__kernel void write_lines(ulong base, __global const uint* restrict offsets, uint first_match,
                           __global const uint* restrict member_offsets, uint patterns, uint members,
                           uint digits, __global const char* restrict texts,
                           __global const uint* restrict text_ends, __global char* restrict lines, Slice slice,
                           __global uint* stamp) {
   const uint line_size = members * digits + text_ends[members];
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
-    const ulong start = checked_start(base, offsets, i, stamp);
+    const ulong start = checked_start(base, offsets, first_match + i, stamp);
     __global const uint* pattern = member_offsets + first_member_of(start, patterns, members);
     __global char* line = lines + i * line_size;
     uint place = 0;

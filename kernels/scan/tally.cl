@@ -88,33 +88,37 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
   // The numbers in one column differ by multiples of 32 * wheel, so often they share a class.
   const uint column_step = ROW_WORDS * wheel;
   const uint residue_step = column_step % classes;
-  const uint word_step = (uint)get_local_size(0) / team * ROW_WORDS;
+  // A team takes neighbouring rows, so that it meets few intervals.
+  const uint teams = (uint)get_local_size(0) / team;
+  const uint team_words = (end_word / ROW_WORDS + teams - 1) / teams * ROW_WORDS;
+  const uint team_first = item / team * team_words;
+  const uint team_end = min(team_first + team_words, end_word);
   for (uint column = item % team; column < ROW_WORDS; column += team) {
     const uint column_residue = classes == 1 ? 0 : (uint)((low + column * wheel) % classes);
     // Of the interval that the column has reached.
     uint interval = first_interval;
     uint count = 0;
     ulong sum_of_k = 0;
-    for (uint word = item / team * ROW_WORDS + column; word < end_word;) {
+    for (uint word = team_first + column; word < team_end;) {
       // The words that end before the next interval starts are taken whole.
       const ulong next_start = interval_origin + (ulong)(interval + 1) * step;
       const uint whole_rows =
           step == 0 ? BLOCK_ROWS
                     : (uint)clamp((long)(next_start - low), 0L, (long)UINT_MAX) / (ROW_BITS * wheel);
-      const uint whole_end = residue_step == 0 ? min(whole_rows * ROW_WORDS, end_word) : 0;
-#pragma unroll 4
-      for (; word < whole_end; word += word_step) {
+      const uint whole_end = residue_step == 0 ? min(whole_rows * ROW_WORDS, team_end) : 0;
+#pragma unroll 8
+      for (; word < whole_end; word += ROW_WORDS) {
         count += popcount(words[word]);
         if (with_sums) sum_of_k += sum_of_bits(word, words[word]);
       }
-      if (word >= end_word) break;
+      if (word >= team_end) break;
 
       const ulong word_start = low + (ulong)first_bit_of(word) * wheel;
       const uint word_residue = residue_step == 0 ? column_residue : (uint)(word_start % classes);
-      for (uint bits = words[word]; bits != 0; bits &= bits - 1) {
+      for (uint bits = words[word]; bits != 0;) {
         const uint bit = popcount(~bits & (bits - 1));
-        const uint its_interval =
-            step == 0 ? 0 : (uint)(word_start + bit * column_step - interval_origin) / step;
+        const uint offset = (uint)(word_start - interval_origin) + bit * column_step;
+        const uint its_interval = step == 0 ? 0 : offset / step;
         if (its_interval != interval) {
           if (residue_step == 0) add_count(bins, interval, column_residue, count);
           if (with_sums) add_sum(bins, interval, sum_of_numbers(low, wheel, count, sum_of_k));
@@ -122,11 +126,19 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
           count = 0;
           sum_of_k = 0;
         }
-        if (residue_step != 0) add_count(bins, interval, (word_residue + bit * residue_step) % classes, 1);
-        ++count;
-        sum_of_k += first_bit_of(word) + ROW_WORDS * bit;
+        // The bits that share this one's bin.
+        uint taken = 1u << bit;
+        if (residue_step == 0) {
+          const uint last_bit = bit + (step - 1 - (offset - interval * step)) / column_step;
+          taken = bits & (UINT_MAX >> sub_sat(31u, last_bit));
+        } else {
+          add_count(bins, interval, (word_residue + bit * residue_step) % classes, 1);
+        }
+        count += popcount(taken);
+        if (with_sums) sum_of_k += sum_of_bits(word, taken);
+        bits ^= taken;
       }
-      word += word_step;
+      word += ROW_WORDS;
     }
     if (residue_step == 0) add_count(bins, interval, column_residue, count);
     if (with_sums) add_sum(bins, interval, sum_of_numbers(low, wheel, count, sum_of_k));

@@ -21,21 +21,38 @@ LOCAL_HELPER void mark_by_item(Segment segment, __global const SievingPrime* pri
 }
 
 // For primes above the segment's length, which hit once at most. Four at a time hide the table's latency.
-// A GPU waits for the table and a CPU for arithmetic, so each reads its own form. All are below `low`.
-LOCAL_HELPER void mark_once(Segment segment, __global const SievingPrime* primes,
-                            __global const BriefPrime* brief_primes, uint first, uint end, ulong low) {
+LOCAL_HELPER void mark_once(Segment segment, __global const SievingPrime* primes, uint first, uint end,
+                            ulong low) {
   for (uint i = first + (uint)get_local_id(0); i < end; i += 4 * GROUP_SIZE) {
     uint positions[4];
 #pragma unroll
     for (uint j = 0; j < 4; ++j) {
       // Past the end, the last prime is marked again, which does no harm.
-      const uint index = min(i + j * GROUP_SIZE, end - 1);
-      positions[j] = position_of(segment, GROUP_SIZE == 1 ? first_hit(low, primes[index])
-                                                          : first_hit_of_brief(low, brief_primes[index]));
+      positions[j] = position_of(segment, first_hit(low, primes[min(i + j * GROUP_SIZE, end - 1)]));
     }
 #pragma unroll
     for (uint j = 0; j < 4; ++j) {
       if (positions[j] < end_position(segment)) mark(segment, positions[j]);
+    }
+  }
+}
+
+// The same from 6 bytes of table for each prime instead of 16, since a GPU waits for nothing else here.
+// It takes whole fours, and marking by a few primes too many does no harm as long as they are below `low`.
+LOCAL_HELPER void mark_once_by_floats(Segment segment, __global const uint4* primes,
+                                      __global const ushort4* wheel_inverses, uint first, uint end,
+                                      ulong low) {
+#pragma unroll 2
+  for (uint i = first / 4 + (uint)get_local_id(0); i < (end + 3) / 4; i += GROUP_SIZE) {
+    uint four_primes[4];
+    uint inverses[4];
+    vstore4(primes[i], 0, four_primes);
+    vstore4(convert_uint4(wheel_inverses[i]), 0, inverses);
+#pragma unroll
+    for (uint j = 0; j < 4; ++j) {
+      const uint k = as_uint(nearest_hit(low, four_primes[j], inverses[j]));
+      const uint position = position_of(segment, min(k, k + four_primes[j]));
+      if (position < end_position(segment)) mark(segment, position);
     }
   }
 }

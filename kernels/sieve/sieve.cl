@@ -32,9 +32,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segm
     ulong base, ulong first_offset, ulong end_offset, __global const uint* restrict plane_table,
     uint first_plane, uint plane_count, __global const uint* restrict member_offsets, uint members, uint rows,
     uint first_segment, __global const SievingPrime* restrict primes,
-    __global const BriefPrime* restrict brief_primes, uint group_end, uint team_end, uint item_end,
-    uint once_end, __global uint4* restrict planes, uint plane_rows, __global ulong* totals,
-    uint totals_wanted, Slice slice, __global uint* stamp) {
+    __global const uint4* restrict plain_primes, __global const ushort4* restrict wheel_inverses,
+    uint group_end, uint team_end, uint item_end, uint once_end, __global uint4* restrict planes,
+    uint plane_rows, __global ulong* totals, uint totals_wanted, Slice slice, __global uint* stamp) {
   __local uint words[SEGMENT_ROWS * ROW_WORDS] __attribute__((aligned(ROW_BYTES)));
   __local uint staged[STAGED_PRIMES];
   __local uint group_count;
@@ -62,9 +62,14 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segm
     if (end_bit != 0) {
       mark_by_group(segment, staged, PRESIEVED_PRIMES, group_end);
       mark_by_team(segment, staged, group_end, team_end);
-      const uint first_once = low < SIEVING_PRIME_LIMIT ? once_end : item_end;
-      mark_by_item(segment, primes, team_end, first_once, low);
-      mark_once(segment, primes, brief_primes, first_once, once_end, low);
+      mark_by_item(segment, primes, team_end, item_end, low);
+      // A CPU waits for arithmetic instead, and with wheel 30 the quotients are seldom small enough.
+      if (GROUP_SIZE > 1 && WHEEL != 30 && item_end < once_end && low >= SIEVING_PRIME_LIMIT &&
+          low / WHEEL / MOST_FLOAT_TURNS < plain_primes[item_end / 4].x) {
+        mark_once_by_floats(segment, plain_primes, wheel_inverses, item_end, once_end, low);
+      } else {
+        mark_once(segment, primes, item_end, once_end, low);
+      }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

@@ -19,9 +19,3 @@ typedef struct ALIGNED(16) {
   U32 c_32;     // c * 2^32 modulo the prime
   U32 c_64;     // c * 2^64 modulo the prime
 } SievingPrime;
-
-// The same in half the bytes, for primes that take longer to fetch than to use.
-typedef struct ALIGNED(8) {
-  U32 prime;
-  U32 c_64;
-} BriefPrime;

@@ -1,6 +1,7 @@
 // The table of sieving primes, and where each first hits a segment.
 // It holds the primes that do not divide WHEEL, ascending and below SIEVING_PRIME_LIMIT.
 #pragma once
+#include "common/division.cl"
 #include "common/launch.cl"
 #include "common/modular.cl"
 #include "sieve/sieve.h"
@@ -21,16 +22,20 @@ static inline uint first_hit(ulong low, SievingPrime entry) {
   return k;
 }
 
-// The same by two reductions, for a low above p.
-static inline uint first_hit_of_brief(ulong low, BriefPrime entry) {
-  const uint p = entry.prime;
-  uint inverse = (3 * p) ^ 2;
-  for (int step = 0; step < 3; ++step) inverse *= 2 - p * inverse;
-  const uint high = (uint)(low >> 32);
-  const uint subtrahend = mul_hi((uint)low * inverse, p);
-  const ulong product = (ulong)(high - subtrahend + (high < subtrahend ? p : 0)) * entry.c_64;
-  const uint k = (uint)(product >> 32) - mul_hi((uint)product * inverse, p);
-  return min(k, k + p);
+// The k of the multiple of p in low's plane that is nearest to low, before it or after. `wheel_inverse` is 1
+// / p modulo WHEEL, so that multiple is p * (low % WHEEL * wheel_inverse + turns * WHEEL). Single precision
+// finds `turns` while low / WHEEL / p is below MOST_FLOAT_TURNS, and may be one off where two are as near.
+#define MOST_FLOAT_TURNS 0x40000u
+static inline int nearest_hit(ulong low, uint p, uint wheel_inverse) {
+  const uint residue = (uint)(low % WHEEL);
+  const float turns = fma((float)low * (1.0f / WHEEL), reciprocal_of(p),
+                          (float)residue * (-1.0f / WHEEL) * (float)wheel_inverse);
+  // Adding this leaves the nearest integer in the low bits.
+  const float shift = 0x1.8p23f;
+  const uint whole_turns = as_uint(turns + shift) - as_uint(shift);
+  // The distance to the multiple is divided exactly, by half the wheel in 32 bits and then by 2.
+  const uint by_half = (uint)inverse_mod_word(WHEEL / 2);
+  return as_int((residue * by_half * wheel_inverse + 2 * whole_turns) * p - (uint)low * by_half) >> 1;
 }
 
 // Euclid's algorithm, for a value coprime to WHEEL.
@@ -47,16 +52,16 @@ static inline uint inverse_mod_wheel(uint value) {
 
 // A unit is a prime.
 __kernel void make_sieving_primes(__global const uint* restrict primes, __global SievingPrime* restrict table,
-                                  __global BriefPrime* restrict brief_table, Slice slice,
+                                  __global ushort* restrict wheel_inverses, Slice slice,
                                   __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     const uint p = primes[i];
-    const ulong c = ((ulong)inverse_mod_wheel(p) * p - 1) / WHEEL;
+    const uint wheel_inverse = inverse_mod_wheel(p);
+    const ulong c = ((ulong)wheel_inverse * p - 1) / WHEEL;
     const ulong once = (c << 32) % p;
     const SievingPrime entry = {p, (uint)inverse_mod_word(p), (uint)once, (uint)((once << 32) % p)};
-    const BriefPrime brief = {p, entry.c_64};
     table[i] = entry;
-    brief_table[i] = brief;
+    wheel_inverses[i] = (ushort)wheel_inverse;
   }
   sign_stamp(stamp);
 }

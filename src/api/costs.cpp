@@ -90,9 +90,10 @@ Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Demands& demands
   }
   if (algorithm == Algorithm::test) return {0.002 + kPico * 45 * size.numbers / size.members + output, 0.002};
   // Without large sieving primes, a pattern leaves most planes out. With them, each member costs a pass.
-  const bool large_primes = size.root > 3e7;
+  const bool large_primes =
+      size.root > (demands.unordered_span == 0 ? 1.6e7 : std::clamp(size.numbers / 4000, 1.6e7, 6.5e7));
   const double members = large_primes ? std::min(size.members, 8.0) : 1;
-  const double each = large_primes ? 0.4 + 0.7 * std::pow(size.root / 1e9, 0.4) : 0.08 + size.root / 1e8;
+  const double each = large_primes ? 0.4 + 0.7 * std::pow(size.root / 1e9, 0.4) : 0.09 + size.root / 1.3e8;
   const double first = 0.002 + kNano * std::min(size.root, 8e6) + kPico * 2 * size.root * members;
   const bool in_order = demands.unordered_span == 0;
   return {first + kPico * (each * members + (in_order ? 0.15 : 0)) * size.numbers + output, first};

@@ -26,6 +26,15 @@ int print(std::string_view text) {
   return kExitSuccess;
 }
 
+// NVIDIA's driver opens eight channels to the GPU, and each takes time. Queues that share one take turns.
+void open_few_channels(const Arguments& arguments) {
+  const std::string_view command = arguments.command->name;
+  if (command == "bench" || (command == "factor" && arguments.operands.empty())) return;
+  const bool overlaps_kernels =
+      command == "gaps" || arguments.has("--every") || arguments.choice("--algorithm") == "trial";
+  os::default_variable("CUDA_DEVICE_MAX_CONNECTIONS", overlaps_kernels ? "2" : "1");
+}
+
 int dispatch(int argc, char** argv, Cluster* cluster) {
   if (argc < 2) {
     print_note(short_help());
@@ -36,6 +45,8 @@ int dispatch(int argc, char** argv, Cluster* cluster) {
   if (arguments.has("--version")) return print(fmt::format("gpuprimes {}\n", version()));
   if (arguments.has("--generate")) return print(generate(arguments.choice("--generate")));
   arguments.cluster = cluster;
+  // MPI has threads running by now, which may be reading the environment.
+  if (cluster == nullptr) open_few_channels(arguments);
   return run_command(arguments);
 }
 
@@ -78,8 +89,6 @@ void prepare_process() {
              .verify = "--verify",
              .selftest = "`gpuprimes selftest`",
              .tune = "`gpuprimes tune`"};
-  // NVIDIA's driver starts faster with fewer channels to the GPU, and two keep it as busy.
-  os::default_variable("CUDA_DEVICE_MAX_CONNECTIONS", "2");
   watch_interrupts();
 }
 

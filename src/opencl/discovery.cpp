@@ -29,7 +29,7 @@ Traits traits_of(const cl::Device& device, const PlatformInfo& platform, DeviceT
   constexpr cl_device_info kComputeCapabilityMajor = 0x4000;  // from cl_nv_device_attribute_query
   cl_uint generation = 0;
   device.getInfo(kComputeCapabilityMajor, &generation);
-  traits.least_cores_per_unit = 4;
+  traits.least_cores_per_unit = 8;
   traits.understates_group_limits = true;
   traits.precise_native_recip = true;
   traits.inline_ptx = generation >= 5;

@@ -30,6 +30,7 @@ struct Demands {
   bool only_counts = false;     ///< It never visits a match, so each costs nothing.
   bool streams = false;         ///< Somebody may be waiting for its first results.
   bool gains_from_two_queues = false;
+  uint64_t device_part_bytes = 8 * kMiB;  ///< The most that a device sends at a time.
 };
 
 /// How many numbers yield about `bytes` of results, if one in `spacing` yields `bytes_each`.

@@ -107,7 +107,7 @@ class ScanTask final : public Task {
     for (const char* file : Q::OnDevice::kKernelFiles) build_reducer(device, file, settings);
     const auto sizes = [this, &device, job](uint64_t position) {
       const uint64_t window = job.window_span(device, position);
-      const uint64_t by_output = chunk_for_bytes(position, kChunkBytes);
+      const uint64_t by_output = chunk_for_bytes(position, question_.demands().device_part_bytes / 8 * 7);
       const uint64_t shortened = saturating_multiply(by_output, sieve_sizes(device).parts_per_window);
       // With large primes a narrow window costs almost as much as a whole one.
       return ChunkSizes{job.needs_large_primes(position) ? window : std::min(window, shortened), by_output};

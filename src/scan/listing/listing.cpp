@@ -52,6 +52,14 @@ uint64_t Listing<Item>::bytes_per_match(uint64_t start) const {
 }
 
 template <typename Item>
+Demands Listing<Item>::demands() const {
+  // Larger parts keep the bus busier, but their pages take longer to lock.
+  const Range expected = scan.expected_range();
+  const bool is_long = width(expected) / 1024 > chunk_for_bytes(expected.last, 8 * kMiB);
+  return {.streams = true, .device_part_bytes = (is_long ? 16 : 8) * kMiB};
+}
+
+template <typename Item>
 uint64_t Listing<Item>::chunk_for_bytes(uint64_t position, uint64_t bytes) const {
   return span_for_bytes(bytes, scan.selection.spacing(position), bytes_per_match(position));
 }
@@ -79,7 +87,7 @@ Listing<Item>::OnDevice::OnDevice(const Listing& listing, DeviceSieve& sieve)
     : listing_(listing),
       sieve_(sieve),
       queue_(sieve.queue()),
-      part_bytes_(std::min(8 * kMiB, queue_.memory_budget() / 16)),
+      part_bytes_(std::min(listing.demands().device_part_bytes, queue_.memory_budget() / 16)),
       tiles_(queue_) {
   if (!kAsText) return;
   ASSERT(listing.line.members() == listing.scan.selection.members());
@@ -104,59 +112,78 @@ void Listing<Item>::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
   });
 }
 
+// The first of these tiles that hold so many matches, or just the first.
+template <typename Item>
+Range Listing<Item>::OnDevice::tiles_holding(Range tiles, uint64_t matches) const {
+  Range first{tiles.first, tiles.first};
+  while (first.last < tiles.last && tiles_.matches_in({first.first, first.last + 1}) <= matches) ++first.last;
+  return first;
+}
+
 template <typename Item>
 void Listing<Item>::OnDevice::emit_window(const Planes& window, SinkOf<Item> sink) {
   tiles_.count(window);
-  const uint64_t most_matches = part_bytes_ / listing_.bytes_per_match(window.range.first);
-  walk({0, tiles_.tiles() - 1}, [&](Range rest) {
-    Range tiles{rest.first, rest.first};
-    while (tiles.last < rest.last && tiles_.matches_in({tiles.first, tiles.last + 1}) <= most_matches)
-      ++tiles.last;
-    const Range numbers{
-        std::max(window.range.first, window.base + tiles.first * TILE_SPAN),
-        tiles.last == rest.last ? window.range.last : window.base + (tiles.last + 1) * TILE_SPAN - 1};
-    sink.emit({numbers, tiles_.matches_in(tiles), fetch(window, tiles)});
-    return tiles.last;
+  const uint64_t part_matches = part_bytes_ / listing_.bytes_per_match(window.range.first);
+  walk({0, tiles_.tiles() - 1}, [&](Range unextracted) {
+    // One part has too few tiles to fill a GPU.
+    const Range extracted = tiles_holding(unextracted, 4 * part_matches);
+    queue_.reserve(offsets_, std::bit_ceil(uint64_t{tiles_.matches_in(extracted)}));
+    queue_.launch(for_tiles(width(extracted), 1e5),
+                  kernels::extract_offsets{.planes = window.words,
+                                           .rows = window.rows(),
+                                           .first_tile = extracted.first,
+                                           .starts = tiles_.starts_on_device(),
+                                           .offsets = offsets_});
+    uint64_t done = 0;
+    walk(extracted, [&](Range rest) {
+      const Range tiles = tiles_holding(rest, part_matches);
+      const Range numbers{std::max(window.range.first, window.base + tiles.first * TILE_SPAN),
+                          tiles.last + 1 == tiles_.tiles() ? window.range.last
+                                                           : window.base + (tiles.last + 1) * TILE_SPAN - 1};
+      const uint64_t count = tiles_.matches_in(tiles);
+      sink.emit({numbers, count, fetch(window, done, count)});
+      done += count;
+      return tiles.last;
+    });
+    return extracted.last;
   });
 }
 
 template <typename Item>
-PayloadOf<Item> Listing<Item>::OnDevice::fetch(const Planes& window, Range tiles) {
-  const uint32_t count = tiles_.matches_in(tiles);
-  if (count == 0) return {};
+PayloadOf<Item> Listing<Item>::OnDevice::fetch(const Planes& window, uint64_t first, uint64_t count) {
+  if (count == 0) {
+    queue_.confirm_launches();
+    return {};
+  }
   const uint64_t bytes_each = listing_.bytes_per_match(window.range.first);
+  // Just below a power of ten, a few matches have members of unlike lengths.
+  if (listing_.bytes_per_match(window.range.first + listing_.scan.selection.reach()) != bytes_each) {
+    const std::vector<uint32_t> offsets = queue_.download(offsets_, first + count);
+    std::vector<uint64_t> starts;
+    for (const uint32_t offset : std::span(offsets).last(count)) starts.push_back(window.base + offset);
+    require_result(std::ranges::is_sorted(starts), window.range, "does not ascend within that range");
+    return listing_.items_of(starts);
+  }
   const uint64_t bytes = count * bytes_each;
   // Two sizes only, so that buffers are used again and again.
   const uint64_t capacity = std::max(bytes, bytes <= 256 * kKiB ? 256 * kKiB : part_bytes_);
   ASSERT(capacity <= kMax32);
-  queue_.reserve(offsets_, std::max<uint64_t>(capacity / sizeof(uint32_t), count));
   queue_.reserve(output_, capacity / sizeof(Item));
-  queue_.launch(for_tiles(width(tiles), 1e5), kernels::extract_offsets{.planes = window.words,
-                                                                       .rows = window.rows(),
-                                                                       .first_tile = tiles.first,
-                                                                       .starts = tiles_.starts_on_device(),
-                                                                       .offsets = offsets_});
-  // Just below a power of ten, a few matches have members of unlike lengths.
-  if (listing_.bytes_per_match(window.range.first + listing_.scan.selection.reach()) != bytes_each) {
-    std::vector<uint64_t> starts;
-    for (const uint32_t offset : queue_.download(offsets_, count)) starts.push_back(window.base + offset);
-    require_result(std::ranges::is_sorted(starts), window.range, "does not ascend within that range");
-    return listing_.items_of(starts);
-  }
-  write_items(window, count);
+  write_items(window, first, count);
   // A small part in a large buffer would escape the bound on waiting memory.
   if (bytes < part_bytes_ / 8) return queue_.download(output_, bytes / sizeof(Item));
   return queue_.read_pinned(output_, bytes / sizeof(Item), capacity / sizeof(Item));
 }
 
 template <typename Item>
-void Listing<Item>::OnDevice::write_items(const Planes& window, uint32_t count) {
+void Listing<Item>::OnDevice::write_items(const Planes& window, uint64_t first, uint64_t count) {
   const Selection& selection = listing_.scan.selection;
   const opencl::Work work =
       opencl::for_items(count, 2 * static_cast<double>(listing_.bytes_per_match(window.range.first)));
   if constexpr (kAsText) {
     queue_.launch(work, kernels::write_lines{.base = window.base,
                                              .offsets = offsets_,
+                                             .first_match = first,
                                              .member_offsets = sieve_.table().member_offsets,
                                              .patterns = selection.patterns.size(),
                                              .members = selection.members(),
@@ -167,6 +194,7 @@ void Listing<Item>::OnDevice::write_items(const Planes& window, uint32_t count) 
   } else {
     queue_.launch(work, kernels::write_numbers{.base = window.base,
                                                .offsets = offsets_,
+                                               .first_match = first,
                                                .member_offsets = sieve_.table().member_offsets,
                                                .patterns = selection.patterns.size(),
                                                .members = selection.members(),

@@ -25,7 +25,7 @@ struct Listing {
     words(scan, line);
     words.require(!kAsText || line.members() == scan.selection.members());
   }
-  [[nodiscard]] Demands demands() const { return {.streams = true}; }
+  [[nodiscard]] Demands demands() const;
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;
   void reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const;
 
@@ -44,9 +44,11 @@ class Listing<ItemType>::OnDevice {
   void reduce(Range starts, SinkOf<Item> sink);
 
  private:
+  [[nodiscard]] Range tiles_holding(Range tiles, uint64_t matches) const;
   void emit_window(const Planes& window, SinkOf<Item> sink);
-  PayloadOf<Item> fetch(const Planes& window, Range tiles);
-  void write_items(const Planes& window, uint32_t count);
+  /// These two take matches by their places in `offsets_`.
+  PayloadOf<Item> fetch(const Planes& window, uint64_t first, uint64_t count);
+  void write_items(const Planes& window, uint64_t first, uint64_t count);
 
   const Listing& listing_;
   DeviceSieve& sieve_;

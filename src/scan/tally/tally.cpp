@@ -54,8 +54,11 @@ u128 count_by_class(HostScan& matches, Range starts, std::span<uint64_t> counts)
 }  // namespace
 
 Demands Tally::demands() const {
-  return {.unordered_span = widest_part(*this),
-          .only_counts = scan.selection.is_every_prime() && !with_sums && classes == 1};
+  return {
+      .unordered_span = widest_part(*this),
+      .only_counts = scan.selection.is_every_prime() && !with_sums && classes == 1,
+      // Each short part ends in a wait for its totals.
+      .gains_from_two_queues = step != 0 && step < kWideStep && width(scan.range) > 8 * kWidestSteppedPart};
 }
 
 uint64_t Tally::chunk_for_bytes(uint64_t /*position*/, uint64_t bytes) const {

@@ -41,14 +41,18 @@ void SegmentSieve::extend_table(uint64_t limit) {
   primes_ = small_primes({7, limit}, threads_);
   primes_.erase(primes_.begin(), std::find_if(primes_.begin(), primes_.end(),
                                               [&](uint32_t prime) { return program_.wheel % prime != 0; }));
+  // The kernel reads whole fours.
+  const size_t count = primes_.size();
+  primes_.resize(divide_up(count, 4) * 4, primes_.back());
   queue_.upload(plain_primes_, primes_);
   queue_.reserve(table_, primes_.size());
-  queue_.reserve(brief_table_, primes_.size());
-  queue_.launch(
-      opencl::for_items(primes_.size(), 150),
-      kernels::make_sieving_primes{.primes = plain_primes_, .table = table_, .brief_table = brief_table_},
-      program_.program);
+  queue_.reserve(wheel_inverses_, primes_.size());
+  queue_.launch(opencl::for_items(primes_.size(), 150),
+                kernels::make_sieving_primes{
+                    .primes = plain_primes_, .table = table_, .wheel_inverses = wheel_inverses_},
+                program_.program);
   queue_.confirm_launches();
+  primes_.resize(count);
   primes_limit_ = limit;
 }
 
@@ -93,7 +97,8 @@ void SegmentSieve::run(const Planes& planes, const PlaneTable& table, uint64_t l
         .rows = planes.segment_rows,
         .first_segment = launch.first,
         .primes = table_,
-        .brief_primes = brief_table_,
+        .plain_primes = plain_primes_,
+        .wheel_inverses = wheel_inverses_,
         .group_end = tier_end(shape.group_limit),
         .team_end = tier_end(shape.team_limit),
         .item_end = tier_end(std::max<uint64_t>(shape.segment_rows * ROW_BITS, shape.team_limit)),

@@ -38,7 +38,7 @@ class SegmentSieve {
   uint64_t primes_limit_ = 0;
   opencl::Buffer<uint32_t> plain_primes_;
   opencl::Buffer<SievingPrime> table_;
-  opencl::Buffer<BriefPrime> brief_table_;
+  opencl::Buffer<uint16_t> wheel_inverses_;
 };
 
 }  // namespace gpuprimes

@@ -22,19 +22,23 @@ uint32_t choose_wheel(const opencl::Device& device, const SieveShape& shape, uin
 
 }  // namespace
 
-uint64_t largest_local_root(const SieveShape& shape, uint64_t memory_budget) {
-  constexpr uint64_t kBytesPerPrime = sizeof(uint32_t) + sizeof(SievingPrime) + sizeof(BriefPrime);
+uint64_t largest_local_root(const SieveShape& shape, uint64_t memory_budget, uint64_t unordered_span) {
+  constexpr uint64_t kBytesPerPrime = sizeof(uint32_t) + sizeof(SievingPrime) + sizeof(uint16_t);
   const uint64_t primes_that_fit = memory_budget / 8 / kBytesPerPrime;
   const uint64_t root_that_fits =
       saturating_cast(static_cast<double>(primes_that_fit) * prime_spacing(primes_that_fit));
   // Past the shape's limit global memory is faster, but at first not by enough to pay for its setting up.
-  return std::min(2 * uint64_t{shape.local_limit}, root_that_fits);
+  // With a large wheel a GPU has a faster way in local memory, if the range is worth making its table.
+  const uint64_t least = 2 * uint64_t{shape.local_limit};
+  return std::min(std::clamp(unordered_span / 4000, least, shape.group_size == 1 ? least : 4 * least),
+                  root_that_fits);
 }
 
 SieveProgram build_sieve(opencl::Device& device, const std::vector<SieveShape>& shapes,
                          const SieveRequest& request, const WorkerSettings& settings) {
   const auto wheel_for = [&](const SieveShape& shape) {
-    const bool all_local = square_root(request.last) <= largest_local_root(shape, settings.memory_budget);
+    const bool all_local = square_root(request.last) <=
+                           largest_local_root(shape, settings.memory_budget, request.unordered_span);
     return choose_wheel(device, shape, all_local ? request.unordered_span : 0);
   };
   std::vector<opencl::Variant> variants;

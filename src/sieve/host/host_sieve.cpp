@@ -157,7 +157,7 @@ void for_each_prime_block(Range range, const std::function<bool(std::span<const 
 
 std::vector<uint32_t> small_primes(Range range, uint64_t threads) {
   // A GPU may be waiting for these, so a long list is shared among a few threads.
-  constexpr uint64_t kMostShares = 8;
+  constexpr uint64_t kMostShares = 16;
   constexpr uint64_t kLeastShare = 1'100'000;
   if (range.first > range.last) return {};
   const uint64_t size = std::max(divide_up(width(range), kMostShares), kLeastShare);
@@ -169,6 +169,9 @@ std::vector<uint32_t> small_primes(Range range, uint64_t threads) {
                            return true;
                          });
   });
+  size_t count = 0;
+  for (const std::vector<uint32_t>& share : shares) count += share.size();
+  shares[0].reserve(count);
   for (size_t i = 1; i < shares.size(); ++i)
     shares[0].insert(shares[0].end(), shares[i].begin(), shares[i].end());
   return std::move(shares[0]);

@@ -45,7 +45,7 @@ Seconds in_windows(double numbers, double window, double seconds_each, double se
 }
 
 // Once a window outgrows the caches, every mark is slower.
-double host_sieve_nanoseconds(double root) { return std::clamp(0.2 * std::log(root + 1) - 2.0, 0.25, 3.0); }
+double host_sieve_nanoseconds(double root) { return std::clamp(0.13 * std::log(root + 1) - 0.8, 0.35, 2.6); }
 
 Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& selection, Range starts,
                 uint64_t threads) {
@@ -57,13 +57,15 @@ Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& sele
   }
   if (algorithm == Algorithm::sieve) {
     const double window = static_cast<double>(host_sieve_window(starts.last, width(starts) / threads));
-    return in_windows(size.numbers, window, kNano * host_sieve_nanoseconds(size.root) + results_each,
-                      kNano * 0.6 * size.root, threads);
+    // Further threads share only the sieving primes beyond the smallest.
+    const double helpers = static_cast<double>(host_sieve_threads(starts, threads));
+    const double marks = 0.35 + (host_sieve_nanoseconds(size.root) - 0.35) / helpers;
+    return in_windows(size.numbers, window, kNano * marks + results_each, kNano * 0.9 * size.root / helpers, threads);
   }
   if (selection.modulus < kSparseModulus)
-    return in_windows(size.numbers, kNarrowWindow, kNano * 45, 0, threads);
+    return in_windows(size.numbers, kNarrowWindow, kNano * 75, 0, threads);
   const double modulus = static_cast<double>(selection.modulus);
-  return in_windows(size.numbers, 4096 * modulus, kNano * 130 / modulus, 0, threads);
+  return in_windows(size.numbers, 4096 * modulus, kNano * 180 / modulus, 0, threads);
 }
 
 // A device visits every residue class, whichever is wanted.
@@ -74,7 +76,7 @@ Seconds on_cpu_device(Algorithm algorithm, const ScanSize& size, uint64_t thread
     const double first = 5e-4 + kNano * 4 * size.root;
     return {first + kNano * ((size.numbers + 0.4 * size.trials()) / cores + 10 * size.visited), first};
   }
-  if (algorithm == Algorithm::test) return {0.003 + kNano * 60 * size.numbers / size.members / cores, 0.003};
+  if (algorithm == Algorithm::test) return {0.003 + kNano * 90 * size.numbers / size.members / cores, 0.003};
   const double each = kNano * host_sieve_nanoseconds(size.root) * members / cores;
   const double first = 0.003 + kNano * size.root * members / cores;
   return {first + each * size.numbers, first + each * std::min(size.numbers, size.root > 1e7 ? 1e9 : 1e7)};
@@ -123,8 +125,8 @@ Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& sele
 double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads) {
   const double size = std::pow(static_cast<double>(x), 2.0 / 3);
   if (machine == Machine::gpu) return 0.007 + kPico * 0.17 * size;
-  const double set_up = machine == Machine::host ? 7e-4 + 1e-4 * static_cast<double>(threads) : 0.01;
-  return set_up + kNano * 0.25 * size / static_cast<double>(threads);
+  // Its tables and its short stages keep many threads from being as many times faster.
+  return (machine == Machine::host ? 0.0015 : 0.01) + kNano * 0.3 * size / std::pow(static_cast<double>(threads), 0.72);
 }
 
 double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {

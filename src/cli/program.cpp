@@ -30,9 +30,8 @@ int print(std::string_view text) {
 void open_few_channels(const Arguments& arguments) {
   const std::string_view command = arguments.command->name;
   if (command == "bench" || (command == "factor" && arguments.operands.empty())) return;
-  const bool overlaps_kernels =
-      command == "gaps" || arguments.has("--every") || arguments.choice("--algorithm") == "trial";
-  os::default_variable("CUDA_DEVICE_MAX_CONNECTIONS", overlaps_kernels ? "2" : "1");
+  // A list overlaps its kernels only with transfers, which need no channel of their own.
+  os::default_variable("CUDA_DEVICE_MAX_CONNECTIONS", command == "list" ? "1" : "2");
 }
 
 int dispatch(int argc, char** argv, Cluster* cluster) {

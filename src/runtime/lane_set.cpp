@@ -23,6 +23,7 @@ class LaneMaker {
                  .warn = [&session](const std::string& message) { session.warn(message); }};
     for (const opencl::Device* device : devices_) settings_.lanes += most_lanes(device);
     settings_.threads = std::max<uint64_t>(session.host_threads() / settings_.lanes, 1);
+    if (route.placement.devices.empty() && !verify) settings_.all_threads = session.host_threads();
   }
 
   LaneSet make() {

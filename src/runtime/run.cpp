@@ -51,7 +51,7 @@ void Run::note_device(const std::string& name) {
 }
 
 void Run::note(Algorithm algorithm, const Placement& placement) {
-  if (info_.algorithm == Algorithm::automatic) info_.algorithm = algorithm;
+  if (info_.algorithm == Algorithm::automatic || algorithm == Algorithm::gourdon) info_.algorithm = algorithm;
   for (const opencl::Device* device : placement.devices) note_device(device->label());
   if (placement.host) note_device("host");
 }

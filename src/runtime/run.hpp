@@ -49,7 +49,8 @@ class Run {
   /// Runs a task, or what a checkpoint has left of it, into a consumer.
   void execute(const Task& task, Consumer& consumer, const StagePlan& plan);
 
-  /// Names the algorithm and the devices for the report. The first algorithm named is the one reported.
+  /// Names the algorithm and the devices for the report. Gourdon's algorithm is reported if it is
+  /// named at all, and else the first.
   void note(Algorithm algorithm, const Placement& placement);
   /// Does the question's work, which returns how many it found, and fills in Session::last_run.
   void answer(const std::function<uint64_t()>& work);

@@ -20,7 +20,7 @@ namespace {
 constexpr uint64_t kMostThreads = 4096;
 constexpr uint64_t kLeastMemory = 16 * kMiB;
 // Measured: finding, opening and closing a GPU.
-constexpr double kGpuStartSeconds = 0.33;
+constexpr double kGpuStartSeconds = 0.3;
 
 std::string requested_device(const Options& options) {
   const char* variable = std::getenv("GPUPRIMES_DEVICE");

@@ -27,6 +27,10 @@ class TermD final : public Term {
 
   [[nodiscard]] size_t sieves() const override { return steps_.size(); }
   [[nodiscard]] Range positions() const override { return {1, parameters().x / parameters().z}; }
+  /// A long segment that ends a launch leaves the device nearly idle, so another queue fills it meanwhile.
+  [[nodiscard]] uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const override {
+    return parameters().x >= 300'000'000'000'000'000 ? 2 : 1;
+  }
   [[nodiscard]] uint64_t host_window(uint64_t position) const override;
   [[nodiscard]] Stretch compute_on_host(Range window, const StopCheck& check_stop) const override;
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,

@@ -121,23 +121,62 @@ void cross_one_by_one(PrimeBitmap& bitmap, std::span<const uint32_t> primes) {
   }
 }
 
-}  // namespace
-
-void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop) {
-  limit = std::min(limit, square_root(range.last));
-  bitmap.cover(range);
+void cross_small_primes(PrimeBitmap& bitmap, uint64_t limit) {
   presieve(bitmap);
   cross_by_blocks(bitmap, {0, std::min<uint64_t>(limit, kLevel1Limit)}, kLevel1Bytes);
   cross_by_blocks(bitmap, {kLevel1Limit + 1, limit}, kLevel2Bytes);
   // The primes below 30 crossed themselves off, since their first turn starts at cofactor 1.
   if (bitmap.base() == 0) bitmap.bytes()[0] = 0xfe;
-  if (limit <= kLevel2Limit) return;
+}
+
+// The least have the most multiples, so their shares are narrower.
+std::vector<Range> shares_of(Range primes) {
+  std::vector<Range> shares;
+  walk(primes, [&](Range rest) { return shares.emplace_back(prefix(rest, std::min(rest.first, 4 * kMiB))).last; });
+  return shares;
+}
+
+}  // namespace
+
+void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop, uint64_t threads) {
+  limit = std::min(limit, square_root(range.last));
+  bitmap.cover(range);
+  if (limit <= kLevel2Limit) return cross_small_primes(bitmap, limit);
+
   // There can be 203 million larger primes, so they are made as they are used and never stored.
-  for_each_prime_block({kLevel2Limit + 1, limit}, [&](std::span<const uint32_t> primes) {
-    if (check_stop) check_stop();
-    cross_one_by_one(bitmap, primes);
-    return true;
-  });
+  const Range large{kLevel2Limit + 1, limit};
+  const std::vector<Range> shares = threads > 1 ? shares_of(large) : std::vector{large};
+  std::atomic<size_t> next = 0;
+  const auto take_shares = [&](PrimeBitmap& target, const StopCheck& check) {
+    for (size_t share = next++; share < shares.size(); share = next++) {
+      for_each_prime_block(shares[share], [&](std::span<const uint32_t> primes) {
+        if (check) check();
+        cross_one_by_one(target, primes);
+        return true;
+      });
+    }
+  };
+  std::vector<std::future<PrimeBitmap>> helpers;
+  while (helpers.size() + 1 < std::min<uint64_t>(threads, shares.size())) {
+    helpers.push_back(start_beside(threads, [&] {
+      PrimeBitmap own;
+      own.cover(range);
+      std::memset(own.bytes(), 0xff, own.size());
+      take_shares(own, {});
+      return own;
+    }));
+  }
+  try {
+    cross_small_primes(bitmap, limit);
+    take_shares(bitmap, check_stop);
+  } catch (...) {
+    next = shares.size();
+    throw;
+  }
+  for (std::future<PrimeBitmap>& helper : helpers) {
+    PrimeBitmap other = helper.get();
+    std::transform(other.bytes(), other.bytes() + other.size(), bitmap.bytes(), bitmap.bytes(), std::bit_and());
+  }
 }
 
 void for_each_prime_block(Range range, const std::function<bool(std::span<const uint32_t>)>& visit) {

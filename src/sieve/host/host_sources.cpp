@@ -9,16 +9,17 @@ namespace {
 
 class SieveSource final : public BitmapSource {
  public:
-  explicit SieveSource(uint64_t share) : share_(share) {}
+  SieveSource(uint64_t share, uint64_t threads) : share_(share), threads_(threads) {}
   [[nodiscard]] uint64_t window(uint64_t position) const override {
     return host_sieve_window(position, share_);
   }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
-    sieve_range(bitmap, range, kMax64, check_stop);
+    sieve_range(bitmap, range, kMax64, check_stop, threads_);
   }
 
  private:
   uint64_t share_;
+  uint64_t threads_;
 };
 
 class TestSource final : public BitmapSource {
@@ -59,16 +60,23 @@ class TrialSource final : public BitmapSource {
 
 }  // namespace
 
+uint64_t host_sieve_threads(Range range, uint64_t threads) {
+  // Below this, starting a thread takes longer than its share of the sieving primes.
+  constexpr uint64_t kRootPerThread = 2 * kMiB;
+  const uint64_t windows = divide_up(width(range), host_sieve_window(range.first, width(range) / threads));
+  return std::max<uint64_t>(std::min(threads / windows, square_root(range.last) / kRootPerThread), 1);
+}
+
 // Each window makes all its sieving primes anew, so windows grow with the root.
 uint64_t host_sieve_window(uint64_t position, uint64_t share) {
   const uint64_t ideal = std::clamp(square_root(position), 256 * kKiB, 32 * kMiB) * kWheel;
   return std::clamp(share, ideal / 8, ideal);
 }
 
-std::unique_ptr<BitmapSource> make_host_source(Algorithm algorithm, uint64_t share) {
+std::unique_ptr<BitmapSource> make_host_source(Algorithm algorithm, uint64_t share, uint64_t threads) {
   if (algorithm == Algorithm::trial) return std::make_unique<TrialSource>();
   if (algorithm == Algorithm::test) return std::make_unique<TestSource>();
-  return std::make_unique<SieveSource>(share);
+  return std::make_unique<SieveSource>(share, threads);
 }
 
 }  // namespace gpuprimes

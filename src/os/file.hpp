@@ -53,6 +53,8 @@ class File {
 
   /// 0 for what is not a regular file.
   [[nodiscard]] uint64_t size() const;
+  /// Its hard links, which MinGW's standard library does not count.
+  [[nodiscard]] uint64_t names() const;
   /// How many bytes more a regular file can take.
   [[nodiscard]] std::optional<uint64_t> room() const;
   /// Whether the path, without following a link, still names this file.
@@ -73,6 +75,8 @@ class File {
 };
 
 [[nodiscard]] std::filesystem::path null_device();
+/// A path that leads to the stream's file, if the shell has redirected it to one.
+[[nodiscard]] std::filesystem::path name_of(File::Standard stream);
 /// Whether the path names a device, a pipe or an open stream, which cannot be replaced by renaming.
 [[nodiscard]] bool is_stream(const std::filesystem::path& path);
 /// Whether an existing file is closed to this user's writing, or to everyone's.

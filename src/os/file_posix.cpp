@@ -48,6 +48,15 @@ size_t transfer(int descriptor, short readiness, const Call& call) {
   }
 }
 
+bool reach_drive(int descriptor) {
+#ifdef F_FULLFSYNC
+  // On macOS fsync stops at the drive's cache. Network file systems offer no more than that.
+  if (fcntl(descriptor, F_FULLFSYNC) == 0) return true;
+  if (errno != ENOTSUP && errno != EINVAL && errno != ENOTTY) return false;
+#endif
+  return fsync(descriptor) == 0;
+}
+
 int open_flags(File::Mode mode) {
   if (mode == File::Mode::read) return O_RDONLY;
   if (mode == File::Mode::write) return O_WRONLY | O_APPEND;
@@ -88,7 +97,7 @@ void File::seek(uint64_t offset) const {
 
 void File::truncate(uint64_t size) const { check(ftruncate(descriptor_, static_cast<off_t>(size)) == 0); }
 
-void File::sync() const { check(fsync(descriptor_) == 0); }
+void File::sync() const { check(reach_drive(descriptor_)); }
 
 void File::check_written() const {
   const int copy = descriptor_ > standard_error ? dup(descriptor_) : -1;
@@ -130,6 +139,8 @@ uint64_t File::size() const {
   return S_ISREG(status.st_mode) ? static_cast<uint64_t>(status.st_size) : 0;
 }
 
+uint64_t File::names() const { return status_of(descriptor_).st_nlink; }
+
 std::optional<uint64_t> File::room() const {
   struct statvfs disk {};
   // Some network file systems give no size at all.
@@ -169,6 +180,11 @@ void File::enlarge_pipe() const {
 
 std::filesystem::path null_device() { return "/dev/null"; }
 
+std::filesystem::path name_of(File::Standard stream) {
+  constexpr const char* kNames[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+  return kNames[stream];
+}
+
 bool is_stream(const std::filesystem::path& path) {
   // These lead to a regular file when the shell has redirected them to one.
   for (const char* prefix : {"/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/"}) {
@@ -191,7 +207,7 @@ void rename_over(const std::filesystem::path& from, const std::filesystem::path&
 void sync_folder(const std::filesystem::path& folder) {
   const int descriptor = open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return;
-  fsync(descriptor);
+  reach_drive(descriptor);
   close(descriptor);
 }
 

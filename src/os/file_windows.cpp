@@ -6,14 +6,20 @@
 #include <io.h>
 #include <windows.h>
 
+#include "os/clock.hpp"
 #include "os/file.hpp"
+#include "os/machine.hpp"
 
 namespace gpuprimes::os {
 namespace {
 
 constexpr size_t kLargestTransfer = size_t{1} << 26;
+constexpr DWORD kLongestPath = 32768;
 
-bool pipe_closed() { return GetLastError() == ERROR_BROKEN_PIPE || GetLastError() == ERROR_NO_DATA; }
+bool pipe_closed() {
+  const DWORD error = GetLastError();
+  return error == ERROR_BROKEN_PIPE || error == ERROR_NO_DATA || error == ERROR_PIPE_NOT_CONNECTED;
+}
 
 void check(BOOL succeeded) {
   if (succeeded != FALSE) return;
@@ -23,9 +29,14 @@ void check(BOOL succeeded) {
 
 HANDLE handle_of(int descriptor) { return reinterpret_cast<HANDLE>(_get_osfhandle(descriptor)); }
 
-std::tuple<DWORD, DWORD, DWORD> identity_of(int descriptor) {
+BY_HANDLE_FILE_INFORMATION status_of(int descriptor) {
   BY_HANDLE_FILE_INFORMATION file{};
   check(GetFileInformationByHandle(handle_of(descriptor), &file));
+  return file;
+}
+
+std::tuple<DWORD, DWORD, DWORD> identity_of(int descriptor) {
+  const BY_HANDLE_FILE_INFORMATION file = status_of(descriptor);
   return {file.dwVolumeSerialNumber, file.nFileIndexHigh, file.nFileIndexLow};
 }
 
@@ -40,6 +51,28 @@ int open_descriptor(const std::filesystem::path& path, File::Mode mode) {
                               nullptr, creates ? CREATE_NEW : OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr);
   check(handle != INVALID_HANDLE_VALUE);
   return _open_osfhandle(reinterpret_cast<intptr_t>(handle), _O_BINARY);
+}
+
+// A console would take bytes to be in its own code page, which is seldom UTF-8.
+void write_to_console(HANDLE console, std::string_view text) {
+  std::wstring wide(text.size(), L'\0');
+  const int size = static_cast<int>(text.size());
+  wide.resize(static_cast<size_t>(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size)));
+  DWORD done = 0;
+  for (std::wstring_view rest = wide; !rest.empty(); rest.remove_prefix(done)) {
+    check(WriteConsoleW(console, rest.data(), capped(rest.size()), &done, nullptr));
+  }
+}
+
+// Empty for what is not a file.
+std::filesystem::path path_of(int descriptor) {
+  HANDLE handle = handle_of(descriptor);
+  if (GetFileType(handle) != FILE_TYPE_DISK) return {};
+  std::wstring name(kLongestPath, L'\0');
+  name.resize(GetFinalPathNameByHandleW(handle, name.data(), kLongestPath, 0));
+  // The standard library does not know these prefixes.
+  if (name.starts_with(LR"(\\?\UNC\)")) return name.erase(2, 6);
+  return name.erase(0, 4);
 }
 
 }  // namespace
@@ -60,16 +93,16 @@ size_t File::read(std::span<char> buffer) const {
 bool File::readable_within(int milliseconds) const {
   HANDLE handle = handle_of(descriptor_);
   if (is_terminal()) return WaitForSingleObject(handle, static_cast<DWORD>(milliseconds)) == WAIT_OBJECT_0;
-  for (int waited = 0;; ++waited) {
+  for (const Stopwatch waiting;; nap(0.001)) {
     DWORD available = 0;
     // Peeking fails for a file and for a closed pipe, and reading those does not wait.
     if (!PeekNamedPipe(handle, nullptr, 0, nullptr, &available, nullptr) || available > 0) return true;
-    if (waited >= milliseconds) return false;
-    Sleep(1);
+    if (waiting.seconds() * 1000 >= milliseconds) return false;
   }
 }
 
 void File::write(std::string_view bytes) const {
+  if (is_terminal()) return write_to_console(handle_of(descriptor_), bytes);
   for (DWORD done = 0; !bytes.empty(); bytes.remove_prefix(done)) {
     check(WriteFile(handle_of(descriptor_), bytes.data(), capped(bytes.size()), &done, nullptr));
   }
@@ -105,13 +138,14 @@ uint64_t File::size() const {
   return static_cast<uint64_t>(bytes.QuadPart);
 }
 
+uint64_t File::names() const { return status_of(descriptor_).nNumberOfLinks; }
+
 std::optional<uint64_t> File::room() const {
-  wchar_t name[MAX_PATH] = {};
-  GetFinalPathNameByHandleW(handle_of(descriptor_), name, MAX_PATH, 0);
-  std::error_code error;
-  const uint64_t available =
-      std::filesystem::space(std::filesystem::path(name).parent_path(), error).available;
-  return error ? std::nullopt : std::optional(available);
+  const std::filesystem::path folder = path_of(descriptor_).parent_path();
+  ULARGE_INTEGER available{};
+  if (folder.empty() || !GetDiskFreeSpaceExW((folder / "").c_str(), &available, nullptr, nullptr))
+    return std::nullopt;
+  return available.QuadPart;
 }
 
 bool File::is_at(const std::filesystem::path& path) const {
@@ -148,6 +182,8 @@ bool File::reader_left() const { return false; }
 void File::enlarge_pipe() const {}
 
 std::filesystem::path null_device() { return "NUL"; }
+
+std::filesystem::path name_of(File::Standard stream) { return path_of(stream); }
 
 bool is_stream(const std::filesystem::path& path) {
   // The full name of a device such as NUL starts like that of a named pipe.

@@ -18,6 +18,9 @@ void nap(double seconds);
 /// start a thread.
 void default_variable(const char* name, const char* value);
 
+/// Whether OpenCL may be called. On Windows its loader comes with a GPU's driver, and may be missing.
+bool has_opencl_loader();
+
 /// Where the user's caches belong, if the environment says.
 std::optional<std::filesystem::path> user_cache_folder();
 

@@ -35,6 +35,9 @@ void nap(double seconds) { std::this_thread::sleep_for(std::chrono::duration<dou
 
 void default_variable(const char* name, const char* value) { setenv(name, value, 0); }
 
+// The program would not have started without it.
+bool has_opencl_loader() { return true; }
+
 std::optional<std::filesystem::path> user_cache_folder() {
   if (std::optional<std::filesystem::path> folder = absolute_path_in("XDG_CACHE_HOME")) return folder;
   const std::optional<std::filesystem::path> home = absolute_path_in("HOME");

@@ -2,17 +2,41 @@
 #include <cstdlib>
 #include <thread>
 
+#include <windows.h>
+
+#include "os/clock.hpp"
 #include "os/machine.hpp"
 
 namespace gpuprimes::os {
+namespace {
+
+// Sleep waits for the scheduler's tick of 15.6 ms. A high-resolution timer has steps of about 0.5 ms.
+constexpr DWORD kHighResolutionTimer = 2;  // Older headers lack its name.
+constexpr double kShortestTimerSeconds = 0.00025;
+constexpr double kTimerUnitsPerSecond = 1e7;
+
+void wait_for_timer(double seconds) {
+  HANDLE timer = CreateWaitableTimerExW(nullptr, nullptr, kHighResolutionTimer, TIMER_ALL_ACCESS);
+  LARGE_INTEGER due{};
+  due.QuadPart = -static_cast<LONGLONG>(seconds * kTimerUnitsPerSecond);  // Negative means from now.
+  if (SetWaitableTimer(timer, &due, 0, nullptr, nullptr, FALSE)) WaitForSingleObject(timer, INFINITE);
+  CloseHandle(timer);
+}
+
+}  // namespace
 
 unsigned usable_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
 
-void nap(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+void nap(double seconds) {
+  if (seconds >= kShortestTimerSeconds) return wait_for_timer(seconds);
+  for (const Stopwatch napping; napping.seconds() < seconds;) SwitchToThread();
+}
 
 void default_variable(const char* name, const char* value) {
   if (std::getenv(name) == nullptr) _putenv_s(name, value);
 }
+
+bool has_opencl_loader() { return LoadLibraryW(L"OpenCL.dll") != nullptr; }
 
 std::optional<std::filesystem::path> user_cache_folder() {
   for (const wchar_t* variable : {L"XDG_CACHE_HOME", L"LOCALAPPDATA"}) {

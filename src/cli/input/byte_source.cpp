@@ -8,6 +8,7 @@
 
 #include "cli/refusal.hpp"
 #include "os/clock.hpp"
+#include "os/path.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -31,7 +32,7 @@ ByteSource::ByteSource(const std::string& name) : name_("standard input") {
   try {
     if (!name.empty() && name != "-") {
       name_ = name;
-      file_ = os::File(name, os::File::Mode::read);
+      file_ = os::File(os::path_from(name), os::File::Mode::read);
     }
     size_ = file_.size();
     file_.enlarge_pipe();

@@ -7,6 +7,7 @@
 #include "cli/input/tokens.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/spelling.hpp"
+#include "os/path.hpp"
 
 namespace gpuprimes::cli {
 
@@ -35,7 +36,7 @@ Batch read_operands(std::span<const std::string> operands) {
       std::error_code ignored;
       if (number.problem.empty()) {
         batch.numbers.push_back(number.value);
-      } else if (std::filesystem::is_regular_file(operand, ignored)) {
+      } else if (std::filesystem::is_regular_file(os::path_from(operand), ignored)) {
         reject(token, number.problem + "; to read that file, put --input before it");
       } else {
         reject(token, number.problem);

@@ -6,6 +6,7 @@
 
 #include "cli/refusal.hpp"
 #include "os/own_files.hpp"
+#include "os/path.hpp"
 
 namespace gpuprimes::cli {
 namespace fs = std::filesystem;
@@ -26,7 +27,7 @@ void add_stream(std::vector<Use>& uses, const Use& use) {
 
 void add_uses(std::vector<Use>& uses, const Arguments& arguments, OptionKey key) {
   const std::string_view option = key->name;
-  const std::string name = arguments.text(key);
+  const fs::path name = os::path_from(arguments.text(key));
   const bool is_standard = name.empty() || name == "-";
   if (option == "--checkpoint") {
     if (name.empty()) return;
@@ -35,12 +36,14 @@ void add_uses(std::vector<Use>& uses, const Arguments& arguments, OptionKey key)
       uses.push_back({option, path, Access::replaced});
   } else if (option == "--input") {
     if (!answers_numbers(arguments) || !arguments.operands.empty()) return;
-    if (is_standard) return add_stream(uses, {"standard input", "/dev/stdin", Access::read_as_stream});
+    if (is_standard)
+      return add_stream(uses,
+                        {"standard input", os::name_of(os::File::standard_input), Access::read_as_stream});
     if (os::is_stream(name)) return add_stream(uses, {option, name, Access::read_as_stream});
     uses.push_back({option, os::true_name(name), Access::read});
   } else if (is_standard) {
     if (option == "--output" || arguments.has(key))
-      add_stream(uses, {"standard output", "/dev/stdout", Access::appended});
+      add_stream(uses, {"standard output", os::name_of(os::File::standard_output), Access::appended});
   } else if (os::is_stream(name)) {
     add_stream(uses, {option, name, Access::appended});
   } else {

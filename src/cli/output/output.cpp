@@ -6,6 +6,7 @@
 #include "cli/interrupts.hpp"
 #include "cli/output/console.hpp"
 #include "cli/refusal.hpp"
+#include "os/path.hpp"
 
 namespace gpuprimes::cli {
 
@@ -20,13 +21,14 @@ void Output::guarded(const Action& action) {
 }
 
 Output::Output(const std::string& name, const std::string& checkpoint) : name_(name) {
+  const std::filesystem::path path = os::path_from(name);
   guarded([&] {
     if (name.empty() || name == "-") {
       name_ = "to standard output";
-    } else if (os::is_stream(name)) {
-      stream_ = os::File(name, os::File::Mode::write);
+    } else if (os::is_stream(path)) {
+      stream_ = os::File(path, os::File::Mode::write);
     } else {
-      partial_.emplace(name, checkpoint);
+      partial_.emplace(path, os::path_from(checkpoint));
     }
     // Open MPI gives each rank a pseudo-terminal, wherever the launcher's own output goes.
     terminal_ = file().is_terminal() && std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr;

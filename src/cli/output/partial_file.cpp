@@ -6,6 +6,7 @@
 #include "cli/interrupts.hpp"
 #include "cli/output/console.hpp"
 #include "cli/refusal.hpp"
+#include "os/path.hpp"
 
 namespace gpuprimes::cli {
 namespace fs = std::filesystem;
@@ -61,7 +62,7 @@ std::string PartialFile::unsaved_note() const { return "unsaved " + file_.path()
 fs::path PartialFile::other_checkpoint() const {
   const std::string note = file_.note();
   if (!note.starts_with(kSavedFor) || note == saved_note_) return {};
-  return target_.parent_path() / note.substr(kSavedFor.size());
+  return target_.parent_path() / os::path_from(note.substr(kSavedFor.size()));
 }
 
 // Asked only when this run's checkpoint holds none of the file.
@@ -92,6 +93,8 @@ void PartialFile::take_afresh() {
   while (!file_.created()) {
     if (!is_worthless()) refuse_to_wipe();
     fs::remove(file_.path());
+    // Windows may keep the name until the file is closed.
+    static_cast<os::File&>(file_) = os::File();
     file_ = lock_partial(target_);
   }
   file_.set_note(unsaved_note());
@@ -100,7 +103,7 @@ void PartialFile::take_afresh() {
 }
 
 void PartialFile::take_over() {
-  if (state_ != State::unsaved && fs::hard_link_count(file_.path()) > 1) {
+  if (state_ != State::unsaved && file_.names() > 1) {
     refuse(
         "{} is also linked under another name, which would change with it. Nothing was touched; put a copy "
         "in its place",

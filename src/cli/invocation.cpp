@@ -8,6 +8,7 @@
 #include "cli/refusal.hpp"
 #include "cli/syntax/settings.hpp"
 #include "cli/syntax/spelling.hpp"
+#include "os/path.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -71,7 +72,7 @@ void Invocation::open_checkpoint() {
     seconds = static_cast<double>(read_number("--checkpoint-every", text, parse_millionths)) / 1e6;
   }
   options_.checkpoint = &checkpoint_.emplace(
-      arguments_.text("--checkpoint"), seconds,
+      os::path_from(arguments_.text("--checkpoint")), seconds,
       delivery_ == Delivery::streamed ? results_.checkpoint_hooks() : Checkpoint::Output{});
   allow_time_to_save();
 }

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "opencl/driver.hpp"
+#include "os/machine.hpp"
 
 namespace gpuprimes::opencl {
 namespace {
@@ -94,6 +95,7 @@ Inventory discover() {
   const std::lock_guard lock(start_up);
 
   Inventory inventory;
+  if (!os::has_opencl_loader()) return inventory;
   const auto attempt = [&](const auto& calls) {
     constexpr int kNoPlatforms = -1001;
     try {

@@ -29,7 +29,12 @@ endif()
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
-find_package(OpenCL REQUIRED)
+if(MINGW)
+  enable_language(RC)
+  include(cmake/Mingw.cmake)
+else()
+  find_package(OpenCL REQUIRED)
+endif()
 find_package(fmt REQUIRED)
 
 add_subdirectory(src)

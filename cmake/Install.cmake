@@ -2,6 +2,10 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS gpuprimes EXPORT gpuprimes)
+if(WIN32)
+  # That of fmt, where it is not static.
+  install(FILES $<TARGET_RUNTIME_DLLS:gpuprimes> TYPE BIN)
+endif()
 install(DIRECTORY include/gpuprimes TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES README.md TYPE DOC OPTIONAL)

@@ -1,6 +1,10 @@
-# `cpack` makes a tarball, and a .deb where dpkg's tools are. Both leave out gpuprimes-mpi, which belongs
-# with the MPI library of the cluster that it is built on.
-set(CPACK_GENERATOR TGZ)
+# `cpack` makes a tarball, or a zip for Windows, and a .deb where dpkg's tools are. All leave out gpuprimes-mpi,
+# which belongs with the MPI library of the cluster that it is built on.
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+else()
+  set(CPACK_GENERATOR TGZ)
+endif()
 find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
 if(DPKG_SHLIBDEPS AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND CPACK_GENERATOR DEB)

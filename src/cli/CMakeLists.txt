@@ -10,6 +10,14 @@ target_include_directories(gpuprimes_cli SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 target_link_libraries(gpuprimes_cli PUBLIC gpuprimes_core PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
                                                                   fmt::fmt Threads::Threads)
 
+if(MINGW)
+  target_sources(gpuprimes_cli INTERFACE windows.rc)
+  # Or the runtime would replace 10**12 by the names of the files that match it.
+  target_link_options(gpuprimes_cli INTERFACE -l:CRT_noglob.o)
+elseif(WIN32)
+  target_sources(gpuprimes_cli INTERFACE windows.manifest)
+endif()
+
 add_executable(gpuprimes_program main.cpp)
 target_link_libraries(gpuprimes_program PRIVATE gpuprimes_cli)
 set_target_properties(gpuprimes_program PROPERTIES OUTPUT_NAME gpuprimes

@@ -38,7 +38,8 @@ TEST_F(Batches, PrintExponents) {
   expect_answer("factor --exponents 360 1 2^63 97",
                 "360: 2^3 3^2 5\n1:\n9223372036854775808: 2^63\n97: 97\n");
   expect_answer("factor -h 360", "360: 2^3 3^2 5\n");
-  expect_answer("factor -h --input <(echo 49)", "49: 7^2\n");
+  write_file("numbers", "49");
+  expect_answer(on_windows() ? "factor -h --input numbers" : "factor -h --input <(echo 49)", "49: 7^2\n");
   expect_answer("factor -h 360 --format csv", "n,factors\n360,2^3 3^2 5\n");
   expect_answer("factor -h 12 --format json | sed -n 2p", R"({"n":"12","factors":["2^2","3"]})"
                                                           "\n");
@@ -113,7 +114,7 @@ TEST_F(Batches, ReadRawWords) {
 }
 
 TEST_F(Batches, AnswerAWriterThatWaits) {
-  Process process(in_bash("exec gpuprimes factor"), std::chrono::seconds(10));
+  Process process(in_bash("WINDOWS_PIPE=1 exec gpuprimes factor"), std::chrono::seconds(10));
   process.send("6\n");
   EXPECT_EQ(process.read_line(), "6: 2 3\n");
   process.send("35\r\n1");
@@ -124,12 +125,13 @@ TEST_F(Batches, AnswerAWriterThatWaits) {
 }
 
 TEST_F(Batches, FailWithoutWaitingForTheEndOfInput) {
-  Process process(in_bash("gpuprimes factor > /dev/full; echo $?"), std::chrono::seconds(10));
+  Process process(in_bash("WINDOWS_PIPE=1 gpuprimes factor > /dev/full; echo $?"), std::chrono::seconds(10));
   process.send("6\n");
   EXPECT_EQ(process.read_line(), "5\n");
 }
 
 TEST_F(Batches, StaySmallOnTheHost) {
+  if (on_windows()) GTEST_SKIP() << "the peak would include Wine's own memory";
   const auto lines = [](const std::string& line, const std::string& count) {
     return "(yes " + line + " || true) | head -n " + count;
   };

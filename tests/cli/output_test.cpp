@@ -94,7 +94,8 @@ TEST_F(Formats, ATerminalGetsBarsAndProgressButNoBinary) {
   EXPECT_NE(on_terminal("gpuprimes list 10 --format u64").find("binary"), std::string::npos);
   const std::string shown = on_terminal(std::string("timeout 2 gpuprimes count ") + kEndless);
   EXPECT_NE(shown.find(" left"), std::string::npos) << shown;
-  EXPECT_EQ(shown.find('\x1b'), std::string::npos);
+  // Wine draws its console with escape codes.
+  EXPECT_EQ(shown.find('\x1b') != std::string::npos, on_windows());
 }
 
 TEST_F(Files, AppearOnlyWhenWhole) {
@@ -111,6 +112,7 @@ TEST_F(Files, AppearOnlyWhenWhole) {
 }
 
 TEST_F(Files, LinksPermissionsAndPipesSurvive) {
+  if (on_windows()) GTEST_SKIP() << "these links, modes and FIFOs are Unix's";
   EXPECT_EQ(printed("touch real; chmod 600 real; ln -s real link; gpuprimes count 10 -o link; cat real; "
                     "readlink link; stat -c %a real"),
             "4\nreal\n600\n");
@@ -118,9 +120,10 @@ TEST_F(Files, LinksPermissionsAndPipesSurvive) {
 }
 
 TEST_F(Files, FailuresToWriteAreReported) {
-  expect_failure("list 1e6 > /dev/full", 5, "No space left");
-  expect_failure("count 10 > /dev/full", 5, "No space left");
-  expect_failure("factor 10 > /dev/full", 5, "No space left");
+  const std::string full = on_windows() ? "Disk full" : "No space left";
+  expect_failure("list 1e6 > /dev/full", 5, full);
+  expect_failure("count 10 > /dev/full", 5, full);
+  expect_failure("factor 10 > /dev/full", 5, full);
   expect_failure("count 10 >&-", 5, "standard output");
   expect_failure(std::string("count -o missing/out ") + kEndless, 5, "missing/out");
   expect_failure(std::string("count --report missing/report ") + kEndless, 5, "missing/report");
@@ -135,7 +138,7 @@ class Endings : public Program {
   static void expect_prompt_end(Process& process, int signal) {
     const Stopwatch since_sent;
     process.signal(signal);
-    EXPECT_EQ(process.finish().code, -signal);
+    EXPECT_EQ(process.finish().code, on_windows() ? 128 + signal : -signal);
     EXPECT_LT(since_sent.seconds(), 1.0);
   }
 
@@ -157,6 +160,7 @@ TEST_F(Endings, AClosedPipeIsQuiet) {
     expect_outcome(outcome, 141, "2\n", "");
     EXPECT_EQ(outcome.err, "");
   }
+  if (on_windows()) return;  // There only a write can tell that the reader has left.
   Process counting(in_bash(std::string("exec gpuprimes count ") + kEndless));
   counting.stop_reading();
   EXPECT_EQ(counting.finish().code, 141);
@@ -164,7 +168,10 @@ TEST_F(Endings, AClosedPipeIsQuiet) {
 
 TEST_F(Endings, ASignalRemovesTheUnfinishedFile) {
   for (const int signal : {SIGINT, SIGTERM}) {
-    Process process(in_bash("exec gpuprimes list 1e15 --tuplets 4 -o out --device $DEVICE"));
+    // Windows has no SIGTERM, and PoCL would take the SIGINT that Wine turns into Ctrl-C.
+    if (on_windows() && signal == SIGTERM) continue;
+    const std::string device = on_windows() ? "host" : "$DEVICE";
+    Process process(in_bash("exec gpuprimes list 1e15 --tuplets 4 -o out --device " + device));
     wait_until("test -s out.partial");
     expect_failure("count 10 -o out", 2, "another run");
     expect_prompt_end(process, signal);

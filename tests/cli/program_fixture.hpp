@@ -12,6 +12,10 @@
 
 namespace gpuprimes::test {
 
+/// Whether the program under test starts the Windows one under Wine. Its input is then a pipe of Windows if
+/// WINDOWS_PIPE is set.
+inline bool on_windows() { return std::getenv("GPUPRIMES_WINDOWS_PROGRAM") != nullptr; }
+
 /// Runs bash commands in an empty folder. In them `gpuprimes` is the program under test, with its default
 /// device, and $DEVICE is the device that the tests were asked to use.
 class Program : public testing::Test {

@@ -1,13 +1,15 @@
 """Shell scripts in a scratch folder, where `gpuprimes` is the program under test, on the host engine."""
 
 import os
+import re
 import subprocess
 import time
 from typing import Callable
 
-from harness import PROGRAM, TIMEOUT_SECONDS, ProcessTest, Result, finish
+from harness import ON_WINDOWS, PROGRAM, TIMEOUT_SECONDS, ProcessTest, Result, finish
 
 ENDLESS = "list 1e15 --tuplets 4 --threads 1"
+UNIX_ONLY = r"ln -s|mkfifo|dangling|here/|soft|/dev/| >> | < "
 
 
 class ShellTest(ProcessTest):
@@ -52,10 +54,16 @@ class ShellTest(ProcessTest):
         return process
 
     def need_notes(self) -> None:
+        if ON_WINDOWS:
+            self.skipTest("Windows has no extended attributes of this kind")
         try:
             os.setxattr(self.folder, "user.probe", b"1")
         except (AttributeError, OSError):
             self.skipTest("the file system has no extended attributes")
+
+    def possible(self, *scripts: str) -> list[str]:
+        """Leaves out on Windows Unix's symbolic links, FIFOs and devices, and files that only its shell can name."""
+        return [script for script in scripts if not (ON_WINDOWS and re.search(UNIX_ONLY, script))]
 
     def need_root(self) -> None:
         if os.geteuid() != 0:

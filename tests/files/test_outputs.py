@@ -5,14 +5,14 @@ import os
 import shutil
 import stat
 
-from harness import finish
+from harness import ON_WINDOWS, finish, not_on_windows
 from shell import ENDLESS, ShellTest
 
 
 class Roles(ShellTest):
     def test_one_file_in_two_roles_is_refused(self) -> None:
         self.printed("echo 7 > n; ln n hard; ln -s n soft; ln -s c dangling; ln -s . here; touch r d.lock")
-        for arguments in (
+        for arguments in self.possible(
             "list 100 -o c.lock --checkpoint c",
             "list 100 -o c.gpuprimes-new --checkpoint c",
             "list 100 -o dangling --checkpoint c",
@@ -46,7 +46,7 @@ class Roles(ShellTest):
 class OthersFiles(ShellTest):
     def test_a_partial_file_that_is_not_ours_is_refused(self) -> None:
         self.printed("echo mine > other")
-        for making in ("echo mine >", "ln -s other", "ln -s nothing", "ln other", "mkdir", "mkfifo"):
+        for making in self.possible("echo mine >", "ln -s other", "ln -s nothing", "ln other", "mkdir", "mkfifo"):
             self.printed(f"rm -rf f.partial; {making} f.partial")
             for arguments in ("list 100 -o f", "count 100 --report f", "list 100 -o f --checkpoint c", "--info -o f"):
                 with self.subTest(making=making, arguments=arguments):
@@ -62,6 +62,7 @@ class OthersFiles(ShellTest):
         self.assertEqual(self.printed("gpuprimes list 5 -o f && cat f && cmp linked rescued.partial"), "2\n3\n5\n")
         self.assertNotIn("user.gpuprimes", os.listxattr(self.folder / "f"))
 
+    @not_on_windows("it needs a FIFO")
     def test_a_run_leaves_a_file_that_took_its_partial_name(self) -> None:
         self.printed("mkfifo numbers")
         for ending, code in (("close", 5), ("signal", -15)):
@@ -100,6 +101,7 @@ class Permissions(ShellTest):
         for option in ("-o f", "--report f", "-o link"):
             self.expect_untouched(f"gpuprimes count 100 {option}", "read-only", 5)
 
+    @not_on_windows("modes and owners are Unix's")
     def test_mode_and_owner_are_kept_throughout(self) -> None:
         self.printed("touch f r; chmod 600 f; chmod 640 r" + ("; chown 1234:5678 f r" if os.geteuid() == 0 else ""))
         before = self.identity("f"), self.identity("r")
@@ -110,6 +112,7 @@ class Permissions(ShellTest):
         self.assertEqual(self.printed("gpuprimes count 100 -o f --report r && cat f"), "25\n")
         self.assertEqual((self.identity("f"), self.identity("r")), before)
 
+    @not_on_windows("modes and owners are Unix's")
     def test_an_owner_that_cannot_be_kept_is_reported(self) -> None:
         self.need_root()
         self.need("setpriv")
@@ -166,6 +169,8 @@ class Results(ShellTest):
             ("gaps 1e16 --min 2 -o f", "9.. PB"),
             ("count 1e16 --every 10 -o f", "3. PB"),
         ):
+            if ON_WINDOWS and ">" in job:
+                continue  # Wine does not know the name of a file that Unix's shell has opened.
             self.expect_refusal(
                 self.shell(f"ulimit -f 1; gpuprimes {job}"), 5, f"warning: .* about {size}, .* [0-9.]+ .B free"
             )

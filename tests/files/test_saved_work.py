@@ -3,7 +3,7 @@
 import re
 import stat
 
-from harness import finish
+from harness import finish, not_on_windows
 from shell import ENDLESS, ShellTest
 
 SAVING = "-o f --checkpoint c --checkpoint-every 0 --threads 1"
@@ -110,7 +110,7 @@ class Checkpoints(ShellTest):
         self.assertEqual(self.names(), "")
 
     def test_files_in_its_way_are_refused(self) -> None:
-        for making in (
+        for making in self.possible(
             "ln -s other c.lock",
             "ln -s nothing c.lock",
             "mkfifo c.lock",
@@ -120,6 +120,7 @@ class Checkpoints(ShellTest):
             self.printed(f"rm -f *; touch other; {making}")
             self.expect_untouched("gpuprimes count 100 --checkpoint c", "in the way")
 
+    @not_on_windows("it needs a symbolic link")
     def test_a_link_shares_the_lock_and_survives(self) -> None:
         self.printed("ln -s c link")
         process = self.writing(f"gpuprimes {ENDLESS} -o f --checkpoint link", "c")
@@ -128,12 +129,14 @@ class Checkpoints(ShellTest):
         finish(process)
         self.assertTrue((self.folder / "link").is_symlink())
 
+    @not_on_windows("modes and owners are Unix's")
     def test_its_mode_is_kept(self) -> None:
         self.shell(f"ulimit -f 1; gpuprimes {JOB} {SAVING}")
         self.shell(f"chmod 600 c; ulimit -f 1000; gpuprimes {JOB} {SAVING}")
         self.assertGreater(int(re.search(r"output (\d+)", self.read("c"))[1]), 0)
         self.assertEqual(stat.S_IMODE((self.folder / "c").stat().st_mode), 0o600)
 
+    @not_on_windows("a file that is open cannot be replaced")
     def test_a_result_written_over_its_names_stays(self) -> None:
         process = self.writing(f"gpuprimes {ENDLESS} -o f --checkpoint c --checkpoint-every 1000", "c")
         self.printed("gpuprimes count 100 -o c --report c.lock")

@@ -4,7 +4,7 @@ import signal
 import socket
 import subprocess
 
-from harness import BUILD, DEVICE, PROGRAM, finish
+from harness import BUILD, DEVICE, PROGRAM, finish, not_on_windows
 from shell import ShellTest
 
 
@@ -16,6 +16,7 @@ class Pipes(ShellTest):
                 shared = self.printed(f"split -nr/4 --filter='gpuprimes {job}' numbers | cat").splitlines()
                 self.assertTrue(set(shared) == set(self.printed(f"gpuprimes {job} < numbers").splitlines()))
 
+    @not_on_windows("it needs Unix's sockets")
     def test_each_write_is_whole_lines_that_a_pipe_cannot_split(self) -> None:
         self.printed("seq 20000 > numbers")
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)  # It keeps the writes apart.
@@ -30,6 +31,7 @@ class Pipes(ShellTest):
         self.assertEqual(b"".join(writes).count(b"\n"), 20000)
         self.assertEqual([write[-20:] for write in writes if len(write) > 4096 or not write.endswith(b"\n")], [])
 
+    @not_on_windows("it needs MPI")
     def test_a_launcher_is_no_terminal(self) -> None:
         self.need("mpirun")
         self.need(BUILD / "gpuprimes-mpi")
@@ -42,6 +44,7 @@ class Pipes(ShellTest):
             self.printed(f"gpuprimes {job} > expected; {launcher} gpuprimes-mpi {job} | cmp - expected")
 
 
+@not_on_windows("these signals and limits are Unix's")
 class Surroundings(ShellTest):
     def test_an_ignored_signal_stays_ignored(self) -> None:
         self.printed("mkfifo numbers")

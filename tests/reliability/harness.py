@@ -2,11 +2,12 @@
 import os
 import random
 import shutil
+import signal
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
-from typing import Optional, Union
+from typing import Callable, Optional, Union
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("GPUPRIMES_PROGRAM", ROOT / "build" / "gpuprimes")).resolve()
@@ -17,6 +18,10 @@ DEVICE = os.environ.get("GPUPRIMES_DEVICE", "cpu")
 FULL_SIZE = os.environ.get("GPUPRIMES_FULL_SIZE") == "1"
 SEED = int(os.environ.get("GPUPRIMES_SEED", "1"))
 TIMEOUT_SECONDS = 90
+# PROGRAM then starts that one under Wine.
+ON_WINDOWS = "GPUPRIMES_WINDOWS_PROGRAM" in os.environ
+# Wine turns SIGINT into Ctrl-C. Windows has no SIGTERM.
+POLITE_SIGNALS = (signal.SIGINT,) if ON_WINDOWS else (signal.SIGINT, signal.SIGTERM)
 
 Word = Union[str, Path]
 Changes = dict[str, Optional[Word]]  # To the environment; None removes a variable.
@@ -69,6 +74,10 @@ class ProcessTest(unittest.TestCase):
     def expect_refusal(self, result: Result, code: int, pattern: str) -> None:
         self.assertEqual((result.returncode, result.stdout[:200]), (code, ""), f"{result.args}\n{result.stderr}")
         self.assertRegex(result.stderr, pattern)
+
+
+def not_on_windows(reason: str) -> Callable:
+    return unittest.skipIf(ON_WINDOWS, reason)
 
 
 def gpuprimes(arguments: str, program: Path = PROGRAM) -> list[Word]:

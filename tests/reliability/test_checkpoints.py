@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from checkpoints import await_position, saved_position
-from harness import DEVICE, FULL_SIZE, TIMEOUT_SECONDS, ProcessTest, finish, gpuprimes
+from harness import DEVICE, FULL_SIZE, POLITE_SIGNALS, TIMEOUT_SECONDS, ProcessTest, finish, gpuprimes
 
 SAVING = "--checkpoint saved --checkpoint-every 0.01"
 ENDLESS = "count 1 1e15 --algorithm sieve --threads 1 --checkpoint saved"
@@ -73,7 +73,7 @@ class Signals(ProcessTest):
         checkpoint = self.folder / "saved"
         # A shell has its background jobs ignore SIGINT, and children would inherit that.
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in POLITE_SIGNALS:
             with self.subTest(number):
                 checkpoint.unlink(missing_ok=True)
                 # After the first save, only the signal can cause another.

@@ -8,7 +8,7 @@ if(NOT MPI_FOUND)
   return()
 endif()
 
-add_executable(gpuprimes_mpi main.cpp mpi_cluster.cpp)
+add_executable(gpuprimes_mpi main.cpp launch.cpp mpi_cluster.cpp)
 set_target_properties(gpuprimes_mpi PROPERTIES OUTPUT_NAME gpuprimes-mpi
                                                RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(gpuprimes_mpi PRIVATE gpuprimes_cli MPI::MPI_CXX Threads::Threads)

@@ -2,6 +2,7 @@
 #include "gpuprimes/error.hpp"
 
 #include "cli/interrupts.hpp"
+#include "cli/mpi/launch.hpp"
 #include "cli/mpi/mpi_cluster.hpp"
 #include "cli/output/console.hpp"
 #include "cli/program.hpp"
@@ -30,6 +31,13 @@ int work(MpiCluster& cluster) {
 int run_rank(int argc, char** argv) {
   prepare_process();
   MpiCluster cluster(argc, argv);
+  if (cluster.ranks() == 1 && is_one_of_several_slurm_tasks()) {
+    print_problem(
+        "srun started several tasks, but MPI has not joined them, so each would do the whole job. Use "
+        "srun --mpi=pmix, or another kind from srun --mpi=list; for separate jobs, use gpuprimes");
+    return static_cast<int>(ErrorKind::invalid_argument);
+  }
+  gpu_sharing = cluster.gpu_sharing();
   try {
     return cluster.coordinates() ? coordinate(argc, argv, cluster) : work(cluster);
   } catch (const std::exception& error) {

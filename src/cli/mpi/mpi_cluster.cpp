@@ -11,6 +11,8 @@
 
 #include "gpuprimes/error.hpp"
 
+#include "cli/mpi/launch.hpp"
+
 namespace gpuprimes::cli {
 namespace {
 
@@ -22,6 +24,14 @@ bool completed(MPI_Request& request) {
   int done = 0;
   MPI_Test(&request, &done, MPI_STATUS_IGNORE);
   return done != 0;
+}
+
+GpuSharing find_gpu_sharing(MPI_Comm node, int node_rank, int node_size) {
+  const uint64_t own = std::hash<std::string>()(gpu_allotment());
+  std::vector<uint64_t> all(static_cast<std::size_t>(node_size));
+  MPI_Allgather(&own, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, node);
+  return {.place = static_cast<std::size_t>(std::count(all.begin(), all.begin() + node_rank, own)),
+          .processes = static_cast<std::size_t>(std::count(all.begin(), all.end(), own))};
 }
 
 }  // namespace
@@ -46,17 +56,17 @@ MpiCluster::MpiCluster(int& argc, char**& argv) {
     throw Error(ErrorKind::device_failed,
                 "this MPI library lacks MPI_THREAD_SERIALIZED; use a build of it that supports threads");
   }
-  int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
 
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
   MPI_Comm_rank(node, &node_rank_);
   MPI_Comm_size(node, &node_size_);
+  gpu_sharing_ = find_gpu_sharing(node, node_rank_, node_size_);
   MPI_Comm_free(&node);
 
-  inboxes_.resize(coordinates() ? static_cast<std::size_t>(ranks - 1) : 1);
+  inboxes_.resize(coordinates() ? static_cast<std::size_t>(ranks_ - 1) : 1);
   pump_ = std::thread([this] { pump(); });
 }
 
@@ -118,8 +128,9 @@ bool MpiCluster::pump_outgoing(Transfers& transfers) {
     transfers.outgoing.push_back({std::move(outbox_.front())});
     Transfers::Transfer& transfer = transfers.outgoing.back();
     const Letter& letter = transfer.letter;
-    MPI_Isend(letter.bytes.data(), static_cast<int>(letter.bytes.size()), MPI_BYTE,
-              static_cast<int>(letter.peer) + rank_of_first_peer(), kTag, MPI_COMM_WORLD, &transfer.request);
+    // It completes only once the message is being received, which the farewell relies on.
+    MPI_Issend(letter.bytes.data(), static_cast<int>(letter.bytes.size()), MPI_BYTE,
+               static_cast<int>(letter.peer) + rank_of_first_peer(), kTag, MPI_COMM_WORLD, &transfer.request);
   }
   transfers.outgoing.remove_if([](Transfers::Transfer& transfer) { return completed(transfer.request); });
   return moved;

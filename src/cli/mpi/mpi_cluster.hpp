@@ -7,6 +7,8 @@
 
 #include "gpuprimes/cluster.hpp"
 
+#include "core/gpu_sharing.hpp"
+
 namespace gpuprimes::cli {
 
 /// The ranks of MPI_COMM_WORLD: rank 0 coordinates, and rank r is its peer r - 1.
@@ -20,6 +22,8 @@ class MpiCluster final : public Cluster {
   ~MpiCluster() override;
 
   [[nodiscard]] bool coordinates() const { return rank_ == 0; }
+  [[nodiscard]] int ranks() const { return ranks_; }
+  [[nodiscard]] GpuSharing gpu_sharing() const { return gpu_sharing_; }
   /// Ends every rank at once.
   [[noreturn]] void abort(int exit_code);
 
@@ -49,8 +53,10 @@ class MpiCluster final : public Cluster {
   [[nodiscard]] int rank_of_first_peer() const { return coordinates() ? 1 : 0; }
 
   int rank_ = 0;
+  int ranks_ = 1;
   int node_rank_ = 0;
   int node_size_ = 1;
+  GpuSharing gpu_sharing_{};
 
   std::mutex mutex_;  ///< Guards the fields below, and every MPI call.
   std::condition_variable pump_wanted_;

@@ -1,13 +1,16 @@
 #include "runtime/cluster/node_share.hpp"
 
+#include "core/gpu_sharing.hpp"
+
 namespace gpuprimes {
 
 std::vector<size_t> share_of_node(const Cluster& cluster, const opencl::Inventory& /*inventory*/,
                                   const std::vector<size_t>& gpus) {
-  const size_t place = cluster.place_on_node();
-  std::vector<size_t> share = {gpus[place % gpus.size()]};
-  const size_t stride = cluster.processes_on_node();
-  for (size_t i = place + stride; i < gpus.size(); i += stride) share.push_back(gpus[i]);
+  const GpuSharing sharing =
+      gpu_sharing.value_or(GpuSharing{cluster.place_on_node(), cluster.processes_on_node()});
+  std::vector<size_t> share = {gpus[sharing.place % gpus.size()]};
+  for (size_t i = sharing.place + sharing.processes; i < gpus.size(); i += sharing.processes)
+    share.push_back(gpus[i]);
   return share;
 }
 

@@ -26,7 +26,8 @@ class Launchers(ProcessTest):
     def gpus_used(self, *allotments: str) -> list[list[int]]:
         """For each rank, which of the two GPUs that it sees. PoCL ignores the variable."""
         command = mpirun(len(allotments), "count 3e7 --algorithm test --device gpu --report run.json")
-        choose = f'given=({" ".join(allotments)}); CUDA_VISIBLE_DEVICES=${{given[OMPI_COMM_WORLD_RANK]}} exec "$@"'
+        choose = f"given=({' '.join(allotments)}); rank=${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}; "
+        choose += 'CUDA_VISIBLE_DEVICES=${given[rank]} exec "$@"'
         start = command.index(MPI_PROGRAM)
         command[start:start] = ["bash", "-c", choose, "bash"]
         posing = {"OPENCL_LAYERS": BUILD / "libpose_layer.so", "POSE": "radeon", "POCL_DEVICES": "pthread pthread"}

@@ -89,8 +89,10 @@ class Ranks(ProcessTest):
         # Losing a working rank ends the job, and costs only what was not saved.
         launcher = self.start(mpirun(2, self.LONG_JOB))
         await_position(launcher, checkpoint, first_position + 1)
-        ranks = [int(word) for word in self.output_of(["pgrep", "-P", str(launcher.pid)]).split()]
-        os.kill(ranks[-1], signal.SIGKILL)
+        rank = launcher.pid
+        while children := self.execute(["pgrep", "-P", str(rank)]).stdout.split():  # MPICH has a proxy between.
+            rank = int(children[-1])
+        os.kill(rank, signal.SIGKILL)
         self.assertNotEqual(finish(launcher).returncode, 0)
         self.assertGreater(saved_position(checkpoint), first_position)
 
@@ -102,7 +104,7 @@ class Ranks(ProcessTest):
                                              "--checkpoint saved --checkpoint-every 1000"))
         await_position(launcher, checkpoint, 1)
         launcher.terminate()
-        self.assertEqual(finish(launcher, seconds=20).stdout, "")
+        self.assertNotRegex(finish(launcher, seconds=20).stdout, r"(?m)^\d")  # MPICH prints a notice there.
         self.assertGreater(saved_position(checkpoint), 1)
 
     @unittest.skipUnless(FULL_SIZE, "a timing needs two idle cores")

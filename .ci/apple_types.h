@@ -8,3 +8,6 @@ typedef unsigned long long uint64_t;
 #include <stdint.h>
 #undef UINT64_MAX
 #define UINT64_MAX 18446744073709551615ULL
+
+// So that the code for it is compiled.
+#define F_FULLFSYNC 51

@@ -113,7 +113,7 @@ std::vector<std::vector<size_t>> Session::automatic_candidates() {
   // The host engine is the faster way to use a CPU.
   if (gpus.empty() && has_launch_options()) return {opencl::choose_devices(inventory(), "cpu").devices};
   if (!gpus.empty() && options_.cluster != nullptr)
-    return {share_of_node(*options_.cluster, inventory(), gpus)};
+    return {share_of_node(*options_.cluster, gpus)};
   std::vector<std::vector<size_t>> candidates;
   for (const size_t index : opencl::by_strength(inventory(), DeviceType::gpu)) candidates.push_back({index});
   return candidates;
@@ -150,7 +150,7 @@ Placement Session::place(const Estimate& estimate) {
     return has_launch_options() || is_worth_a_gpu(estimate) ? place_automatically(estimate) : Placement{true};
   const std::vector<size_t> gpus = opencl::all_gpus(inventory());
   if (options_.cluster != nullptr && !gpus.empty() && (request_ == "gpu" || request_ == "all"))
-    return open_all(false, share_of_node(*options_.cluster, inventory(), gpus));
+    return open_all(false, share_of_node(*options_.cluster, gpus));
   const opencl::DeviceChoice choice = opencl::choose_devices(inventory(), request_);
   return open_all(choice.host, choice.devices);
 }

@@ -4,8 +4,7 @@
 
 namespace gpuprimes {
 
-std::vector<size_t> share_of_node(const Cluster& cluster, const opencl::Inventory& /*inventory*/,
-                                  const std::vector<size_t>& gpus) {
+std::vector<size_t> share_of_node(const Cluster& cluster, const std::vector<size_t>& gpus) {
   const GpuSharing sharing =
       gpu_sharing.value_or(GpuSharing{cluster.place_on_node(), cluster.processes_on_node()});
   std::vector<size_t> share = {gpus[sharing.place % gpus.size()]};

@@ -105,6 +105,33 @@ TEST(Primes, WideRangesUseLargerWheels) {
   EXPECT_EQ(engine(Algorithm::sieve, true).count(range), primesieve::count_primes(range.first, range.last));
 }
 
+TEST(Primes, LargeWheelsTakeSievingPrimesFarLongerThanASegment) {
+  std::vector<std::pair<Engine*, Range>> cases = {
+      {&engine(Algorithm::sieve, true), {30'000'000'007, 30'900'000'000}}};
+  if (on_gpu()) cases.push_back({&engine(), {2'000'000'000'000'000, 2'000'200'000'000'000}});
+  for (const auto& [each, range] : cases)
+    EXPECT_EQ(each->count(range), primesieve::count_primes(range.first, range.last));
+}
+
+TEST(Primes, AListStartsWithAFewPrimesAtAnyHeight) {
+  struct Enough {};
+  for (const uint64_t first : {uint64_t{1} << 50U, uint64_t{1} << 63U}) {
+    Numbers listed;
+    size_t first_block = 0;
+    const auto keep = [&](std::span<const uint64_t> block) {
+      if (listed.empty()) first_block = block.size();
+      listed.insert(listed.end(), block.begin(), block.end());
+      if (listed.size() > 5000) throw Enough{};
+    };
+    // A GPU that is open needs no opening.
+    EXPECT_THROW(Engine({.device = on_gpu() ? "auto" : device_under_test()}).list({first, kTop}, keep),
+                 Enough);
+    EXPECT_LT(first_block, 100U);
+    listed.resize(5000);
+    EXPECT_EQ(listed, oracle_primes({first, listed.back()}));
+  }
+}
+
 TEST(Primes, LargePrimesInSlicesWithinTheMemoryCap) {
   const Range range{(uint64_t{1} << 57U) - 100'000, (uint64_t{1} << 57U) + 100'000};
   Engine& cramped = engine(Algorithm::sieve, true);

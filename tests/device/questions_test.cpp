@@ -22,8 +22,12 @@ Filter random_filter(std::mt19937_64& random) {
   return filter;
 }
 
-std::vector<TableRow> oracle_rows(Range range, const Numbers& members, size_t size, const Table& table) {
+std::vector<TableRow> oracle_rows(Range range, const Numbers& members, size_t size, const Table& table,
+                                  uint64_t base = 0) {
   Numbers stops;
+  for (__uint128_t power = base; base != 0 && power <= range.last; power *= base) {
+    if (power >= range.first) stops.insert(stops.begin(), static_cast<uint64_t>(power));
+  }
   for (uint64_t x = range.last - (table.every != 0 ? range.last % table.every : range.last);
        x != 0 && x >= range.first; x -= table.every) {
     stops.push_back(x);
@@ -114,6 +118,124 @@ TEST(Questions, AcrossManyChunksAndWindows) {
   expect_right_answers(engine(Algorithm::sieve, true), range, random);
   const Table table{.every = 50'000'017, .modulus = 1'000'003};
   EXPECT_TRUE(rows_of(engine(), range, {}, table) == oracle_rows(range, oracle_primes(range), 1, table));
+}
+
+TEST(Questions, ClassesAndStepsOfWideWindows) {
+  // Wide enough for whole words to fall in one interval, and for classes to repeat within a plane.
+  const Range range{999'999'000'000, 1'000'030'000'000};
+  const Numbers primes = oracle_primes(range);
+  Options verifying = options_for(Algorithm::sieve);
+  verifying.verify = true;
+  Engine with_sums(verifying);
+  for (const Table table :
+       {Table{.modulus = 17}, Table{.modulus = 3}, Table{.modulus = 128}, Table{.modulus = 2304},
+        Table{.every = 1'000'000}, Table{.sums = true, .every = 30'721},
+        Table{.every = 100'003, .modulus = 12}, Table{.every = 960}}) {
+    const std::vector<TableRow> expected = oracle_rows(range, primes, 1, table);
+    for (Engine* each : {&engine(), &engine(Algorithm::sieve, true), &with_sums})
+      EXPECT_TRUE(rows_of(*each, range, {}, table) == expected) << table.every << " " << table.modulus;
+  }
+}
+
+std::vector<TableRow> rows_at_powers(Engine& engine, Range range, const Filter& filter, const Table& table,
+                                     uint64_t base) {
+  std::vector<TableRow> rows;
+  engine.tabulate_powers(range, filter, table, base, [&](std::span<const TableRow> more) {
+    rows.insert(rows.end(), more.begin(), more.end());
+  });
+  return rows;
+}
+
+TEST(Questions, RunningTotalsAtPowers) {
+  std::mt19937_64 random(6);
+  for (unsigned round = 0; round < 40 && !HasFailure(); ++round) {
+    const Range range = random_range(random, 1 + round % 12, 300'000);
+    const Filter filter = random_filter(random);
+    Table table;
+    table.sums = filter.members() == 1 && random() % 2 == 0;
+    if (!table.sums && !filter.residue_class) table.modulus = Numbers{0, 4, 7}[random() % 3];
+    const uint64_t base = Numbers{2, 3, 5, 10, 1000}[random() % 5];
+    EXPECT_TRUE(
+        rows_at_powers(engine(), range, filter, table, base) ==
+        oracle_rows(range, oracle_matches(oracle_primes(range), filter), filter.members(), table, base))
+        << "round " << round << ", " << range;
+  }
+  const Range top{kTop - 1000, kTop};
+  EXPECT_TRUE(rows_at_powers(engine(Algorithm::test), top, {}, {}, 2) ==
+              oracle_rows(top, oracle_primes(top), 1, {}));
+  expect_error(ErrorKind::invalid_argument, "at least 2", [] {
+    rows_at_powers(engine(), {0, 9}, {}, {}, 1);
+  });
+  expect_error(ErrorKind::invalid_argument, "not both", [] {
+    rows_at_powers(engine(), {0, 9}, {}, {.every = 2}, 2);
+  });
+}
+
+TEST(Questions, TablesByGourdonsAlgorithm) {
+  Engine& gourdon = engine(Algorithm::gourdon);
+  for (const Range range : {Range{0, 3'000'000}, Range{1'000'000, 2'900'001}, Range{3, 400}, Range{0, 0}}) {
+    const Numbers primes = oracle_primes(range);
+    const Table table{.every = range.last > 1000 ? 250'000U : 30U};
+    EXPECT_TRUE(rows_of(gourdon, range, {}, table) == oracle_rows(range, primes, 1, table)) << range;
+    EXPECT_TRUE(rows_at_powers(gourdon, range, {}, {}, 7) == oracle_rows(range, primes, 1, {}, 7)) << range;
+  }
+  const std::vector<TableRow> rows =
+      rows_of(engine(Algorithm::automatic), {0, 2'000'000'000'000}, {}, {.every = 1'000'000'000'000});
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_EQ(rows[0].value.low, 37607912018U);
+  EXPECT_EQ(engine(Algorithm::automatic).last_run().algorithm, Algorithm::gourdon);
+}
+
+TEST(Questions, LinesOfAnyLayout) {
+  const std::vector<std::pair<Filter, LineLayout>> cases = {
+      {{}, {{",\n\""}, "\""}},
+      {{}, {{" "}, "\n", true}},
+      {{.tuplets = 3}, {{"{\"p1\":", "<sixteen bytes1>", "\n"}, "}"}},
+      {{.pattern = {0, 9000}}, {{":", "-"}, "\r\n", true}},
+      {{.pattern = {0, 9000}}, {{"", ","}, "\n"}}};
+  for (const Range range : {Range{0, 1'200'000}, Range{9'999'950'000, 10'000'050'000}}) {
+    for (const auto& [filter, layout] : cases) {
+      const Numbers members = oracle_matches(oracle_primes(range), filter);
+      const size_t size = filter.members();
+      for (const uint64_t limit : {kNoLimit, uint64_t{members.size() / size * 2 / 3}}) {
+        std::string expected;
+        for (size_t i = 0; i < members.size() && i / size < limit; ++i) {
+          if (i % size == 0 && layout.numbered) expected += std::to_string(i / size + 1);
+          expected += layout.before_members[i % size] + std::to_string(members[i]);
+          if (i % size + 1 == size) expected += layout.after;
+        }
+        std::string text;
+        engine(Algorithm::sieve, true)
+            .list_lines(
+                range, layout, [&](std::string_view lines) { text += lines; }, filter, limit);
+        EXPECT_TRUE(text == expected) << range << layout.before_members.back();
+      }
+    }
+  }
+  for (const LineLayout& bad : {LineLayout{{"1:"}}, LineLayout{{""}, ""}, LineLayout{{""}, "\n", true},
+                                LineLayout{{std::string(17, '-')}}, LineLayout{{"", " "}}}) {
+    expect_error(ErrorKind::invalid_argument, "layout", [&] {
+      engine().list_lines({0, 9}, bad, [](std::string_view) {});
+    });
+  }
+}
+
+TEST(Questions, MembersBeyondTheSievedOnesAreTested) {
+  const Range range{30'000'000'000, 30'100'000'000};
+  const Numbers primes = oracle_primes(range);
+  for (const size_t members : {9U, 20U, 256U}) {
+    Filter filter;
+    for (size_t i = 0; i < members; ++i) filter.pattern.push_back(primes[5000 + i] - primes[5000]);
+    // The last member moves to a composite that no wheel rules out.
+    Filter near_miss = filter;
+    do near_miss.pattern.back() += 30030;
+    while (oracle_is_prime(primes[5000] + near_miss.pattern.back()));
+    for (const Filter& each : {filter, near_miss}) {
+      const Numbers expected = oracle_matches(primes, each);
+      EXPECT_EQ(engine(Algorithm::sieve, true).count(range, each), expected.size() / members);
+      EXPECT_EQ(engine().primes(range, each), expected);
+    }
+  }
 }
 
 TEST(Questions, KnownValues) {

@@ -50,11 +50,15 @@ def matches(primes, patterns, modulus, residue):
     ]
 
 
-def table(groups, first, last, sums, step, classes):
+def points(first, last, step, base):
+    """Where a table has rows."""
+    found = list(range(max(first + -first % step, step), last + 1, step)) if step else []
+    found += [base**exponent for exponent in range(1, 64) if base and first <= base**exponent <= last]
+    return found if last in found[-1:] else [*found, last]
+
+
+def table(groups, points, sums, classes):
     """Rows of x, residue and value."""
-    points = list(range(max(first + -first % step, step), last + 1, step)) if step else []
-    if last not in points[-1:]:
-        points.append(last)
     totals, rows, taken = [0] * classes, [], 0
     for x in points:
         while taken < len(groups) and groups[taken][-1] <= x:

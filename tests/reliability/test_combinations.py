@@ -100,11 +100,13 @@ class Combinations(ProcessTest):
         step = max((last - first) // self.random.choice([3, 40, 1000]), 1) if self.chance(0.4) else 0
         by_class = command == "count" and "--mod" not in options and self.chance(0.4)
         classes = self.random.choice([3, 4, 30, 97]) if by_class else 1
-        options += f" --every {step}" * bool(step) + f" --mod {classes}" * by_class
-        if command == "count" and not options and last < 2**40:
+        base = self.random.choice([2, 10]) if not step and self.chance(0.4) else 0
+        points = brute_force.points(first, last, step, base)
+        if command == "count" and not options and not by_class and last < 2**40 and len(points) < 50:
             algorithms += ["gourdon"] * 4
-        rows = brute_force.table(groups, first, last, command == "sum", step, classes)
-        rows = [[x] * bool(step) + [residue] * by_class + [value] for x, residue, value in rows]
+        options += f" --every {step}" * bool(step) + f" --powers {base}" * bool(base) + f" --mod {classes}" * by_class
+        rows = brute_force.table(groups, points, command == "sum", classes)
+        rows = [[x] * bool(step or base) + [residue] * by_class + [value] for x, residue, value in rows]
         return Question(f"{command} {first} {last} {options}", rows, algorithms)
 
     def draw_gaps(self):

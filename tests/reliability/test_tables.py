@@ -1,0 +1,38 @@
+"""Tables that go point by point, together with checkpoints, --verify, two devices and MPI."""
+
+import signal
+import time
+
+from faults import TWO_DEVICES
+from harness import MPI_PROGRAM, ProcessTest, finish, gpuprimes, mpirun
+
+POWERS_OF_TEN = [4, 25, 168, 1229, 9592, 78498, 664579, 5761455, 50847534, 455052511, 4118054813, 37607912018]
+
+
+class PointByPoint(ProcessTest):
+    def test_powers_give_the_published_counts(self):
+        job = "count 1e12 --powers 10 --verify"
+        answer = "".join(f"{10 ** (index + 1)} {count}\n" for index, count in enumerate(POWERS_OF_TEN))
+        self.expect_answer(self.execute(gpuprimes(job)), answer)
+        self.expect_answer(self.execute(gpuprimes(f"{job} --device 0,1"), **TWO_DEVICES), answer)
+        if MPI_PROGRAM.exists():
+            self.expect_answer(self.execute(mpirun(2, f"{job} --device host")), answer)
+
+    def test_bad_bases_are_refused(self):
+        for options, words in (("1", "at least 2"), ("0", "at least 2"), ("2 --every 5", "--every")):
+            self.expect_refusal(self.execute(gpuprimes(f"count 100 --powers {options}")), 2, words)
+
+    def test_a_killed_table_resumes_by_any_algorithm_and_its_checkpoint_stays_small(self):
+        job = "count 1e8 3e9 --every 5e7 --device host"
+        answer = self.output_of(gpuprimes(f"{job} --algorithm sieve"))
+        saved, partial = self.folder / "saved", self.folder / "rows.partial"
+        saving = f"{job} --checkpoint saved --checkpoint-every 0 -o rows"
+        for rows, algorithm in ((5, "gourdon"), (20, "gourdon"), (40, "auto")):
+            process = self.start(gpuprimes(f"{saving} --algorithm {algorithm}"))
+            while process.poll() is None and not (partial.exists() and partial.read_text().count("\n") >= rows):
+                time.sleep(0.001)
+            process.kill()
+            self.assertEqual(finish(process).returncode, -signal.SIGKILL)
+            self.assertLess(saved.read_text().count("\n"), 20)
+        self.expect_success(self.execute(gpuprimes(f"{saving} --algorithm sieve")))
+        self.assertEqual((self.folder / "rows").read_text(), answer)

@@ -60,7 +60,8 @@ Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& sele
     // Further threads share only the sieving primes beyond the smallest.
     const double helpers = static_cast<double>(host_sieve_threads(starts, threads));
     const double marks = 0.35 + (host_sieve_nanoseconds(size.root) - 0.35) / helpers;
-    return in_windows(size.numbers, window, kNano * marks + results_each, kNano * 0.9 * size.root / helpers, threads);
+    return in_windows(size.numbers, window, kNano * marks + results_each, kNano * 0.9 * size.root / helpers,
+                      threads);
   }
   if (selection.modulus < kSparseModulus)
     return in_windows(size.numbers, kNarrowWindow, kNano * 75, 0, threads);
@@ -90,7 +91,8 @@ Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Demands& demands
                 kNano * 6 * (size.visited + size.written),
             first};
   }
-  if (algorithm == Algorithm::test) return {0.002 + kPico * 45 * size.numbers / size.members + output, 0.002};
+  if (algorithm == Algorithm::test)
+    return {0.0035 + kPico * 120 * size.numbers / size.members + output, 0.0035};
   // Without large sieving primes, a pattern leaves most planes out. With them, each member costs a pass.
   const bool large_primes =
       size.root > (demands.unordered_span == 0 ? 1.6e7 : std::clamp(size.numbers / 4000, 1.6e7, 6.5e7));
@@ -126,7 +128,8 @@ double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads) {
   const double size = std::pow(static_cast<double>(x), 2.0 / 3);
   if (machine == Machine::gpu) return 0.007 + kPico * 0.17 * size;
   // Its tables and its short stages keep many threads from being as many times faster.
-  return (machine == Machine::host ? 0.0015 : 0.01) + kNano * 0.3 * size / std::pow(static_cast<double>(threads), 0.72);
+  return (machine == Machine::host ? 0.0015 : 0.01) +
+         kNano * 0.3 * size / std::pow(static_cast<double>(threads), 0.72);
 }
 
 double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {

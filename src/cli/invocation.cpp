@@ -112,6 +112,8 @@ void Invocation::account() {
   }
 }
 
+void Invocation::account_start_up() { totals_.seconds.discovery += engine_->last_run().seconds.discovery; }
+
 std::string Invocation::place() const {
   std::vector<std::string> names;
   std::vector<std::string> seen;

@@ -40,6 +40,8 @@ class Invocation {
   void show_progress(const Progress& progress);
   /// Adds the engine's latest question to the totals. `finish` does so itself, except for batches.
   void account();
+  /// Only the time that it took to open devices, for a question that answered nothing.
+  void account_start_up();
 
   /// Completes the output and removes the checkpoint.
   void finish(const std::optional<Summary>& summary = std::nullopt);

@@ -26,6 +26,14 @@ void store_binary(const std::string& cache_name, const cl::Program& program) {
   }
 }
 
+std::string build_log(const cl::Program& program, const cl::Device& device) {
+  try {
+    return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+  } catch (const cl::Error&) {
+    return "";  // The failure to report is the build's.
+  }
+}
+
 bool passes(const ProgramCheck& check, const Program& program) {
   try {
     return check(program);
@@ -156,14 +164,13 @@ Program Device::load_cached(const std::string& cache_name, const std::string& op
 Program Device::compile(const std::string& source, const std::string& options) const {
   return translate_errors(label_, [&] {
     Program program = std::make_shared<cl::Program>(*context_, source);
-    try {
-      program->build(options.c_str());
-    } catch (const cl::BuildError& error) {
-      const cl::BuildLogType logs = error.getBuildLog();
+    const cl_int status = clBuildProgram(program->get(), 0, nullptr, options.c_str(), nullptr, nullptr);
+    if (status == CL_OUT_OF_HOST_MEMORY) throw_driver_error(label_, "clBuildProgram", status);
+    if (status != CL_SUCCESS) {
       throw BadProgram(
           fmt::format("clBuildProgram failed on {} with error {}; update its driver, see that its cache "
                       "folder can be written, or choose another {}. Its log:\n{}",
-                      label_, error.err(), wording.device, logs.empty() ? "" : logs.front().second));
+                      label_, status, wording.device, build_log(*program, *found_.handle)));
     }
     return program;
   });

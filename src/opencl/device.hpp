@@ -71,6 +71,8 @@ class Device {
 
   /// Does work that is needed only at first use, alone, and counts it as building.
   void prepare(const std::function<void()>& work);
+  /// What such work has found, by subject. Only for use within prepare().
+  std::map<std::string, uint64_t>& findings() { return findings_; }
   /// Spent in program() and prepare() so far.
   [[nodiscard]] double build_seconds() const { return build_seconds_; }
 
@@ -86,6 +88,7 @@ class Device {
   std::shared_ptr<PinnedPool> pinned_pool_;
   std::recursive_mutex mutex_;  // a check may need other programs
   std::map<std::string, Program> programs_;
+  std::map<std::string, uint64_t> findings_;
   std::map<std::string, BadProgram> bad_programs_;
   std::map<std::pair<Program, std::string_view>, LaunchPace> paces_;
   double build_seconds_ = 0;

@@ -165,7 +165,8 @@ std::string drivers_problems(const Inventory& inventory) {
 std::string installation_advice(const Inventory& inventory) {
   // The loader says nothing of a driver that it could not load, so that looks like none at all.
   return fmt::format(
-      "{} Install your GPU's OpenCL driver (nvidia-opencl-icd, rocm-opencl-icd or intel-opencl-icd), or "
+      "{} Install your GPU's OpenCL driver (on Debian nvidia-opencl-icd, rocm-opencl-icd or "
+      "intel-opencl-icd), or "
       "pocl-opencl-icd for the CPU. A container also needs the GPU passed in and its .icd file in "
       "/etc/OpenCL/vendors. An installed driver can fail under low limits on open files or memory. {} needs "
       "no OpenCL",

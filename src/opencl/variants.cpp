@@ -6,10 +6,10 @@
 
 namespace gpuprimes::opencl {
 
-ChosenVariant first_working_variant(Device& device, const std::string& file,
-                                    std::span<const Variant> variants,
-                                    const std::function<void(const std::string&)>& warn) {
-  const std::string subject = fmt::format("instead of {} {}", file, variants.front().defines);
+namespace {
+
+size_t try_in_turn(Device& device, const std::string& file, std::span<const Variant> variants,
+                   const std::string& subject, const std::function<void(const std::string&)>& warn) {
   const std::optional<std::string> noted = read_note(device.found(), subject, kFailureMemory);
   const size_t found =
       static_cast<size_t>(std::ranges::find(variants, noted, &Variant::defines) - variants.begin());
@@ -33,7 +33,7 @@ ChosenVariant first_working_variant(Device& device, const std::string& file,
                         "driver may help",
                         device.label(), file));
       }
-      return {index, program};
+      return index;
     } catch (const GroupTooLarge& error) {
       failure = std::current_exception();
       largest_group = error.largest_group != 0 ? error.largest_group : variant.group_size / 2;
@@ -45,6 +45,25 @@ ChosenVariant first_working_variant(Device& device, const std::string& file,
     }
   }
   std::rethrow_exception(failure);
+}
+
+}  // namespace
+
+ChosenVariant first_working_variant(Device& device, const std::string& file,
+                                    std::span<const Variant> variants,
+                                    const std::function<void(const std::string&)>& warn) {
+  std::string subject = "a choice for " + file;
+  for (const Variant& variant : variants) subject += ", " + variant.defines;
+  ChosenVariant chosen;
+  device.prepare([&] {
+    if (!device.findings().contains(subject)) {
+      const size_t index = try_in_turn(device, file, variants, subject, warn);
+      device.findings()[subject] = index;
+    }
+    chosen.index = device.findings()[subject];
+    chosen.program = device.program(file, variants[chosen.index].check, variants[chosen.index].defines);
+  });
+  return chosen;
 }
 
 }  // namespace gpuprimes::opencl

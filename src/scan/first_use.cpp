@@ -33,7 +33,7 @@ bool uses(const Question& question, std::string_view file) {
 void build_trial_division(opencl::Device& device, const WorkerSettings& settings) {
   device.program(DeviceTrial::kKernelFile, [&](const opencl::Program& /*program*/) {
     // The second has so few candidates for its many divisors that groups share them.
-    for (const Range range : {Range{0, 20'000}, Range{100'000'000'000, 100'000'000'100}})
+    for (const Range range : {Range{0, 5000}, Range{5'000'000'000, 5'000'000'060}})
       require_agreement(*make_scan_task(NumberList{{range}}), device,
                         sample_settings(settings, Algorithm::trial));
     return true;

@@ -7,12 +7,13 @@
 namespace gpuprimes::gourdon {
 
 SieveJob DevicePiTable::plan(const Term& term, opencl::Device& device, const WorkerSettings& settings) {
-  for (const char* file : {kernels::build_pi_table::kFile, TileCounts::kKernelFile}) {
-    device.program(file, [&](const opencl::Program& /*program*/) {
-      return adds_up_rightly(TermKind::b, device, settings) &&
-             adds_up_rightly(TermKind::a_and_c, device, settings);
-    });
-  }
+  device.program(kernels::build_pi_table::kFile, [&](const opencl::Program& /*program*/) {
+    return adds_up_rightly(TermKind::b, device, settings) &&
+           adds_up_rightly(TermKind::a_and_c, device, settings);
+  });
+  device.program(TileCounts::kKernelFile, [&](const opencl::Program& /*program*/) {
+    return adds_up_rightly(TermKind::b, device, settings);
+  });
   const uint64_t last = term.positions().last;
   ASSERT(last >> QUOTIENT_BITS == 0);
   return share_of(plan_sieve({.last = last, .expected_last = last}, device, settings),

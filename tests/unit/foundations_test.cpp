@@ -68,7 +68,7 @@ opencl::Inventory mixed_inventory() {
     device.info.index = inventory.devices.size() - 1;
     device.info.name = name;
     device.info.type = type;
-    device.info.available = device.info.compiler_available = strength > 0;
+    device.obstacle = strength > 0 ? "" : "is unavailable";
     device.platform = platform;
     device.strength = strength;
   };

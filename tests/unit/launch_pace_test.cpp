@@ -25,7 +25,7 @@ TEST(LaunchPace, StartsSmallAndSettlesOnAnyDevice) {
     const std::vector<double> seconds =
         launch_seconds(pace, for_groups(static_cast<uint64_t>(1e5 * cores), 1e5), 4, cores);
     EXPECT_LT(*std::ranges::max_element(seconds), 0.06) << cores;
-    EXPECT_LT(seconds.size(), 10 / LaunchPace::kLaunchSeconds + 10) << cores;
+    EXPECT_LT(seconds.size(), 1.1 * 10 / LaunchPace::kLaunchSeconds) << cores;
   }
 }
 

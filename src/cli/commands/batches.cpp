@@ -74,7 +74,8 @@ class BatchRun {
     };
     try {
       question_.answer(invocation_.engine(), {});  // Shows a device that the user named.
-      note_devices();
+      on_device_ = device_answered();
+      if (on_device_) invocation_.account();
       if (!on_device_) os::share_one_heap();
       start_reading(0);
       for (size_t turn = 0; reading.get(); ++turn) {
@@ -126,13 +127,8 @@ class BatchRun {
   void announce(std::span<const uint64_t> numbers) {
     if (on_device_ || question_.announce == nullptr) return;
     (invocation_.engine().*question_.announce)(numbers);
-    note_devices();
-  }
-
-  // For a question that answered nothing, and must not list the host among the devices that did.
-  void note_devices() {
     on_device_ = device_answered();
-    if (on_device_ || invocation_.engine().last_run().seconds.discovery != 0) invocation_.account();
+    invocation_.account_start_up();
   }
 
   bool device_answered() {

@@ -29,8 +29,15 @@ void write_table(Invocation& invocation, Range range, const Filter& filter, cons
   }
   const auto write = [&](std::span<const TableRow> rows) {
     for (const TableRow& row : rows) {
-      const uint64_t cells[] = {row.x, row.residue};
-      results.add_numbers(std::span(cells).subspan(running ? 0 : 1, keys), to_string(row.value));
+      const uint64_t cells[] = {row.x, row.residue, row.value.low};
+      const uint64_t* first = cells + (running ? 0 : 1);
+      if (row.value.high != 0) {
+        results.add_numbers({first, keys}, to_string(row.value));
+      } else if (table.modulus != 0) {
+        results.add_numbers({first, keys + 1});
+      } else {
+        results.add_numbers(std::array{row.x, row.value.low});
+      }
     }
     results.flush();
   };

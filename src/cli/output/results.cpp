@@ -9,6 +9,7 @@
 #include "cli/output/json.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/spelling.hpp"
+#include "core/errors.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "u64 and npy are written as they lie in memory");
 
 constexpr size_t kFlushBytes = size_t{1} << 20;
+constexpr size_t kLongestCell = 39;  // the digits of 128 bits
 
 std::string checked_output_name(const Arguments& arguments) {
   refuse_shared_files(arguments);
@@ -71,6 +73,9 @@ void Results::answer(const std::optional<std::string>& value) {
 
 void Results::begin_rows(const std::vector<std::string>& columns, bool flat) {
   layout_ = RowLayout(format_, columns, flat);
+  size_t longest_row = layout_.after_row.size();
+  for (const std::string& text : layout_.before_cells) longest_row += text.size() + kLongestCell;
+  row_.resize(longest_row);
   output_.set_header(
       format_ == Format::npy ? npy_header(0, columns.size()) : rows_header(format_, columns, question_),
       format_ == Format::npy);
@@ -94,16 +99,19 @@ void Results::add_numbers(std::span<const uint64_t> numbers, std::string_view wi
     rows_ += numbers.size() / columns();
     return;
   }
+  ASSERT(wide.size() <= kLongestCell);
   const size_t narrow_columns = columns() - (wide.empty() ? 0 : 1);
   for (; !numbers.empty(); numbers = numbers.subspan(narrow_columns)) {
-    const size_t start = pending_.size();
+    // One append for the row takes half the time of one for each of its pieces.
+    char* out = row_.data();
     for (size_t column = 0; column < narrow_columns; ++column) {
-      pending_ += layout_.before_cells[column];
-      append_decimal(pending_, numbers[column]);
+      for (const char letter : layout_.before_cells[column]) *out++ = letter;
+      out = std::to_chars(out, out + kLongestCell, numbers[column]).ptr;
     }
-    if (!wide.empty()) pending_.append(layout_.before_cells.back()).append(wide);
-    pending_ += layout_.after_row;
-    if (rows_++ == 0 && format_ == Format::json) pending_.erase(start, 1);
+    if (!wide.empty())
+      out = std::ranges::copy(wide, std::ranges::copy(layout_.before_cells.back(), out).out).out;
+    for (const char letter : layout_.after_row) *out++ = letter;
+    pending_.append(row_.data() + (rows_++ == 0 && format_ == Format::json ? 1 : 0), out);
     if (pending_.size() >= kFlushBytes) flush();
   }
 }

@@ -67,6 +67,7 @@ class Results {
   Record question_;
   RowLayout layout_;
   bool keeps_older_file_ = false;
+  std::string row_;  ///< Room for any one row of numbers.
   std::string pending_;
   uint64_t rows_ = 0;  ///< Exact only where the header counts them. Elsewhere it tells none from some.
 };

@@ -46,6 +46,7 @@ bool sieves_one_segment(opencl::Device& device, const SieveProgram& program, uin
   const PlaneTable table(queue, program.wheel, {});
   const uint64_t root = largest_local_root(program.shape, memory_budget);
   SegmentSieve sieve(queue, program, root, 0, threads);
+  if (!sieve.table_is_right(root)) return false;
 
   const uint64_t bits = program.shape.segment_rows * ROW_BITS;
   const uint64_t base = (root * root / program.wheel - bits) * program.wheel;

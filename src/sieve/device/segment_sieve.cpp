@@ -56,6 +56,22 @@ void SegmentSieve::extend_table(uint64_t limit) {
   primes_limit_ = limit;
 }
 
+bool SegmentSieve::table_is_right(uint64_t limit) {
+  extend_table(limit);
+  const std::vector<SievingPrime> table = queue_.download(table_, primes_.size());
+  const std::vector<uint16_t> wheel_inverses = queue_.download(wheel_inverses_, primes_.size());
+  for (size_t i = 0; i < primes_.size(); ++i) {
+    const uint64_t p = primes_[i];
+    const SievingPrime& entry = table[i];
+    const bool right = entry.prime == p && entry.prime * entry.inverse == 1 && entry.c_32 < p &&
+                       (uint64_t{entry.c_32} * program_.wheel + (uint64_t{1} << 32U)) % p == 0 &&
+                       entry.c_64 == (uint64_t{entry.c_32} << 32U) % p &&
+                       wheel_inverses[i] * p % program_.wheel == 1;
+    if (!right) return false;
+  }
+  return true;
+}
+
 uint32_t SegmentSieve::primes_up_to(uint64_t limit) const {
   return narrow(
       static_cast<uint64_t>(std::upper_bound(primes_.begin(), primes_.end(), limit) - primes_.begin()));

@@ -25,6 +25,10 @@ class SegmentSieve {
   void run(const Planes& planes, const PlaneTable& table, uint64_t limit,
            uint32_t totals_wanted = TOTAL_NOTHING, const opencl::Buffer<uint64_t>& totals = {});
 
+  /// Makes the table up to `limit`, and holds it against the host. A wrong one could keep the sieve from
+  /// ending.
+  [[nodiscard]] bool table_is_right(uint64_t limit);
+
  private:
   void extend_table(uint64_t limit);
   [[nodiscard]] uint32_t primes_up_to(uint64_t limit) const;

@@ -12,6 +12,7 @@ constexpr std::array<uint64_t, 6> kSizes = {2 * kMiB, 4 * kMiB, 8 * kMiB, 16 * k
 // A larger window divides by each prime less often, and a smaller one stays in the cache. This height is
 // between those at which either matters most.
 constexpr uint64_t kHeight = 30'000'000'000'000'000;
+constexpr const char* kSubject = "window bytes";
 constexpr double kMeasuringSeconds = 0.4;
 constexpr double kPlainlySlower = 1.15;
 constexpr uint64_t kMemoryNeeded = 2 * kSizes.back();
@@ -50,26 +51,30 @@ uint64_t fastest_size(opencl::Device& device, const SieveJob& job) {
   return best;
 }
 
+uint64_t noted_or_measured(opencl::Device& device, const SieveJob& job) {
+  constexpr std::chrono::days kMemory{90};
+  const std::optional<std::string> noted = opencl::read_note(device.found(), kSubject, kMemory);
+  for (const uint64_t size : kSizes) {
+    if (noted == std::to_string(size)) return size;
+  }
+  try {
+    const uint64_t size = fastest_size(device, job);
+    opencl::write_note(device.found(), kSubject, std::to_string(size));
+    return size;
+  } catch (const opencl::OutOfMemory&) {
+    return job.program.shape.window_bytes;
+  }
+}
+
 }  // namespace
 
 uint32_t measured_window_bytes(opencl::Device& device, const SieveJob& job) {
-  constexpr const char* kSubject = "window bytes";
-  constexpr std::chrono::days kMemory{90};
   uint64_t bytes = job.program.shape.window_bytes;
   if (job.memory_budget < kMemoryNeeded) return narrow(bytes);
   device.prepare([&] {
-    const std::optional<std::string> noted = opencl::read_note(device.found(), kSubject, kMemory);
-    for (const uint64_t size : kSizes) {
-      if (noted != std::to_string(size)) continue;
-      bytes = size;
-      return;
-    }
-    try {
-      bytes = fastest_size(device, job);
-      opencl::write_note(device.found(), kSubject, std::to_string(bytes));
-    } catch (const opencl::OutOfMemory&) {
-      return;
-    }
+    if (!device.findings().contains(kSubject))
+      device.findings().emplace(kSubject, noted_or_measured(device, job));
+    bytes = device.findings()[kSubject];
   });
   return narrow(bytes);
 }

@@ -52,7 +52,9 @@ class TrialSource final : public BitmapSource {
   static bool has_divisor(uint64_t n, std::span<const uint32_t> divisors) {
     for (const uint64_t divisor : divisors) {
       if (divisor * divisor > n) return false;
-      if (n % divisor == 0) return true;
+      // Many processors divide 32 bits several times faster.
+      if ((n <= kMax32 ? static_cast<uint32_t>(n) % static_cast<uint32_t>(divisor) : n % divisor) == 0)
+        return true;
     }
     return false;
   }

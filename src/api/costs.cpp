@@ -27,6 +27,10 @@ struct ScanSize {
 
   /// Of a prime near the end by all the primes up to its root.
   [[nodiscard]] double trials() const { return primes * root / std::log(root + 2); }
+  /// A device sieves each member by small primes, and tests the few numbers that all of them leave.
+  [[nodiscard]] double tested(double sieving_each, double testing_each) const {
+    return numbers * (sieving_each * std::min(members, 8.0) + testing_each / std::pow(members, 3));
+  }
 
   double numbers;
   double root;
@@ -77,7 +81,7 @@ Seconds on_cpu_device(Algorithm algorithm, const ScanSize& size, uint64_t thread
     const double first = 5e-4 + kNano * 4 * size.root;
     return {first + kNano * ((size.numbers + 0.4 * size.trials()) / cores + 10 * size.visited), first};
   }
-  if (algorithm == Algorithm::test) return {0.003 + kNano * 90 * size.numbers / size.members / cores, 0.003};
+  if (algorithm == Algorithm::test) return {0.003 + kNano * size.tested(0.5, 90) / cores, 0.003};
   const double each = kNano * host_sieve_nanoseconds(size.root) * members / cores;
   const double first = 0.003 + kNano * size.root * members / cores;
   return {first + each * size.numbers, first + each * std::min(size.numbers, size.root > 1e7 ? 1e9 : 1e7)};
@@ -91,8 +95,7 @@ Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Demands& demands
                 kNano * 6 * (size.visited + size.written),
             first};
   }
-  if (algorithm == Algorithm::test)
-    return {0.0035 + kPico * 120 * size.numbers / size.members + output, 0.0035};
+  if (algorithm == Algorithm::test) return {0.0035 + kPico * size.tested(0.5, 120) + output, 0.0035};
   // Without large sieving primes, a pattern leaves most planes out. With them, each member costs a pass.
   const bool large_primes =
       size.root > (demands.unordered_span == 0 ? 1.6e7 : std::clamp(size.numbers / 4000, 1.6e7, 6.5e7));

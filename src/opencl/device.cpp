@@ -39,6 +39,8 @@ bool passes(const ProgramCheck& check, const Program& program) {
     return check(program);
   } catch (const WrongResult&) {
     return false;
+  } catch (const ImpossibleResult&) {
+    return false;
   }
 }
 

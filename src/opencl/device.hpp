@@ -31,6 +31,12 @@ class GroupTooLarge : public Error {
   uint64_t largest_group;
 };
 
+/// A kernel's result cannot be true, and has not been used. Another device may do the work.
+class ImpossibleResult : public Error {
+ public:
+  explicit ImpossibleResult(const std::string& cause) : Error(device_failure(cause)) {}
+};
+
 /// A program does not build, or fails its check. Trying again will not help.
 class BadProgram : public Error {
  public:

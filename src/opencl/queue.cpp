@@ -156,7 +156,7 @@ void Queue::read_bytes(const Memory& memory, std::span<std::byte> target, uint32
   });
   usage_.transfer_seconds += stopwatch.seconds();
   if (stamp[0] != state_->groups_launched) {
-    throw device_failure(fmt::format("a kernel on {} did not run to its end", device_.label()));
+    throw ImpossibleResult(fmt::format("a kernel on {} did not run to its end", device_.label()));
   }
   if (stamp[1] != 0) throw WrongResult::from(device_.label(), "a kernel met impossible data");
 }

@@ -21,41 +21,41 @@ constexpr std::array<std::array<char, 4>, kTailLimit> kTails = [] {
   return tails;
 }();
 
-// Neighbouring primes share all but their last four digits, so the rest is formatted once and copied.
-class NeighbourWriter {
+// Writes a text and a number, for one column. Neighbouring numbers share all but their last four digits, so
+// the rest is formatted once and copied with the text.
+class CellWriter {
  public:
-  /// May write up to 16 bytes of junk after the number.
+  static constexpr size_t kRoom = 2 * kLongestText + kLongestNumber;
+
+  explicit CellWriter(const std::string& text) : text_size_(text.copy(head_.data(), head_.size())) {}
+
+  /// May fill all of its room with junk after the number.
   char* write(char* out, uint64_t n) {
-    if (n < kTailLimit) return std::to_chars(out, out + kLongestNumber, n).ptr;
-    if (n - head_value_ >= kTailLimit || n < head_value_) {
-      head_value_ = n - n % kTailLimit;
-      head_size_ =
-          std::to_chars(head_.data(), head_.data() + head_.size(), n / kTailLimit).ptr - head_.data();
-    }
-    std::memcpy(out, head_.data(), head_.size());
-    std::memcpy(out + head_size_, kTails[n - head_value_].data(), 4);
-    return out + head_size_ + 4;
+    const uint64_t tail = n - head_value_;
+    if (tail >= tails_) [[unlikely]]
+      return write_with_new_head(out, n);
+    // A copy of a fixed size is one instruction.
+    std::memcpy(out, head_.data(), 16);
+    if (head_size_ > 16) std::memcpy(out, head_.data(), kRoom);
+    char* const head_end = out + head_size_;
+    std::memcpy(head_end, kTails[tail].data(), 4);
+    return head_end + 4;
   }
 
  private:
-  uint64_t head_value_ = 0;
-  std::array<char, 16> head_{};
+  char* write_with_new_head(char* out, uint64_t n) {
+    char* const end = std::to_chars(head_.data() + text_size_, head_.data() + kRoom, n).ptr;
+    tails_ = n < kTailLimit ? 0 : kTailLimit;
+    head_value_ = n - n % kTailLimit;
+    head_size_ = end - head_.data() - 4;
+    return std::copy(head_.data(), end, out);
+  }
+
+  std::array<char, kRoom> head_{};
+  size_t text_size_;
   std::ptrdiff_t head_size_ = 0;
-};
-
-// A copy of a fixed size is one instruction.
-class PaddedText {
- public:
-  explicit PaddedText(const std::string& text) : size_(text.copy(bytes_.data(), bytes_.size())) {}
-  /// May write up to 16 bytes of junk after the text.
-  char* write(char* out) const {
-    std::memcpy(out, bytes_.data(), bytes_.size());
-    return out + size_;
-  }
-
- private:
-  std::array<char, kLongestText> bytes_{};
-  size_t size_;
+  uint64_t head_value_ = 0;
+  uint64_t tails_ = 0;  // how many numbers from head_value_ on have this head
 };
 
 uint64_t number_at(std::string_view text) {
@@ -127,30 +127,33 @@ std::string_view LineTexts::first_lines(std::string_view lines, uint64_t count) 
 
 size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, bool numbered) {
   const uint64_t each = line.line_size(decimal_digits(members.back())) + (numbered ? kLongestNumber : 0);
-  return members.size() / line.members() * each + kLongestNumber;
+  return members.size() / line.members() * each + kLongestText + CellWriter::kRoom;
 }
 
-char* write_lines(char* out, std::span<const uint64_t> members, const LineTexts& line, uint64_t index) {
-  const std::vector<PaddedText> texts(line.texts.begin(), line.texts.end());
-  // Copies, since the compiler must assume that a write to `out` changes anything that is in memory.
-  const PaddedText first = texts.front();
-  const PaddedText last = texts.back();
-  const std::span<const PaddedText> between = std::span(texts).subspan(1, texts.size() - 2);
-  NeighbourWriter numbers;
-  NeighbourWriter indices;
-  for (const uint64_t *member = members.data(), *end = member + members.size(); member != end;) {
-    if (index != 0) out = indices.write(out, index++);
-    out = numbers.write(first.write(out), *member++);
-    for (const PaddedText& text : between) out = numbers.write(text.write(out), *member++);
-    out = last.write(out);
+std::string_view write_lines(char* room, std::span<const uint64_t> members, const LineTexts& line,
+                             uint64_t index) {
+  // A line's end is written with the start of the next.
+  const std::string& ending = line.texts.back();
+  CellWriter indices(ending);
+  CellWriter starts(index != 0 ? line.texts.front() : ending + line.texts.front());
+  std::vector<CellWriter> others(line.texts.begin() + 1, line.texts.end() - 1);
+  char* out = room;
+  if (index == 0 && others.empty()) {
+    for (const uint64_t prime : members) out = starts.write(out, prime);
+  } else {
+    for (const uint64_t *member = members.data(), *end = member + members.size(); member != end;) {
+      if (index != 0) out = indices.write(out, index++);
+      out = starts.write(out, *member++);
+      for (CellWriter& other : others) out = other.write(out, *member++);
+    }
   }
-  return out;
+  return {room + ending.size(), std::ranges::copy(ending, out).out};
 }
 
 PayloadOf<char> format_lines(std::span<const uint64_t> members, const LineTexts& line) {
   if (members.empty()) return {};
-  const std::shared_ptr<char[]> text(new char[room_for_lines(members, line, false)]);
-  return {text, std::span(text.get(), write_lines(text.get(), members, line, 0))};
+  const std::shared_ptr<char[]> room(new char[room_for_lines(members, line, false)]);
+  return {room, write_lines(room.get(), members, line, 0)};
 }
 
 }  // namespace gpuprimes

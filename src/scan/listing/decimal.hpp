@@ -38,8 +38,9 @@ struct LineTexts {
 /// How much room write_lines needs for these members, which ascend by match.
 size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, bool numbered);
 
-/// Writes a line for each match, numbered from `index` unless that is 0. Returns their end.
-char* write_lines(char* out, std::span<const uint64_t> members, const LineTexts& line, uint64_t index);
+/// Writes a line for each match, numbered from `index` unless that is 0.
+std::string_view write_lines(char* room, std::span<const uint64_t> members, const LineTexts& line,
+                             uint64_t index);
 
 PayloadOf<char> format_lines(std::span<const uint64_t> members, const LineTexts& line);
 

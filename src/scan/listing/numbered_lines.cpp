@@ -16,7 +16,7 @@ void NumberedLines::write(std::span<const uint64_t> members, uint64_t earlier) {
     }
     team_.run(used, [&](uint64_t index) {
       Piece& piece = pieces_[index];
-      piece.lines = {piece.room.data(), write_lines(piece.room.data(), piece.members, line_, piece.index)};
+      piece.lines = write_lines(piece.room.data(), piece.members, line_, piece.index);
     });
     for (const Piece& piece : std::span(pieces_).first(used)) receive_(piece.lines);
   }

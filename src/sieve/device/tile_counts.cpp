@@ -13,7 +13,7 @@ void TileCounts::count(const Planes& window) {
   starts_ = queue_.download(on_device_, tiles);
   // These counts size buffers, so an absurd one must stop here.
   if (*std::max_element(starts_.begin(), starts_.end()) > TILE_ROWS * ROW_BITS * 8) {
-    throw device_failure(queue_.device().label() + " counted more primes than there are numbers");
+    throw opencl::ImpossibleResult(queue_.device().label() + " counted more primes than there are numbers");
   }
   starts_.insert(starts_.begin(), 0);
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

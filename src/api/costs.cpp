@@ -41,47 +41,57 @@ struct ScanSize {
   double written;  ///< Numbers in the output.
 };
 
-/// Work that comes in windows, of which each thread takes one at a time.
-Seconds in_windows(double numbers, double window, double seconds_each, double set_up_seconds,
-                   uint64_t threads) {
-  const double first = std::min(numbers, window) * seconds_each + set_up_seconds;
-  return {std::max(numbers / window / static_cast<double>(threads), 1.0) * first, first};
+// Threads share cores, caches and memory, so each of many is slower than one alone.
+double speed_of(double threads) { return std::pow(threads, 0.75); }
+
+/// Work that comes in windows, of which each takes `helpers` threads. Seconds are those of one thread alone.
+Seconds in_windows(double numbers, double window, double seconds_each, double set_up_seconds, double threads,
+                   double helpers = 1) {
+  const double busy = std::clamp(numbers / window * helpers, 1.0, threads);
+  const double first = (std::min(numbers, window) * seconds_each + set_up_seconds) * busy / speed_of(busy);
+  return {std::max(numbers / window / threads, 1.0) * first, first};
 }
 
 // Once a window outgrows the caches, every mark is slower.
-double host_sieve_nanoseconds(double root) { return std::clamp(0.13 * std::log(root + 1) - 0.8, 0.35, 2.6); }
+constexpr double kSmallPrimesNanoseconds = 0.22;
+double host_sieve_nanoseconds(double root) {
+  return std::max(0.115 * std::log(root + 1) - 1, kSmallPrimesNanoseconds);
+}
 
 Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& selection, Range starts,
-                uint64_t threads) {
-  const double results_each = kNano * (4 * size.visited + 6 * size.written) / size.numbers;
+                uint64_t thread_count) {
+  const double threads = static_cast<double>(thread_count);
+  const double results_each = kNano * (4 * size.visited + 4 * size.written) / size.numbers;
   if (algorithm == Algorithm::trial) {
     return in_windows(size.numbers, kNarrowWindow,
                       kNano * (3 + 3 * size.trials() / size.numbers) + results_each, kNano * size.root / 2,
                       threads);
   }
   if (algorithm == Algorithm::sieve) {
-    const double window = static_cast<double>(host_sieve_window(starts.last, width(starts) / threads));
-    // Further threads share only the sieving primes beyond the smallest.
-    const double helpers = static_cast<double>(host_sieve_threads(starts, threads));
-    const double marks = 0.35 + (host_sieve_nanoseconds(size.root) - 0.35) / helpers;
-    return in_windows(size.numbers, window, kNano * marks + results_each, kNano * 0.9 * size.root / helpers,
-                      threads);
+    const double window = static_cast<double>(host_sieve_window(starts.last, width(starts) / thread_count));
+    // Helpers share only the sieving primes beyond the smallest.
+    const double helpers = static_cast<double>(host_sieve_threads(starts, thread_count));
+    const double marks =
+        kSmallPrimesNanoseconds + (host_sieve_nanoseconds(size.root) - kSmallPrimesNanoseconds) / helpers;
+    return in_windows(size.numbers, window, kNano * marks + results_each, kNano * 0.65 * size.root / helpers,
+                      threads, helpers);
   }
-  if (selection.modulus < kSparseModulus)
-    return in_windows(size.numbers, kNarrowWindow, kNano * 75, 0, threads);
   const double modulus = static_cast<double>(selection.modulus);
-  return in_windows(size.numbers, 4096 * modulus, kNano * 180 / modulus, 0, threads);
+  if (selection.modulus >= kSparseModulus)
+    return in_windows(size.numbers, 4096 * modulus, kNano * 130 / modulus, 0, threads);
+  const double testing = 45 / std::pow(size.members, 3) / std::max(modulus / 2, 1.0);
+  return in_windows(size.numbers, kNarrowWindow, kNano * (3 + testing), 0, threads);
 }
 
 // A device visits every residue class, whichever is wanted.
 Seconds on_cpu_device(Algorithm algorithm, const ScanSize& size, uint64_t threads) {
-  const double cores = static_cast<double>(threads);
+  const double cores = speed_of(static_cast<double>(threads));
   const double members = std::sqrt(std::min(size.members, 8.0));
   if (algorithm == Algorithm::trial) {
     const double first = 5e-4 + kNano * 4 * size.root;
     return {first + kNano * ((size.numbers + 0.4 * size.trials()) / cores + 10 * size.visited), first};
   }
-  if (algorithm == Algorithm::test) return {0.003 + kNano * size.tested(0.5, 90) / cores, 0.003};
+  if (algorithm == Algorithm::test) return {0.003 + kNano * size.tested(0.4, 60) / cores, 0.003};
   const double each = kNano * host_sieve_nanoseconds(size.root) * members / cores;
   const double first = 0.003 + kNano * size.root * members / cores;
   return {first + each * size.numbers, first + each * std::min(size.numbers, size.root > 1e7 ? 1e9 : 1e7)};
@@ -130,15 +140,14 @@ Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& sele
 double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads) {
   const double size = std::pow(static_cast<double>(x), 2.0 / 3);
   if (machine == Machine::gpu) return 0.007 + kPico * 0.17 * size;
-  // Its tables and its short stages keep many threads from being as many times faster.
   return (machine == Machine::host ? 0.0015 : 0.01) +
-         kNano * 0.3 * size / std::pow(static_cast<double>(threads), 0.72);
+         kNano * 0.3 * size / speed_of(static_cast<double>(threads));
 }
 
 double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {
   if (machine == Machine::gpu) return 0.002 + kNano * static_cast<double>(numbers.size());
   return kNano * total_cost(numbers, [](double n) { return 30 + std::log2(n + 1); }) /
-         static_cast<double>(threads);
+         speed_of(static_cast<double>(threads));
 }
 
 double factoring_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {
@@ -146,7 +155,7 @@ double factoring_seconds(Machine machine, std::span<const uint64_t> numbers, uin
   const double searches = total_cost(numbers, [](double n) { return std::pow(n / 0x1p64, 0.17); });
   const double count = static_cast<double>(numbers.size());
   if (machine == Machine::gpu) return 0.003 + kNano * (30 * count + 50 * searches);
-  return kNano * (120 * count + 18'000 * searches) / static_cast<double>(threads);
+  return kNano * (120 * count + 14'000 * searches) / speed_of(static_cast<double>(threads));
 }
 
 }  // namespace gpuprimes

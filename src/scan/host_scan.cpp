@@ -7,6 +7,7 @@ HostScan::HostScan(const Selection& selection, std::unique_ptr<BitmapSource> sou
     : selection_(selection),
       probe_(selection),
       source_(std::move(source)),
+      tests_matches_(source_->leaves_composites() && !selection.is_every_prime()),
       sparse_(settings.algorithm == Algorithm::test && selection.modulus >= kSparseModulus),
       // A witness starts each window early, which moves every boundary within it.
       skew_(!settings.witness ? 0 : kWheel * (settings.algorithm == Algorithm::trial ? 1 : kWitnessSkew)) {}
@@ -30,16 +31,19 @@ Range HostScan::load(Range starts) {
     const uint64_t size = window(starts.first) + selection_.reach() + 4096;
     const Range numbers = prefix({starts.first, horizon_}, size);
     source_->fill(bitmap_, {numbers.first - std::min(numbers.first, skew_), numbers.last}, check_stop_);
+    if (source_->leaves_composites() && !tests_matches_) {
+      bitmap_.for_each(numbers, [&](uint64_t candidate) {
+        if (!is_prime(candidate)) bitmap_.erase(candidate);
+      });
+    }
     loaded_ = {numbers.first, numbers.last - selection_.reach()};
   }
   return {starts.first, std::min(starts.last, loaded_->last)};
 }
 
-bool HostScan::starts_match(uint64_t prime) const {
-  const Pattern& pattern = selection_.pattern_at(prime);
-  return std::all_of(pattern.begin() + 1, pattern.end(),
-                     [&](uint32_t offset) { return bitmap_.contains(prime + offset); }) &&
-         prime % selection_.modulus == selection_.residue;
+bool HostScan::members_are_prime(uint64_t start) const {
+  return std::ranges::all_of(selection_.pattern_at(start),
+                             [&](uint32_t offset) { return is_prime(start + offset); });
 }
 
 uint64_t HostScan::count(Range starts, bool alone) {
@@ -66,10 +70,7 @@ void HostScan::for_each_in_class(Range starts, const std::function<void(uint64_t
   for (uint64_t index = 0, last_index = (starts.last - first) / modulus; index <= last_index; ++index) {
     if (index % 4096 == 0) check_stop_();
     const uint64_t start = first + index * modulus;
-    const Pattern& pattern = selection_.pattern_at(start);
-    if (std::all_of(pattern.begin(), pattern.end(),
-                    [&](uint32_t offset) { return is_prime(start + offset); }))
-      visit(start);
+    if (members_are_prime(start)) visit(start);
   }
 }
 

@@ -34,16 +34,14 @@ class HostScan {
       const Range loaded = load(rest);
       if (selection_.is_every_prime()) {
         bitmap_.for_each(loaded, visit);
-      } else if (selection_.members() == 1) {
-        bitmap_.for_each(loaded, [&](uint64_t prime) {
-          if (prime % selection_.modulus == selection_.residue) visit(prime);
-        });
-      } else {
-        bitmap_.for_each_kept(loaded, probe_, [&](uint64_t prime) {
-          if (prime < 7 ? starts_match(prime) : prime % selection_.modulus == selection_.residue)
-            visit(prime);
-        });
+        return loaded.last;
       }
+      const auto visit_if_match = [&](uint64_t start) {
+        if (start % selection_.modulus != selection_.residue) return;
+        // The probe knows nothing of the primes below 7.
+        if ((start >= 7 && !tests_matches_) || members_are_prime(start)) visit(start);
+      };
+      bitmap_.for_each_kept(loaded, probe_, visit_if_match);
       return loaded.last;
     });
   }
@@ -51,12 +49,13 @@ class HostScan {
  private:
   /// Returns the first of these starts whose members are now all in the bitmap.
   Range load(Range starts);
-  [[nodiscard]] bool starts_match(uint64_t prime) const;
+  [[nodiscard]] bool members_are_prime(uint64_t start) const;
   void for_each_in_class(Range starts, const std::function<void(uint64_t)>& visit) const;
 
   const Selection& selection_;
   PatternProbe probe_;
   std::unique_ptr<BitmapSource> source_;
+  bool tests_matches_;  ///< Few candidates match, so only those are tested, and not the whole bitmap.
   bool sparse_;
   uint64_t skew_;
   uint64_t horizon_ = 0;

@@ -13,7 +13,7 @@ namespace gpuprimes {
 /// bytes, each member is the same bit of a byte that is the same distance on.
 class PatternProbe {
  public:
-  explicit PatternProbe(const Selection& selection) {
+  explicit PatternProbe(const Selection& selection) : single_(selection.members() == 1) {
     for (const uint32_t residue : kWheelResidues) {
       std::vector<Place> places;
       for (const uint32_t offset : selection.pattern_at(residue)) {
@@ -26,6 +26,7 @@ class PatternProbe {
 
   /// The bitmap must reach to the last member of a match in these 8 bytes, or have a margin there.
   uint64_t operator()(const uint8_t* word) const {
+    if (single_) return kMax64;
     uint64_t starts = 0;
     for (const std::vector<Place>& members : members_by_start_) {
       uint64_t all_prime = 0x0101010101010101;
@@ -44,6 +45,7 @@ class PatternProbe {
     size_t byte;
     int bit;
   };
+  bool single_;
   std::vector<std::vector<Place>> members_by_start_;
 };
 

@@ -5,4 +5,4 @@ target_link_libraries(library_tests PRIVATE gpuprimes::gpuprimes GTest::gtest_ma
 add_test(NAME library.api COMMAND library_tests)
 set_tests_properties(library.api PROPERTIES TIMEOUT 300)
 
-add_python_tests(manual compare)
+add_python_tests(manual compare cliffs)

@@ -1,6 +1,5 @@
 #include "sieve/host/host_sources.hpp"
 
-#include "math/primality.hpp"
 #include "math/roots.hpp"
 #include "sieve/host/host_sieve.hpp"
 
@@ -22,15 +21,13 @@ class SieveSource final : public BitmapSource {
   uint64_t threads_;
 };
 
-class TestSource final : public BitmapSource {
+class CandidateSource final : public BitmapSource {
  public:
   [[nodiscard]] uint64_t window(uint64_t /*position*/) const override { return kNarrowWindow; }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
     sieve_range(bitmap, range, std::min<uint64_t>(width(range), 65536), check_stop);
-    bitmap.for_each(range, [&](uint64_t candidate) {
-      if (!is_prime(candidate)) bitmap.erase(candidate);
-    });
   }
+  [[nodiscard]] bool leaves_composites() const override { return true; }
 };
 
 class TrialSource final : public BitmapSource {
@@ -77,7 +74,7 @@ uint64_t host_sieve_window(uint64_t position, uint64_t share) {
 
 std::unique_ptr<BitmapSource> make_host_source(Algorithm algorithm, uint64_t share, uint64_t threads) {
   if (algorithm == Algorithm::trial) return std::make_unique<TrialSource>();
-  if (algorithm == Algorithm::test) return std::make_unique<TestSource>();
+  if (algorithm == Algorithm::test) return std::make_unique<CandidateSource>();
   return std::make_unique<SieveSource>(share, threads);
 }
 

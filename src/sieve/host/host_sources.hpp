@@ -16,7 +16,7 @@ uint64_t host_sieve_window(uint64_t position, uint64_t share);
 /// How many of the threads each window may use, if the range has too few windows to keep them all busy.
 uint64_t host_sieve_threads(Range range, uint64_t threads);
 
-/// The sieve, the primality test or trial division, on one host thread.
+/// The sieve, the candidates for the primality test, or trial division.
 /// `share` is about how many numbers this thread will get; it keeps one window from taking a whole job.
 std::unique_ptr<BitmapSource> make_host_source(Algorithm algorithm, uint64_t share, uint64_t threads = 1);
 

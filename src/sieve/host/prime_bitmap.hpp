@@ -97,6 +97,8 @@ class BitmapSource {
   /// How many numbers it takes at a time around this position.
   [[nodiscard]] virtual uint64_t window(uint64_t position) const = 0;
   virtual void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) = 0;
+  /// If so, whoever reads the bitmap must test the numbers that it wants.
+  [[nodiscard]] virtual bool leaves_composites() const { return false; }
   /// The number of primes in a range of any width, if it knows that sooner without a bitmap.
   virtual std::optional<uint64_t> count(Range /*range*/) { return std::nullopt; }
 };

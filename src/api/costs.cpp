@@ -41,18 +41,22 @@ struct ScanSize {
   double written;  ///< Numbers in the output.
 };
 
-// Threads share cores, caches and memory, so each of many is slower than one alone.
-double speed_of(double threads) { return std::pow(threads, 0.75); }
+// Threads that only compute gain little from sharing a core, while those that wait for memory gain nearly
+// all.
+constexpr double kComputing = 0.75;
+constexpr double kSieving = 0.95;
+double speed_of(double threads, double scaling = kComputing) { return std::pow(threads, scaling); }
 
 /// Work that comes in windows, of which each takes `helpers` threads. Seconds are those of one thread alone.
 Seconds in_windows(double numbers, double window, double seconds_each, double set_up_seconds, double threads,
-                   double helpers = 1) {
+                   double helpers = 1, double scaling = kComputing) {
   const double busy = std::clamp(numbers / window * helpers, 1.0, threads);
-  const double first = (std::min(numbers, window) * seconds_each + set_up_seconds) * busy / speed_of(busy);
+  const double first =
+      (std::min(numbers, window) * seconds_each + set_up_seconds) * busy / speed_of(busy, scaling);
   return {std::max(numbers / window / threads, 1.0) * first, first};
 }
 
-// Once a window outgrows the caches, every mark is slower.
+// For each number, in a window that fits the caches.
 constexpr double kSmallPrimesNanoseconds = 0.22;
 double host_sieve_nanoseconds(double root) {
   return std::max(0.115 * std::log(root + 1) - 1, kSmallPrimesNanoseconds);
@@ -71,10 +75,11 @@ Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& sele
     const double window = static_cast<double>(host_sieve_window(starts.last, width(starts) / thread_count));
     // Helpers share only the sieving primes beyond the smallest.
     const double helpers = static_cast<double>(host_sieve_threads(starts, thread_count));
-    const double marks =
-        kSmallPrimesNanoseconds + (host_sieve_nanoseconds(size.root) - kSmallPrimesNanoseconds) / helpers;
+    const double cache_misses = 1 + std::min(window, size.numbers) / 5e8;
+    const double large_marks = (host_sieve_nanoseconds(size.root) - kSmallPrimesNanoseconds) * cache_misses;
+    const double marks = kSmallPrimesNanoseconds + large_marks / helpers;
     return in_windows(size.numbers, window, kNano * marks + results_each, kNano * 0.65 * size.root / helpers,
-                      threads, helpers);
+                      threads, helpers, kSieving);
   }
   const double modulus = static_cast<double>(selection.modulus);
   if (selection.modulus >= kSparseModulus)

@@ -24,6 +24,7 @@ struct Placement {
   bool peers = false;  ///< The cluster's other processes help.
   /// Why "auto" chose these devices. Empty if the user did, and nothing may stand in for them.
   std::optional<Estimate> automatic{};
+  bool host_beats_gpus = false;  ///< So the peers, too, leave theirs alone.
 
   [[nodiscard]] bool has_gpu() const {
     return std::any_of(devices.begin(), devices.end(),

@@ -96,8 +96,10 @@ void Run::execute(const Task& task, Consumer& consumer, const StagePlan& plan) {
 void Run::follow(Route& route, Stage& stage) {
   const Options& options = session_.options();
   const bool shared = route.placement.peers && !route.opening && !stage.plan.task_for_peers.empty();
+  PeerOptions for_peers = PeerOptions::of(options);
+  if (route.placement.host_beats_gpus) for_peers.options.device = "host";
   PeerLanes peers(shared ? options.cluster : nullptr,
-                  {PeerOptions::of(options), route.algorithm, stage.verify, stage.plan.task_for_peers});
+                  {for_peers, route.algorithm, stage.verify, stage.plan.task_for_peers});
   // Devices that the user named stay in the report, whatever becomes of them.
   Route remaining = route;
   for (bool ended = false; !ended;) {
@@ -112,7 +114,7 @@ void Run::follow(Route& route, Stage& stage) {
       ended = true;
     } catch (const DeviceLost& lost) {
       ended = !remaining.placement.leave_out(lost.device);
-      if (ended && !(route.placement.automatic && lost.device.kind == DeviceId::Kind::opencl)) throw;
+      if (ended && !route.placement.automatic) throw;
       session_.report_loss(route.placement, lost);
     } catch (const HostIsFaster&) {
       session_.report_slowness(remaining.placement);

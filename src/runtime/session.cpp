@@ -112,8 +112,7 @@ std::vector<std::vector<size_t>> Session::automatic_candidates() {
   const std::vector<size_t> gpus = opencl::all_gpus(inventory());
   // The host engine is the faster way to use a CPU.
   if (gpus.empty() && has_launch_options()) return {opencl::choose_devices(inventory(), "cpu").devices};
-  if (!gpus.empty() && options_.cluster != nullptr)
-    return {share_of_node(*options_.cluster, gpus)};
+  if (!gpus.empty() && options_.cluster != nullptr) return {share_of_node(*options_.cluster, gpus)};
   std::vector<std::vector<size_t>> candidates;
   for (const size_t index : opencl::by_strength(inventory(), DeviceType::gpu)) candidates.push_back({index});
   return candidates;
@@ -146,8 +145,13 @@ Placement Session::place_automatically(const Estimate& estimate) {
 
 Placement Session::place(const Estimate& estimate) {
   if (request_ == "host") return open_all(true, {});
-  if (device_is_automatic())
-    return has_launch_options() || is_worth_a_gpu(estimate) ? place_automatically(estimate) : Placement{true};
+  if (device_is_automatic()) {
+    if (has_launch_options() || is_worth_a_gpu(estimate)) return place_automatically(estimate);
+    // Work too short for a GPU is too short for other processes.
+    Placement on_host = estimate.host_seconds < kGpuStartSeconds ? Placement{true} : open_all(true, {});
+    on_host.host_beats_gpus = true;
+    return on_host;
+  }
   const std::vector<size_t> gpus = opencl::all_gpus(inventory());
   if (options_.cluster != nullptr && !gpus.empty() && (request_ == "gpu" || request_ == "all"))
     return open_all(false, share_of_node(*options_.cluster, gpus));

@@ -6,7 +6,7 @@ import re
 import time
 
 from faults import TWO_DEVICES, FaultTest
-from harness import ROOT, gpuprimes
+from harness import BUILD, MPI_PROGRAM, ROOT, gpuprimes, mpirun
 
 # Long enough on one thread for auto to look for a GPU.
 JOB = "count 2e9 --algorithm sieve --threads 1"
@@ -73,6 +73,19 @@ class Automatic(PosingTest):
         self.expect_answer(result, "664579\n")
         self.assertEqual(result.stderr.count("warning"), 1, result.stderr)
         self.assertEqual([name.rpartition("#")[2] for name in self.used()], ["1"])
+
+    def test_ranks_fall_back_too_and_share_work_that_suits_the_host(self):
+        if not MPI_PROGRAM.exists():
+            self.skipTest("there is no MPI")
+        layer = {"OPENCL_LAYERS": BUILD / "libfault_layer.so", "FAULT": "build", "FAULT_LOG": self.log}
+        one_class = "count 1e18 --dist 4e11 --mod 100003 --residue 1 --threads 1"
+        for job, warnings in ((one_class, 0), (JOB, 2)):
+            with self.subTest(job=job):
+                result = self.execute(mpirun(2, f"{job} --report run.json"), **layer)
+                self.expect_answer(result, self.output_of(gpuprimes(f"{job} --device host")))
+                self.assertEqual(self.used(), ["host", "host (rank 1)"])
+                # One rank may read the other's note before it tries for itself.
+                self.assertIn(result.stderr.count("warning"), {warnings, min(warnings, 1)}, result.stderr)
 
     def test_a_gpu_that_dies_is_not_held_against_it(self):
         result = self.attempt(JOB, "lose", FAULT_AT="3", FAULT_TIMES="1000000")

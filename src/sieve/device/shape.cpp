@@ -92,7 +92,7 @@ std::vector<SieveShape> candidate_shapes(const opencl::Device& device, const ope
     add(shape_for(device, std::min(usable > 64 * kKiB ? 1024U : 512U, device.largest_group()), usable));
   }
   for (const bool inline_ptx : {device.traits().inline_ptx, false}) {
-    for (const uint32_t most : {512U, 256U, kSmallestUsualGroup, 16U, 1U}) {
+    for (const uint32_t most : {512U, 256U, kSmallestUsualGroup, 32U, 16U, 1U}) {
       const uint32_t group_size = std::min(most, device.largest_group());
       SieveShape shape = shape_for(device, group_size, share_of_local_memory(reported, group_size));
       shape.inline_ptx = inline_ptx;

@@ -1,5 +1,7 @@
 #include "math/primality.hpp"
 
+#include <numeric>
+
 #include "batch/batch.hpp"
 #include "batch/primality.cl.hpp"
 #include "batch/sample.hpp"
@@ -12,7 +14,8 @@ namespace {
 constexpr uint64_t kPiece = 1U << 19U;
 
 PartOf<uint8_t> part_of(Range indices, std::vector<uint8_t> verdicts) {
-  return {indices, static_cast<uint64_t>(std::ranges::count(verdicts, 1)), std::move(verdicts)};
+  ASSERT(verdicts.size() <= kMax32);  // a narrow sum is several times faster
+  return {indices, std::accumulate(verdicts.begin(), verdicts.end(), uint32_t{0}), std::move(verdicts)};
 }
 
 class DeviceTester {

@@ -126,7 +126,9 @@ void Listing<Item>::OnDevice::emit_window(const Planes& window, SinkOf<Item> sin
   const uint64_t part_matches = part_bytes_ / listing_.bytes_per_match(window.range.first);
   walk({0, tiles_.tiles() - 1}, [&](Range unextracted) {
     // One part has too few tiles to fill a GPU.
-    const Range extracted = tiles_holding(unextracted, 4 * part_matches);
+    Range extracted = tiles_holding(unextracted, part_matches);
+    for (int parts = 1; parts < 4 && extracted.last != unextracted.last; ++parts)
+      extracted.last = tiles_holding({extracted.last + 1, unextracted.last}, part_matches).last;
     queue_.reserve(offsets_, std::bit_ceil(uint64_t{tiles_.matches_in(extracted)}));
     queue_.launch(for_tiles(width(extracted), 1e5),
                   kernels::extract_offsets{.planes = window.words,

@@ -1,5 +1,5 @@
-# Shortens a throw-away build. Pass it as CMAKE_PROJECT_gpuprimes_INCLUDE. It hides missing includes, so the
-# ordinary build does without it.
+# Shortens a build. Pass it as CMAKE_PROJECT_gpuprimes_INCLUDE, as the scripts do. It hides missing includes, so
+# the linter and plain CMake do without it.
 function(precompile_common_headers)
   set(headers <algorithm> <chrono> <cmath> <condition_variable> <deque> <filesystem> <fstream> <functional> <map>
               <memory> <mutex> <optional> <span> <sstream> <string> <thread> <vector>)
@@ -8,7 +8,7 @@ function(precompile_common_headers)
       target_precompile_headers(${target} PRIVATE ${headers} <fmt/format.h>)
     endif()
   endforeach()
-  foreach(target unit_tests device_tests)
+  foreach(target unit_tests device_tests cli_tests gourdon_tests)
     if(TARGET ${target})
       target_precompile_headers(${target} PRIVATE ${headers} <random> <gtest/gtest.h>)
     endif()

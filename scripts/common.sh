@@ -15,6 +15,8 @@ test_packages=(libgtest-dev libgmock-dev libprimesieve-dev libprimecount-dev lib
   primecount-bin openmpi-bin libopenmpi-dev python3 python3-numpy jq hyperfine gnuplot-nox zsh man-db pkg-config
   dpkg-dev file git)
 
+precompiled_headers=-DCMAKE_PROJECT_gpuprimes_INCLUDE=$root/cmake/PrecompileHeaders.cmake
+
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
   local folder=$1

@@ -4,6 +4,9 @@ find_library(PRIMECOUNT_LIBRARY primecount REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
+# Their own code takes longer to optimise fully than to run.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 # Adds the current folder's test_NAME.py for each NAME, as the test FOLDER.NAME.
 function(add_python_tests)
   get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)

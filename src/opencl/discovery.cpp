@@ -3,6 +3,8 @@
 #include <array>
 #include <mutex>
 
+#include <fmt/format.h>
+
 #include "opencl/driver.hpp"
 #include "os/machine.hpp"
 
@@ -43,8 +45,8 @@ Traits traits_of(const cl::Device& device, const PlatformInfo& platform, DeviceT
 }
 
 bool has_extension(const cl::Device& device, const std::string& name) {
-  return (" " + tidy(device.getInfo<CL_DEVICE_EXTENSIONS>()) + " ").find(" " + name + " ") !=
-         std::string::npos;
+  const std::string all = fmt::format(" {} ", tidy(device.getInfo<CL_DEVICE_EXTENSIONS>()));
+  return all.find(fmt::format(" {} ", name)) != std::string::npos;
 }
 
 std::string obstacle_of(const cl::Device& device, const DeviceInfo& info) {

@@ -34,7 +34,9 @@ class ScanTask final : public Task {
 
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const override {
     const std::shared_ptr<HostScan> matches = std::make_shared<HostScan>(
-        scan().selection, make_host_source(settings.algorithm, width(expected(settings)) / settings.lanes, host_sieve_threads(expected(settings), settings.all_threads)),
+        scan().selection,
+        make_host_source(settings.algorithm, width(expected(settings)) / settings.lanes,
+                         host_sieve_threads(expected(settings), settings.all_threads)),
         settings);
     const auto sizes = [this, matches](uint64_t position) {
       return ChunkSizes{matches->window(position), chunk_for_bytes(position, kChunkBytes)};

@@ -38,8 +38,9 @@ TEST_P(EachAlgorithm, KnownCounts) {
 }
 
 TEST_P(EachAlgorithm, EveryRangeWithin300) {
-  // Setting up a question takes a GPU milliseconds, so it gets a sample.
-  const uint64_t stride = on_gpu() ? 97 : 1;
+  // Setting up a question takes a device a millisecond or more, so it gets a sample.
+  const bool all = on_host() || std::getenv("GPUPRIMES_FULL_SIZE") != nullptr;
+  const uint64_t stride = on_gpu() ? 97 : all ? 1 : 7;
   const Numbers primes = oracle_primes({0, 300});
   uint64_t index = 0;
   for (uint64_t first = 0; first <= 300; ++first) {

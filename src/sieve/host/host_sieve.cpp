@@ -132,13 +132,15 @@ void cross_small_primes(PrimeBitmap& bitmap, uint64_t limit) {
 // The least have the most multiples, so their shares are narrower.
 std::vector<Range> shares_of(Range primes) {
   std::vector<Range> shares;
-  walk(primes, [&](Range rest) { return shares.emplace_back(prefix(rest, std::min(rest.first, 4 * kMiB))).last; });
+  walk(primes,
+       [&](Range rest) { return shares.emplace_back(prefix(rest, std::min(rest.first, 4 * kMiB))).last; });
   return shares;
 }
 
 }  // namespace
 
-void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop, uint64_t threads) {
+void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop,
+                 uint64_t threads) {
   limit = std::min(limit, square_root(range.last));
   bitmap.cover(range);
   if (limit <= kLevel2Limit) return cross_small_primes(bitmap, limit);
@@ -175,7 +177,8 @@ void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopChe
   }
   for (std::future<PrimeBitmap>& helper : helpers) {
     PrimeBitmap other = helper.get();
-    std::transform(other.bytes(), other.bytes() + other.size(), bitmap.bytes(), bitmap.bytes(), std::bit_and());
+    std::transform(other.bytes(), other.bytes() + other.size(), bitmap.bytes(), bitmap.bytes(),
+                   std::bit_and());
   }
 }
 

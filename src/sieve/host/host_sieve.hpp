@@ -9,7 +9,8 @@ namespace gpuprimes {
 /// Leaves the numbers in the range that have no prime factor up to `limit`, besides themselves.
 /// With a limit of at least the root of the last number, these are the primes.
 /// Further threads share the sieving primes, and each takes a bitmap of its own.
-void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop, uint64_t threads = 1);
+void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop,
+                 uint64_t threads = 1);
 
 /// Visits the primes of a range below 2^32 in ascending blocks, until `visit` returns false.
 void for_each_prime_block(Range range, const std::function<bool(std::span<const uint32_t>)>& visit);

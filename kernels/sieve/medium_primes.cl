@@ -37,7 +37,15 @@ LOCAL_HELPER void mark_once(Segment segment, __global const SievingPrime* primes
   }
 }
 
-// The same from 6 bytes of table for each prime instead of 16, since a GPU waits for nothing else here.
+// A CPU waits for arithmetic instead of for the table, and with wheel 30 the quotients are seldom small
+// enough.
+static inline bool floats_suit(__global const uint4* primes, uint first, uint end, ulong low) {
+  if (GROUP_SIZE == 1) return false;
+  if (WHEEL == 30) return false;
+  return first < end && low >= SIEVING_PRIME_LIMIT && low / WHEEL / MOST_FLOAT_TURNS < primes[first / 4].x;
+}
+
+// As mark_once, from 6 bytes of table for each prime instead of 16, since a GPU waits for nothing else here.
 // It takes whole fours, and marking by a few primes too many does no harm as long as they are below `low`.
 LOCAL_HELPER void mark_once_by_floats(Segment segment, __global const uint4* primes,
                                       __global const ushort4* wheel_inverses, uint first, uint end,

@@ -63,9 +63,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segm
       mark_by_group(segment, staged, PRESIEVED_PRIMES, group_end);
       mark_by_team(segment, staged, group_end, team_end);
       mark_by_item(segment, primes, team_end, item_end, low);
-      // A CPU waits for arithmetic instead, and with wheel 30 the quotients are seldom small enough.
-      if (GROUP_SIZE > 1 && WHEEL != 30 && item_end < once_end && low >= SIEVING_PRIME_LIMIT &&
-          low / WHEEL / MOST_FLOAT_TURNS < plain_primes[item_end / 4].x) {
+      if (floats_suit(plain_primes, item_end, once_end, low)) {
         mark_once_by_floats(segment, plain_primes, wheel_inverses, item_end, once_end, low);
       } else {
         mark_once(segment, primes, item_end, once_end, low);

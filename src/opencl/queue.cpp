@@ -179,10 +179,8 @@ Queue::Kernel& Queue::kernel_named(const char* file, const Program& program, con
 }
 
 uint64_t Queue::group_size(const Kernel& kernel, const Work& work) const {
-  if (work.exact_group == 0)
-    return device_.traits().serial_groups ? 1 : std::min(work.largest_group, kernel.largest_group);
-  if (work.exact_group > kernel.largest_group) throw GroupTooLarge(device_.label(), kernel.largest_group);
-  return work.exact_group;
+  if (work.exact_group != 0) return work.exact_group;
+  return device_.traits().serial_groups ? 1 : std::min(work.largest_group, kernel.largest_group);
 }
 
 void Queue::enqueue(const char* file, const Program& program, const char* name, const Work& work,
@@ -223,8 +221,13 @@ void Queue::enqueue_slice(Kernel& kernel, Range units, uint64_t groups, uint64_t
   kernel.handle.setArg(kernel.slice_index, std::array{narrow(units.first), narrow(units.last + 1)});
   Launch launch{
       .pace = kernel.pace, .cost = work.cost_of(units.first, units.last + 1), .surprise = work.surprise};
-  state_->queue.enqueueNDRangeKernel(kernel.handle, cl::NullRange, groups * size, size, nullptr,
-                                     &launch.event);
+  try {
+    state_->queue.enqueueNDRangeKernel(kernel.handle, cl::NullRange, groups * size, size, nullptr,
+                                       &launch.event);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_INVALID_WORK_GROUP_SIZE || size <= kernel.largest_group) throw;
+    throw GroupTooLarge(device_.label(), kernel.largest_group);
+  }
   state_->groups_launched += narrow(groups);
   state_->pending.push_back(launch);
   state_->queue.flush();

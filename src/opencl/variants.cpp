@@ -25,7 +25,9 @@ size_t try_in_turn(Device& device, const std::string& file, std::span<const Vari
     try {
       const Program program = device.program(file, variant.check, variant.defines);
       const uint64_t limit = device.largest_group(program);
-      if (variant.group_size > limit) throw GroupTooLarge(device.label(), limit);
+      // Some drivers take more than they say, so a size that leaves no choice is for the launch to refuse.
+      if (variant.group_size > limit && variants.back().group_size <= limit)
+        throw GroupTooLarge(device.label(), limit);
       if (failure) write_note(device.found(), subject, variant.defines);
       if (spoiled && warn) {
         warn(

@@ -105,7 +105,7 @@ Seconds on_cpu_device(Algorithm algorithm, const ScanSize& size, uint64_t thread
 Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Demands& demands) {
   const double output = kPico * 350 * size.written;
   if (algorithm == Algorithm::trial) {
-    const double first = 8e-4 + kNano * 0.5 * size.root;
+    const double first = 0.001 + kNano * 2 * size.root;
     return {first + kPico * (20 * size.numbers + 0.15 * size.trials()) +
                 kNano * 6 * (size.visited + size.written),
             first};

@@ -35,7 +35,9 @@ struct Pace {
 class DeviceLost : public Error {
  public:
   DeviceLost(DeviceId lost, const Error& cause)
-      : Error(cause), device(lost), lasting(dynamic_cast<const opencl::BadProgram*>(&cause) != nullptr) {}
+      : Error(cause.kind(), cause.what()),
+        device(lost),
+        lasting(dynamic_cast<const opencl::BadProgram*>(&cause) != nullptr) {}
   DeviceId device;
   bool lasting;  ///< It would fail in the same way in any later run.
 };

@@ -67,7 +67,7 @@ class LaneThreads {
     } catch (const Error& error) {
       Failure failure{lane, std::current_exception()};
       if (error.kind() == ErrorKind::device_failed) failure.lost.emplace(lanes_[lane].device, error);
-      record(failure);
+      record(std::move(failure));
     } catch (...) {
       record({lane, std::current_exception()});
     }

@@ -4,8 +4,9 @@ find_library(PRIMECOUNT_LIBRARY primecount REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-# Their own code takes longer to optimise fully than to run.
-add_compile_options($<$<CONFIG:Release>:-O1>)
+# Their own code takes longer to optimise fully than to run. At this level GCC 12 sees impossible copies in
+# std::string's own code, so warnings are errors in the source alone.
+add_compile_options("$<$<CONFIG:Release>:-O1>" -Wno-error)
 
 # Adds the current folder's test_NAME.py for each NAME, as the test FOLDER.NAME.
 function(add_python_tests)

@@ -26,6 +26,15 @@ class FaultTest(ProcessTest):
         self.assertTrue(lines, "the loader ignored the layer, or the job makes no such call")
         return [line.split()[1] for line in lines]
 
+    def struck_once_near(self, arguments: str, fault: str, at: int, bit: int) -> Result:
+        """Launches are sized from measured time, so a run may end before that call. Its last is struck then."""
+        while True:
+            result, lines = self.logged(arguments, fault, at, 1, bit)
+            if len(lines) > at:
+                return result
+            self.assertTrue(lines, f"the fault never fired: {result}")
+            at = len(lines) - 1
+
     def struck(self, arguments: str, fault: str, at: int = 0, times: int = 1, bit: int = 0) -> Result:
         result, lines = self.logged(arguments, fault, at, times, bit)
         self.assertTrue(any(line.startswith("struck") for line in lines), f"the fault never fired: {result}")

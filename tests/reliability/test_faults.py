@@ -28,7 +28,7 @@ class Sweeps(FaultTest):
         for index in indices * bits_per_call:
             bit = self.random.getrandbits(32)
             with self.subTest(job=job, index=index, call=calls[index], bit=bit):
-                result = self.struck(arguments, fault, index, bit=bit)
+                result = self.struck_once_near(arguments, fault, index, bit)
                 codes[result.returncode] += 1
                 self.expect_right_or_failed(result, answer)
         print(f"{fault} in {job}: {codes.total()} runs, exit codes {dict(codes)}")
@@ -115,9 +115,12 @@ class BrokenDevices(FaultTest):
         self.assertEqual(kernels - set(log.read_text().split()), set())
 
     def test_the_last_device_leaves_a_checkpoint(self) -> None:
-        job = "count 2e9 --algorithm sieve --checkpoint saved --checkpoint-every 1000"
-        launches = len(self.targets(f"{job} --device cpu", "lose", "98222287\n"))
-        result = self.struck(f"{job} --device cpu", "lose", at=launches * 2 // 3, times=ALWAYS)
-        self.expect_refusal(result, 4, r"clEnqueueNDRangeKernel failed on \S.* with CL_OUT_OF_RESOURCES")
-        self.assertGreater(saved_position(self.folder / "saved"), 0)
-        self.expect_answer(self.execute(gpuprimes(f"{job} --device host")), "98222287\n")
+        job = "count 1e10 --algorithm sieve --checkpoint saved --checkpoint-every 1000"
+        self.targets("count 1e10 --dist 1e9 --algorithm sieve --device cpu", "lose", "43336106\n")
+        # How many launches the first chunk takes depends on their times.
+        spared = 2
+        while saved_position(self.folder / "saved") == 0:
+            result = self.struck(f"{job} --device cpu", "lose", at=spared, times=ALWAYS)
+            self.expect_refusal(result, 4, r"clEnqueueNDRangeKernel failed on \S.* with CL_OUT_OF_RESOURCES")
+            spared += spared // 2
+        self.expect_answer(self.execute(gpuprimes(f"{job} --device host")), "455052511\n")

@@ -1,6 +1,8 @@
 # Makes programs that start on any Windows 10 or 11: they need no DLL of the compiler, and load OpenCL.dll only
 # when they first call it. This takes the place of find_package(OpenCL), so only the headers are needed.
 add_link_options(-static)
+# GCC spills AVX registers with instructions that need more alignment than Windows gives the stack.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wa$<COMMA>-muse-unaligned-vector-move>)
 
 find_path(OpenCL_INCLUDE_DIR CL/cl.h REQUIRED)
 file(READ "${OpenCL_INCLUDE_DIR}/CL/cl.h" declarations)

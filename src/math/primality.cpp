@@ -9,11 +9,14 @@
 #include "common/primality.h"
 #include "math/montgomery.hpp"
 #include "math/roots.hpp"
+#include "math/small_divisors.hpp"
 
 namespace gpuprimes {
 namespace {
 
 constexpr std::array<uint64_t, 6> kFurtherBases = {FURTHER_BASES};
+// With base 2, Gerhard Jaeschke's set: the least composite that passes all three is above 2^32.
+constexpr std::array<uint64_t, 2> kFurtherBasesFor32Bits = {7, 61};
 
 // Rho would find a factor below this more slowly than trying each prime does.
 constexpr uint64_t kTrialBound = 1024;
@@ -46,8 +49,8 @@ bool reaches_minus_one(uint64_t n, const Montgomery& ring, uint64_t power) {
 }
 
 // The bases advance together, so that the processor overlaps their multiplications.
-bool passes_further_bases(uint64_t n, const Montgomery& ring) {
-  std::array bases = kFurtherBases;
+template <size_t Count>
+bool passes_bases(uint64_t n, const Montgomery& ring, std::array<uint64_t, Count> bases) {
   const uint64_t odd_part = (n - 1) >> std::countr_zero(n - 1);
   const uint64_t radix = ring.radix();
   for (uint64_t& base : bases) base = ring.multiply(base, radix);
@@ -73,6 +76,12 @@ bool passes_base_two(uint64_t n, const Montgomery& ring) {
     power = ring.multiply(power, ring.add(power, power & (0 - (exponent >> bit & 1U))));
   }
   return reaches_minus_one(n, ring, power);
+}
+
+bool passes_all_bases(uint64_t n) {
+  const Montgomery ring(n);
+  return passes_base_two(n, ring) &&
+         (n <= kMax32 ? passes_bases(n, ring, kFurtherBasesFor32Bits) : passes_bases(n, ring, kFurtherBases));
 }
 
 // Pollard's rho with Brent's cycle search on v -> v^2 + increment. Returns n if the walk fails.
@@ -116,7 +125,7 @@ uint64_t proper_divisor(uint64_t composite) {
 }
 
 void append_large_factors(uint64_t n, std::vector<uint64_t>& factors) {
-  if (n < kTrialBound * kTrialBound || is_prime(n)) {
+  if (n < kTrialBound * kTrialBound || passes_all_bases(n)) {
     factors.push_back(n);
     return;
   }
@@ -133,18 +142,20 @@ bool is_prime(uint64_t n) {
     if (divides(divisor, n)) return n == divisor.prime;
   }
   if (n < kOddPrimes[kTriedBeforeTest].prime * kOddPrimes[kTriedBeforeTest].prime) return true;
-  const Montgomery ring(n);
-  return passes_base_two(n, ring) && passes_further_bases(n, ring);
+  return passes_all_bases(n);
 }
 
 void append_factors(uint64_t n, std::vector<uint64_t>& factors) {
   if (n == 0) return;
   for (; n % 2 == 0; n /= 2) factors.push_back(2);
   for (const Divisor& divisor : kOddPrimes) {
-    if (n < divisor.prime * divisor.prime) break;
+    if (n <= kMax32) break;
     for (; divides(divisor, n); n *= divisor.inverse) factors.push_back(divisor.prime);
   }
-  if (n == 1) return;
+  if (n <= kMax32) {
+    n = take_small_factors(static_cast<uint32_t>(n), factors);
+    if (n == 1) return;
+  }
   const std::ptrdiff_t small_factors = std::ssize(factors);
   append_large_factors(n, factors);
   std::sort(factors.begin() + small_factors, factors.end());

@@ -12,12 +12,13 @@ namespace {
 
 void append_row(std::string& rows, const AnswerLayout& layout, uint64_t number,
                 std::span<const uint64_t> factors, bool with_exponents) {
-  layout.append_list(rows, number, factors.size(), [&](size_t first) {
-    append_decimal(rows, factors[first]);
-    size_t end = first + 1;
-    while (with_exponents && end < factors.size() && factors[end] == factors[first]) ++end;
-    if (end - first > 1) append_decimal(rows += '^', end - first);
-    return end;
+  layout.append_list(rows, number, factors.size(), [&](char*& out, size_t& index) {
+    const size_t first = index++;
+    out = write_decimal(out, factors[first]);
+    while (with_exponents && index < factors.size() && factors[index] == factors[first]) ++index;
+    if (index - first == 1) return;
+    *out++ = '^';
+    out = write_decimal(out, index - first);
   });
 }
 

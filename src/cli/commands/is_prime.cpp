@@ -29,8 +29,8 @@ int is_prime_command(const Arguments& arguments) {
   if (arguments.has("--check")) return check_all(arguments);
   const bool filter = arguments.has("--filter");
   const AnswerLayout layout(read_format(arguments), "is_prime");
-  const std::string prime = layout.ending(true, filter ? "" : "prime");
-  const std::string not_prime = layout.ending(false, "not prime");
+  const ShortText prime = layout.ending(true, filter ? "" : "prime");
+  const ShortText not_prime = layout.ending(false, "not prime");
   const BatchAnswerer answer = [&](Engine& engine, std::span<const uint64_t> numbers) {
     return [&, numbers, verdicts = engine.is_prime(numbers)](size_t begin, size_t end, std::string& rows) {
       for (size_t index = begin; index < end; ++index) {

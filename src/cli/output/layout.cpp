@@ -46,19 +46,21 @@ AnswerLayout::AnswerLayout(Format format, const std::string& column)
     : format_(format), start_(RowLayout(format, {"n"}).before_cells.front()) {
   if (format == Format::json) {
     before_answer_ = fmt::format(R"(","{}":)", column);
-    before_list_ = before_answer_ + "[\"";
-    empty_list_ = before_answer_ + "[]}";
-    between_items_ = R"(",")";
-    after_list_ = R"("]})";
+    before_list_ = ShortText(before_answer_ + "[\"");
+    empty_list_ = ShortText(before_answer_ + "[]}");
+    between_items_ = ShortText(R"(",")");
+    after_list_ = ShortText(R"("]})");
   } else {
-    before_list_ = before_answer_ = format == Format::csv ? "," : ": ";
-    empty_list_ = format == Format::csv ? ",\n" : ":\n";
+    before_answer_ = format == Format::csv ? "," : ": ";
+    before_list_ = ShortText(before_answer_);
+    empty_list_ = ShortText(format == Format::csv ? ",\n" : ":\n");
   }
 }
 
-std::string AnswerLayout::ending(bool truth, std::string_view words) const {
-  if (format_ == Format::text) return fmt::format("{}{}\n", words.empty() ? "" : before_answer_, words);
-  return fmt::format("{}{}{}", before_answer_, truth, format_ == Format::json ? '}' : '\n');
+ShortText AnswerLayout::ending(bool truth, std::string_view words) const {
+  if (format_ == Format::text)
+    return ShortText(fmt::format("{}{}\n", words.empty() ? "" : before_answer_, words));
+  return ShortText(fmt::format("{}{}{}", before_answer_, truth, format_ == Format::json ? '}' : '\n'));
 }
 
 std::string record_row(Format format, const Record& record) {

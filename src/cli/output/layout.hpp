@@ -1,22 +1,43 @@
 // The punctuation of rows, in every format.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <charconv>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/output/record.hpp"
+#include "core/errors.hpp"
 
 namespace gpuprimes::cli {
 
 enum class Format { text, csv, json, u64, npy, bfile };
 
+inline constexpr size_t kLongestDecimal = 20;
+
+/// May fill the rest of its room with junk.
+inline char* write_decimal(char* out, uint64_t number) {
+  if (number == 0 || number >= 100'000'000) return std::to_chars(out, out + kLongestDecimal, number).ptr;
+  // Factors differ in length, which a loop over their digits mispredicts. So one word is split into eight.
+  const uint64_t fours = number / 10'000 | number % 10'000 << 32U;
+  const uint64_t hundreds = fours * 10'486 >> 20U & 0x0000007f0000007fU;
+  const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16U;
+  const uint64_t tens = pairs * 103 >> 10U & 0x000f000f000f000fU;
+  const uint64_t digits = tens | (pairs - 10 * tens) << 8U;
+  const int leading_zeros = std::countr_zero(digits) / 8;
+  const uint64_t text = (digits | 0x3030303030303030U) >> 8 * leading_zeros;
+  std::memcpy(out, &text, sizeof text);
+  return out + (8 - leading_zeros);
+}
+
 inline void append_decimal(std::string& text, uint64_t number) {
-  char digits[20];
-  text.append(digits, std::to_chars(digits, digits + sizeof digits, number).ptr);
+  char digits[kLongestDecimal];
+  text.append(digits, write_decimal(digits, number));
 }
 
 /// What stands around the cells of a row. In JSON every row starts with a comma, so that rows can be made
@@ -30,33 +51,66 @@ struct RowLayout {
   std::string_view after_row = "\n";
 };
 
-/// Rows that answer a number `n` in a second column, such as "12: 2 2 3".
-class AnswerLayout {
+/// A few characters that are copied with one instruction.
+class ShortText {
  public:
-  AnswerLayout(Format format, const std::string& column);
+  static constexpr size_t kRoom = 32;
 
-  /// What follows the number if its answer is `truth`, which the text format gives as `words`, if any.
-  [[nodiscard]] std::string ending(bool truth, std::string_view words) const;
-  void append(std::string& rows, uint64_t number, std::string_view row_ending) const {
-    rows += start_;
-    append_decimal(rows, number);
-    rows += row_ending;
+  ShortText() = default;
+  explicit ShortText(std::string_view text) : size_(text.size()) {
+    ASSERT(text.copy(text_.data(), kRoom) == size_);
   }
-  /// A row whose answer is a list. `append_item(index)` adds text that needs no escaping, for one item or
-  /// more, and returns the index after them.
-  template <typename AppendItem>
-  void append_list(std::string& rows, uint64_t number, size_t items, const AppendItem& append_item) const {
-    append(rows, number, items == 0 ? empty_list_ : before_list_);
-    for (size_t index = 0; index < items;) {
-      index = append_item(index);
-      rows += index < items ? between_items_ : after_list_;
-    }
+
+  /// May fill the rest of its room with junk.
+  char* write(char* out) const {
+    std::memcpy(out, text_.data(), kRoom);
+    return out + size_;
   }
 
  private:
+  std::array<char, kRoom> text_{};
+  size_t size_ = 0;
+};
+
+/// Rows that answer a number `n` in a second column, such as "12: 2 2 3".
+class AnswerLayout {
+ public:
+  static constexpr size_t kMostItems = 64;
+  static constexpr size_t kItemRoom = 2 * kLongestDecimal;
+
+  AnswerLayout(Format format, const std::string& column);
+
+  /// What follows the number if its answer is `truth`, which the text format gives as `words`, if any.
+  [[nodiscard]] ShortText ending(bool truth, std::string_view words) const;
+  void append(std::string& rows, uint64_t number, const ShortText& row_ending) const {
+    std::array<char, kHeadRoom> row;
+    append_up_to(rows, row.data(), row_ending.write(write_decimal(start_.write(row.data()), number)));
+  }
+  /// A row whose answer is a list. `write_item(out, index)` writes text that needs no escaping, for one item
+  /// or more, and moves both on.
+  template <typename WriteItem>
+  void append_list(std::string& rows, uint64_t number, size_t items, const WriteItem& write_item) const {
+    ASSERT(items <= kMostItems);
+    std::array<char, kHeadRoom + kMostItems*(kItemRoom + ShortText::kRoom)> row;
+    char* out =
+        (items == 0 ? empty_list_ : before_list_).write(write_decimal(start_.write(row.data()), number));
+    for (size_t index = 0; index < items;) {
+      write_item(out, index);
+      out = (index < items ? between_items_ : after_list_).write(out);
+    }
+    append_up_to(rows, row.data(), out);
+  }
+
+ private:
+  static constexpr size_t kHeadRoom = 2 * ShortText::kRoom + kLongestDecimal;
+
+  static void append_up_to(std::string& rows, const char* begin, const char* end) {
+    rows.append(begin, static_cast<size_t>(end - begin));
+  }
+
   Format format_;
-  std::string start_, before_answer_, before_list_, empty_list_;
-  std::string_view between_items_ = " ", after_list_ = "\n";
+  std::string before_answer_;
+  ShortText start_, before_list_, empty_list_, between_items_{" "}, after_list_{"\n"};
 };
 
 /// A row of any values, in CSV or JSON.

@@ -1,0 +1,30 @@
+// Many processors divide doubles ten times as fast as 64-bit integers.
+#pragma once
+
+#include "core/integers.hpp"
+
+namespace gpuprimes {
+
+/// Divides one number by many.
+class Dividend {
+ public:
+  explicit Dividend(uint64_t value) : value_(value), real_(static_cast<double>(value)) {}
+
+  [[nodiscard]] uint64_t over(uint64_t divisor) const {
+    const std::int64_t signed_divisor = static_cast<std::int64_t>(divisor);
+    const double real_quotient = real_ / static_cast<double>(signed_divisor);
+    // Within these, three roundings leave it off by less than one, and the rest fits.
+    if (real_quotient >= 0x1p50 || divisor >> 62U != 0) [[unlikely]]
+      return value_ / divisor;
+    const uint64_t guess = static_cast<uint64_t>(static_cast<std::int64_t>(real_quotient));
+    const std::int64_t rest = static_cast<std::int64_t>(value_ - guess * divisor);
+    return guess - (rest < 0 ? 1 : 0) + (rest >= signed_divisor ? 1 : 0);
+  }
+  [[nodiscard]] uint64_t modulo(uint64_t divisor) const { return value_ - over(divisor) * divisor; }
+
+ private:
+  uint64_t value_;
+  double real_;
+};
+
+}  // namespace gpuprimes

@@ -56,14 +56,26 @@ Seconds in_windows(double numbers, double window, double seconds_each, double se
   return {std::max(numbers / window / threads, 1.0) * first, first};
 }
 
-// For each number, in a window that fits the caches.
-constexpr double kSmallPrimesNanoseconds = 0.22;
-double host_sieve_nanoseconds(double root) {
-  return std::max(0.115 * std::log(root + 1) - 1, kSmallPrimesNanoseconds);
+Seconds sieving_on_host(const ScanSize& size, const Selection& selection, const Demands& demands,
+                        Range starts, uint64_t thread_count, double results_each) {
+  const double threads = static_cast<double>(thread_count);
+  const HostWindows windows(starts, thread_count, thread_count);
+  const double window = static_cast<double>(windows.at(starts.last));
+  const double helpers = static_cast<double>(windows.threads_each);
+  if (demands.wants_one_count && helpers == 1) {
+    // A lane takes a chunk at a time, which is seldom much wider than this.
+    const uint64_t chunk = std::clamp<uint64_t>(
+        width(starts) / thread_count / 4, 1, 1'000'000'000 * std::min<uint64_t>(selection.modulus, 10'000));
+    if (const std::optional<CountingWheel> best =
+            wheel_for_counting(selection, {starts.last - (chunk - 1), starts.last}))
+      return in_windows(size.numbers, window, kNano * best->nanoseconds, 0, threads, 1, kSieving);
+  }
+  return in_windows(size.numbers, window, kNano * bitmap_nanoseconds(size.root) / helpers + results_each,
+                    kNano * 0.4 * size.root / helpers, threads, helpers, kSieving);
 }
 
-Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& selection, Range starts,
-                uint64_t thread_count) {
+Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& selection, const Demands& demands,
+                Range starts, uint64_t thread_count) {
   const double threads = static_cast<double>(thread_count);
   const double results_each = kNano * (4 * size.visited + 4 * size.written) / size.numbers;
   if (algorithm == Algorithm::trial) {
@@ -71,16 +83,8 @@ Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& sele
                       kNano * (3 + 3 * size.trials() / size.numbers) + results_each, kNano * size.root / 2,
                       threads);
   }
-  if (algorithm == Algorithm::sieve) {
-    const double window = static_cast<double>(host_sieve_window(starts.last, width(starts) / thread_count));
-    // Helpers share only the sieving primes beyond the smallest.
-    const double helpers = static_cast<double>(host_sieve_threads(starts, thread_count));
-    const double cache_misses = 1 + std::min(window, size.numbers) / 5e8;
-    const double large_marks = (host_sieve_nanoseconds(size.root) - kSmallPrimesNanoseconds) * cache_misses;
-    const double marks = kSmallPrimesNanoseconds + large_marks / helpers;
-    return in_windows(size.numbers, window, kNano * marks + results_each, kNano * 0.65 * size.root / helpers,
-                      threads, helpers, kSieving);
-  }
+  if (algorithm == Algorithm::sieve)
+    return sieving_on_host(size, selection, demands, starts, thread_count, results_each);
   const double modulus = static_cast<double>(selection.modulus);
   if (selection.modulus >= kSparseModulus)
     return in_windows(size.numbers, 4096 * modulus, kNano * 130 / modulus, 0, threads);
@@ -97,7 +101,7 @@ Seconds on_cpu_device(Algorithm algorithm, const ScanSize& size, uint64_t thread
     return {first + kNano * ((size.numbers + 0.4 * size.trials()) / cores + 10 * size.visited), first};
   }
   if (algorithm == Algorithm::test) return {0.003 + kNano * size.tested(0.4, 60) / cores, 0.003};
-  const double each = kNano * host_sieve_nanoseconds(size.root) * members / cores;
+  const double each = kNano * std::max(0.115 * std::log(size.root + 1) - 1, 0.22) * members / cores;
   const double first = 0.003 + kNano * size.root * members / cores;
   return {first + each * size.numbers, first + each * std::min(size.numbers, size.root > 1e7 ? 1e9 : 1e7)};
 }
@@ -138,7 +142,7 @@ Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& sele
                      Range starts, uint64_t threads) {
   ASSERT(algorithm != Algorithm::automatic && algorithm != Algorithm::gourdon);
   const ScanSize size(selection, demands, starts);
-  if (machine == Machine::host) return on_host(algorithm, size, selection, starts, threads);
+  if (machine == Machine::host) return on_host(algorithm, size, selection, demands, starts, threads);
   return machine == Machine::gpu ? on_gpu(algorithm, size, demands) : on_cpu_device(algorithm, size, threads);
 }
 

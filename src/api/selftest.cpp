@@ -137,7 +137,8 @@ std::vector<SelfTestResult> selftest(const Options& options) {
       on_device.checkpoint = nullptr;
       on_device.cluster = nullptr;
       Engine& engine = engines.try_emplace(check.algorithm, on_device).first->second;
-      Engine host({.device = "host", .threads = options.threads});
+      // Verifying brings in the plain sieve, which has no layout in common with the device's.
+      Engine host({.device = "host", .threads = options.threads, .verify = true});
       results.push_back(outcome(name, check.name, [&] { return check.agrees(engine, host); }));
     }
     const auto passed = [](const SelfTestResult& result) { return result.failure.empty(); };

@@ -8,7 +8,7 @@
 #include "os/machine.hpp"
 #include "runtime/device_worker.hpp"
 #include "runtime/first_use.hpp"
-#include "sieve/host/host_sieve.hpp"
+#include "sieve/host/plain_sieve.hpp"
 
 namespace gpuprimes {
 namespace {

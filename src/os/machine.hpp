@@ -1,4 +1,4 @@
-// What the machine offers: cores, memory and a place for caches.
+// What the machine offers: cores, their caches, memory and a place for cached files.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,13 @@ namespace gpuprimes::os {
 
 /// The cores that this process may run on.
 unsigned usable_cores();
+
+/// The sizes of a core's first two data caches. They are 0 where the system does not say.
+struct CacheSizes {
+  std::size_t level1 = 0;
+  std::size_t level2 = 0;
+};
+CacheSizes cache_sizes();
 
 /// Sleeps for about this long, which may be a few microseconds.
 void nap(double seconds);

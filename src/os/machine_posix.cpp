@@ -5,11 +5,15 @@
 
 #include <sched.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "os/machine.hpp"
 
 #ifdef __GLIBC__
 #include <malloc.h>
+#endif
+#ifdef __APPLE__
+#include <sys/sysctl.h>
 #endif
 
 namespace gpuprimes::os {
@@ -29,6 +33,19 @@ unsigned usable_cores() {
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return static_cast<unsigned>(CPU_COUNT(&allowed));
 #endif
   return std::max(1U, std::thread::hardware_concurrency());
+}
+
+CacheSizes cache_sizes() {
+  CacheSizes sizes;
+#if defined(__APPLE__)
+  std::size_t length = sizeof sizes.level1;
+  sysctlbyname("hw.l1dcachesize", &sizes.level1, &length, nullptr, 0);
+  sysctlbyname("hw.l2cachesize", &sizes.level2, &length, nullptr, 0);
+#elif defined(_SC_LEVEL2_CACHE_SIZE)
+  sizes.level1 = static_cast<std::size_t>(std::max(sysconf(_SC_LEVEL1_DCACHE_SIZE), 0L));
+  sizes.level2 = static_cast<std::size_t>(std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L));
+#endif
+  return sizes;
 }
 
 void nap(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }

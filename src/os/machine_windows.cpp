@@ -27,6 +27,21 @@ void wait_for_timer(double seconds) {
 
 unsigned usable_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
 
+CacheSizes cache_sizes() {
+  DWORD bytes = 0;
+  GetLogicalProcessorInformation(nullptr, &bytes);
+  std::vector<SYSTEM_LOGICAL_PROCESSOR_INFORMATION> parts(bytes /
+                                                          sizeof(SYSTEM_LOGICAL_PROCESSOR_INFORMATION));
+  CacheSizes sizes;
+  if (!GetLogicalProcessorInformation(parts.data(), &bytes)) return sizes;
+  for (const SYSTEM_LOGICAL_PROCESSOR_INFORMATION& part : parts) {
+    if (part.Relationship != RelationCache || part.Cache.Type == CacheInstruction) continue;
+    if (part.Cache.Level == 1) sizes.level1 = part.Cache.Size;
+    if (part.Cache.Level == 2) sizes.level2 = part.Cache.Size;
+  }
+  return sizes;
+}
+
 void nap(double seconds) {
   if (seconds >= kShortestTimerSeconds) return wait_for_timer(seconds);
   for (const Stopwatch napping; napping.seconds() < seconds;) SwitchToThread();

@@ -16,7 +16,9 @@ WorkerSettings sample_settings(const WorkerSettings& settings, Algorithm algorit
 
 void require_agreement(const Task& sample, opencl::Device& device, const WorkerSettings& settings) {
   // Any other algorithm would take the host longer, and share more with the kernel.
-  Witness host({id_of(device), "host", sample.host_worker(sample_settings(settings, Algorithm::sieve))});
+  WorkerSettings plainly = sample_settings(settings, Algorithm::sieve);
+  plainly.witness = true;
+  Witness host({id_of(device), "host", sample.host_worker(plainly)});
   make_verified_worker({id_of(device), device.label(), sample.device_worker(device, settings)}, host,
                        [](uint64_t /*position*/) { return kMax64; })
       ->compute(sample.positions(), {[](const Part& /*part*/) {}, [] {}});

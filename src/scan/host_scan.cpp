@@ -5,7 +5,7 @@ namespace gpuprimes {
 HostScan::HostScan(const Selection& selection, std::unique_ptr<BitmapSource> source,
                    const WorkerSettings& settings)
     : selection_(selection),
-      probe_(selection),
+      finder_(selection),
       source_(std::move(source)),
       tests_matches_(source_->leaves_composites() && !selection.is_every_prime()),
       sparse_(settings.algorithm == Algorithm::test && selection.modulus >= kSparseModulus),
@@ -36,6 +36,7 @@ Range HostScan::load(Range starts) {
         if (!is_prime(candidate)) bitmap_.erase(candidate);
       });
     }
+    finder_.keep_starts(bitmap_);
     loaded_ = {numbers.first, numbers.last - selection_.reach()};
   }
   return {starts.first, std::min(starts.last, loaded_->last)};
@@ -47,12 +48,15 @@ bool HostScan::members_are_prime(uint64_t start) const {
 }
 
 uint64_t HostScan::count(Range starts, bool alone) {
+  if (alone) {
+    if (const std::optional<uint64_t> direct = source_->count(selection_, starts, check_stop_))
+      return *direct;
+  }
   uint64_t total = 0;
   if (!selection_.is_every_prime()) {
     for_each(starts, [&](uint64_t /*start*/) { ++total; });
     return total;
   }
-  if (const std::optional<uint64_t> direct = alone ? source_->count(starts) : std::nullopt) return *direct;
   walk(starts, [&](Range rest) {
     const Range loaded = load(rest);
     total += bitmap_.count(loaded);

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "math/division.hpp"
 #include "math/primality.hpp"
 #include "math/selection.hpp"
 #include "runtime/task.hpp"
-#include "scan/pattern_probe.hpp"
+#include "scan/start_finder.hpp"
 #include "sieve/host/prime_bitmap.hpp"
 
 namespace gpuprimes {
@@ -36,31 +37,33 @@ class HostScan {
         bitmap_.for_each(loaded, visit);
         return loaded.last;
       }
+      // Smaller numbers are divided faster.
+      const uint64_t origin = loaded.first - loaded.first % selection_.modulus;
       const auto visit_if_match = [&](uint64_t start) {
-        if (start % selection_.modulus != selection_.residue) return;
-        // The probe knows nothing of the primes below 7.
+        if (Dividend(start - origin).modulo(selection_.modulus) != selection_.residue) return;
+        // The finder knows nothing of the primes below 7.
         if ((start >= 7 && !tests_matches_) || members_are_prime(start)) visit(start);
       };
-      bitmap_.for_each_kept(loaded, probe_, visit_if_match);
+      bitmap_.for_each(loaded, visit_if_match);
       return loaded.last;
     });
   }
 
  private:
-  /// Returns the first of these starts whose members are now all in the bitmap.
+  /// Returns the first of these starts whose members are now all in the bitmap's range.
   Range load(Range starts);
   [[nodiscard]] bool members_are_prime(uint64_t start) const;
   void for_each_in_class(Range starts, const std::function<void(uint64_t)>& visit) const;
 
   const Selection& selection_;
-  PatternProbe probe_;
+  StartFinder finder_;
   std::unique_ptr<BitmapSource> source_;
   bool tests_matches_;  ///< Few candidates match, so only those are tested, and not the whole bitmap.
   bool sparse_;
   uint64_t skew_;
   uint64_t horizon_ = 0;
   StopCheck check_stop_;
-  PrimeBitmap bitmap_;
+  PrimeBitmap bitmap_;  ///< Of a pattern, only the starts.
   std::optional<Range> loaded_;
 };
 

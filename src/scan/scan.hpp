@@ -25,10 +25,11 @@ struct Scan {
 /// What a question asks of whatever finds its matches. The defaults are right, if slow, for a question that
 /// takes the matches of each part in order and looks no further.
 struct Demands {
-  uint64_t look_ahead = 0;      ///< Numbers beyond a part's own.
-  uint64_t unordered_span = 0;  ///< Its widest part, if it can take that part's matches in any order.
-  bool only_counts = false;     ///< It never visits a match, so each costs nothing.
-  bool streams = false;         ///< Somebody may be waiting for its first results.
+  uint64_t look_ahead = 0;       ///< Numbers beyond a part's own.
+  uint64_t unordered_span = 0;   ///< Its widest part, if it can take that part's matches in any order.
+  bool only_counts = false;      ///< It never visits a match, so each costs nothing.
+  bool wants_one_count = false;  ///< Of each wide part it needs only how many matches there are.
+  bool streams = false;          ///< Somebody may be waiting for its first results.
   bool gains_from_two_queues = false;
   uint64_t device_part_bytes = 8 * kMiB;  ///< The most that a device sends at a time.
 };

@@ -34,10 +34,7 @@ class ScanTask final : public Task {
 
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const override {
     const std::shared_ptr<HostScan> matches = std::make_shared<HostScan>(
-        scan().selection,
-        make_host_source(settings.algorithm, width(expected(settings)) / settings.lanes,
-                         host_sieve_threads(expected(settings), settings.all_threads)),
-        settings);
+        scan().selection, make_host_source(scan().selection, expected(settings), settings), settings);
     const auto sizes = [this, matches](uint64_t position) {
       return ChunkSizes{matches->window(position), chunk_for_bytes(position, kChunkBytes)};
     };
@@ -54,8 +51,8 @@ class ScanTask final : public Task {
   class SieveAndReduce {
    public:
     SieveAndReduce(opencl::Queue& queue, const ScanTask* task, const SieveJob& job)
-        : on_host_(task->reducing_on_host(std::make_shared<HostScan>(
-              task->scan().selection, make_host_source(Algorithm::sieve, 1), WorkerSettings{}))),
+        : on_host_(task->reducing_on_host(
+              std::make_shared<HostScan>(task->scan().selection, make_plain_source(), WorkerSettings{}))),
           sieve_(queue, job.within(queue.memory_budget())),
           on_device_(task->question_, sieve_) {}
 

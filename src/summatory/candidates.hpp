@@ -3,19 +3,13 @@
 
 #include <bit>
 
+#include "core/instruction_sets.hpp"
 #include "math/wheel.hpp"
 #include "summatory/leaves.h"
 
 namespace gpuprimes::gourdon {
 
 inline constexpr std::array<uint64_t, 8> kFirstPrimes = {2, 3, 5, 7, 11, 13, 17, 19};
-
-/// Without a processor-specific build, std::popcount is a library call and takes twice as long.
-inline uint32_t count_bits(uint32_t bits) {
-  bits -= bits >> 1U & 0x55555555U;
-  bits = (bits & 0x33333333U) + (bits >> 2U & 0x33333333U);
-  return ((bits + (bits >> 4U)) & 0x0f0f0f0fU) * 0x01010101U >> 24U;
-}
 
 /// The bits of its word that come before the candidate with this index.
 inline uint32_t bits_before(uint64_t index) { return (1U << index % 32) - 1; }

@@ -31,7 +31,7 @@ void DevicePiTable::sweep(Range chunk, uint64_t last_on_device, const PartSink& 
       Range window = prefix(rest, sieve_.window_span(rest.first));
       if (on_device) window.last = std::min(window.last, last_on_device);
       emit(sink, window,
-           on_device ? compute(window, add_leaves) : term_.compute_on_host(window, sink.check_stop));
+           on_device ? compute(window, add_leaves) : term_.compute_on_host(window, bench_, sink.check_stop));
       return window.last;
     });
   });

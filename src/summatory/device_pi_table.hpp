@@ -35,6 +35,7 @@ class DevicePiTable {
   Stretch compute(Range range, const std::function<void(const Window&)>& add_leaves);
 
   const Term& term_;
+  Workbench bench_;
   opencl::Queue& queue_;
   DeviceSieve sieve_;
   TileCounts tiles_;

@@ -1,7 +1,7 @@
 #include "summatory/factor_table.hpp"
 
 #include "math/roots.hpp"
-#include "sieve/host/host_sieve.hpp"
+#include "sieve/host/plain_sieve.hpp"
 
 namespace gpuprimes::gourdon {
 namespace {

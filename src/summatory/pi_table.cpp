@@ -1,28 +1,25 @@
 #include "summatory/pi_table.hpp"
 
-#include "sieve/host/host_sieve.hpp"
-
 namespace gpuprimes::gourdon {
 
-PiTable::PiTable(Range range)
-    : first_(range.first),
-      base_(first_ - first_ % kWheel),
-      words_(candidates_through(range.last - base_) / 32 + 1) {
-  ASSERT(width(range) / 4 <= kMax32);  // so that the counts fit
-  PrimeBitmap bitmap;
-  sieve_range(bitmap, range, kMax64, {});
-  uint32_t primes = wheel_primes_through(range.last);
-  uint32_t inside = ~bits_before(candidates_below(first_ - base_));
-  const uint8_t* bytes = bitmap.bytes();
-  // The last word reaches into the bitmap's margin, but no lookup counts those bits.
-  for (PiWord& word : words_) {
-    std::memcpy(&word.bits, bytes, sizeof word.bits);
-    bytes += sizeof word.bits;
-    word.bits &= inside;
-    inside = ~0U;
-    word.earlier_primes = primes;
-    primes += count_bits(word.bits);
-  }
+PiTable::PiTable(const PrimeBitmap& primes)
+    : first_(primes.range().first),
+      base_(primes.base()),
+      words_(candidates_through(primes.range().last - base_) / 32 + 1) {
+  ASSERT(width(primes.range()) / 4 <= kMax32);  // so that the counts fit
+  with_best_instructions([&, words = std::span(words_)] {
+    uint32_t earlier = wheel_primes_through(primes.range().last);
+    uint32_t inside = ~bits_before(candidates_below(first_ - base_));
+    const uint8_t* bytes = primes.bytes();
+    // The last word reaches into the bitmap's margin, but no lookup counts those bits.
+    for (PiWord& word : words) {
+      uint32_t bits = 0;
+      std::memcpy(&bits, bytes, sizeof bits);
+      bytes += sizeof bits;
+      word = {earlier, bits & std::exchange(inside, ~0U)};
+      earlier += static_cast<uint32_t>(count_bits(word.bits));
+    }
+  });
 }
 
 uint32_t PiTable::wheel_primes_through(uint64_t n) const {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/parallel.hpp"
+#include "sieve/host/plain_sieve.hpp"
 
 namespace gpuprimes::gourdon {
 namespace {
@@ -29,7 +30,9 @@ std::shared_ptr<const Tables> Tables::build(const Parameters& parameters, uint64
   std::vector<uint32_t> primes;
   parallel_for(1 + factors.blocks(), threads, [&](uint64_t job) {
     if (job == 0) {
-      primes = list_primes(pi.emplace(Range{0, parameters.y}), parameters.y);
+      PrimeBitmap bitmap;
+      sieve_plainly(bitmap, {0, parameters.y}, kMax64, {});
+      primes = list_primes(pi.emplace(bitmap), parameters.y);
     } else {
       factors.fill(job - 1);
     }

@@ -19,9 +19,10 @@ bool LeafSum::take(const PartOf<uint64_t>& part) {
 }
 
 std::unique_ptr<Worker> Term::host_worker(const WorkerSettings& /*settings*/) const {
-  const auto compute = [this](Range chunk, const PartSink& sink) {
-    for_each_piece(chunk, host_window(chunk.first),
-                   [&](Range window) { emit(sink, window, compute_on_host(window, sink.check_stop)); });
+  const auto compute = [this, bench = std::make_shared<Workbench>()](Range chunk, const PartSink& sink) {
+    for_each_piece(chunk, host_window(chunk.first), [&](Range window) {
+      emit(sink, window, compute_on_host(window, *bench, sink.check_stop));
+    });
   };
   return std::make_unique<HostWorker>(
       [this](uint64_t position) { return chunks_of_about(host_window(position)); }, compute);

@@ -5,7 +5,9 @@
 
 #include "runtime/consumer.hpp"
 #include "runtime/task.hpp"
+#include "sieve/host/tuned_sieve.hpp"
 #include "summatory/parameters.hpp"
+#include "summatory/pi_table.hpp"
 
 namespace gpuprimes::gourdon {
 
@@ -57,6 +59,17 @@ class LeafSum final : public ConsumerOf<uint64_t, Stretch> {
   }
 };
 
+/// What a host thread keeps from one window to the next.
+struct Workbench {
+  TunedSieve sieve;
+  PrimeBitmap bitmap;
+
+  PiTable pi_table(Range window) {
+    sieve.fill(bitmap, window, [] {});
+    return PiTable(bitmap);
+  }
+};
+
 /// Its positions are the values of n.
 class Term : public Task {
  public:
@@ -67,7 +80,8 @@ class Term : public Task {
   [[nodiscard]] virtual size_t sieves() const { return 1; }
   /// How many numbers the host takes at a time from this position: fewer where leaves are dense.
   [[nodiscard]] virtual uint64_t host_window(uint64_t position) const = 0;
-  [[nodiscard]] virtual Stretch compute_on_host(Range window, const StopCheck& check_stop) const = 0;
+  [[nodiscard]] virtual Stretch compute_on_host(Range window, Workbench& bench,
+                                                const StopCheck& check_stop) const = 0;
 
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const final;
 

@@ -3,6 +3,7 @@
 #include "math/roots.hpp"
 #include "runtime/device_worker.hpp"
 #include "summatory/device_pi_table.hpp"
+#include "summatory/host_leaves.hpp"
 #include "summatory/sizes.hpp"
 
 namespace gpuprimes::gourdon {
@@ -107,21 +108,20 @@ uint64_t TermAC::host_window(uint64_t position) const {
   return std::clamp(std::max(position, parameters().cube_root) / 8, 16 * kKiB, 4 * kMiB);
 }
 
-Stretch TermAC::compute_on_host(Range window, const StopCheck& check_stop) const {
-  const PiTable pi(window);
+Stretch TermAC::compute_on_host(Range window, Workbench& bench, const StopCheck& check_stop) const {
+  const PiTable pi = bench.pi_table(window);
   uint64_t sum = 0;
   uint64_t weight = 0;
   uint64_t sets = 0;
   for_each_set(*tables_, window, [&](const EasyLeaves& set) {
     if (++sets % 64 == 0) check_stop();
-    uint64_t set_sum = 0;
-    uint64_t set_weight = 0;
-    tables_->for_each(set.cofactors, [&](uint64_t m, uint64_t minus_mu) {
-      set_sum += minus_mu * pi(set.x_over_p / m);
-      set_weight += minus_mu;
-    });
-    sum += set.scale * (set_sum - set_weight * set.lowered_by);
-    weight += set.scale * set_weight;
+    const LeafTotals totals =
+        window.first < kWheelPrimes.back()
+            ? add_leaves_singly(*tables_, set.x_over_p, set.cofactors, [&](uint64_t n) { return pi(n); })
+            : add_leaves_in_batches(*tables_, set.x_over_p, set.cofactors, {pi.base(), window.last},
+                                    [&](uint32_t index) { return pi.before_candidate(index); });
+    sum += set.scale * (totals.sum - totals.weight * set.lowered_by);
+    weight += set.scale * totals.weight;
   });
   return {sum, {{weight, pi(window.last)}}};
 }

@@ -22,7 +22,8 @@ class TermAC final : public Term {
 
   [[nodiscard]] Range positions() const override { return {1, square_root(parameters().x)}; }
   [[nodiscard]] uint64_t host_window(uint64_t position) const override;
-  [[nodiscard]] Stretch compute_on_host(Range window, const StopCheck& check_stop) const override;
+  [[nodiscard]] Stretch compute_on_host(Range window, Workbench& bench,
+                                        const StopCheck& check_stop) const override;
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                       const WorkerSettings& settings) const override;
 

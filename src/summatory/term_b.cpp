@@ -1,8 +1,8 @@
 #include "summatory/term_b.hpp"
 
+#include "math/division.hpp"
 #include "math/roots.hpp"
 #include "runtime/device_worker.hpp"
-#include "sieve/host/host_sieve.hpp"
 #include "summatory/device_pi_table.hpp"
 #include "summatory/pi_table.hpp"
 
@@ -57,15 +57,18 @@ uint64_t TermB::host_window(uint64_t /*position*/) const {
   return std::clamp(positions().last / 32, 256 * kKiB, 256 * kKiB * kWheel);
 }
 
-Stretch TermB::compute_on_host(Range window, const StopCheck& /*check_stop*/) const {
-  const PiTable pi(window);
-  const uint64_t x = parameters().x;
+Stretch TermB::compute_on_host(Range window, Workbench& bench, const StopCheck& /*check_stop*/) const {
+  const PiTable pi = bench.pi_table(window);
+  const Dividend x(parameters().x);
   uint64_t sum = 0;
   uint64_t leaves = 0;
-  for_each_prime_block(divisors_for(parameters(), window), [&](std::span<const uint32_t> primes) {
-    for (const uint32_t p : primes) sum += pi(x / p);
+  bench.sieve.for_each_prime_block(divisors_for(parameters(), window), [&](std::span<const uint32_t> primes) {
+    sum += with_best_instructions([&] {
+      uint64_t block_sum = 0;
+      for (const uint32_t p : primes) block_sum += pi(x.over(p));
+      return block_sum;
+    });
     leaves += primes.size();
-    return true;
   });
   return {sum, {{leaves, pi(window.last)}}};
 }

@@ -11,7 +11,8 @@ class TermB final : public Term {
 
   [[nodiscard]] Range positions() const override { return {1, parameters().x / (parameters().y + 1)}; }
   [[nodiscard]] uint64_t host_window(uint64_t position) const override;
-  [[nodiscard]] Stretch compute_on_host(Range window, const StopCheck& check_stop) const override;
+  [[nodiscard]] Stretch compute_on_host(Range window, Workbench& bench,
+                                        const StopCheck& check_stop) const override;
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                       const WorkerSettings& settings) const override;
 };

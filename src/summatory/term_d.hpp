@@ -32,7 +32,8 @@ class TermD final : public Term {
     return parameters().x >= 300'000'000'000'000'000 ? 2 : 1;
   }
   [[nodiscard]] uint64_t host_window(uint64_t position) const override;
-  [[nodiscard]] Stretch compute_on_host(Range window, const StopCheck& check_stop) const override;
+  [[nodiscard]] Stretch compute_on_host(Range window, Workbench& bench,
+                                        const StopCheck& check_stop) const override;
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                       const WorkerSettings& settings) const override;
 

@@ -225,7 +225,8 @@ TEST(Term, WindowsAtTheLargestXAgreeWithTheHost) {
       const Range window = prefix({start, term.positions().last}, 20'000);
       LeafSum on_device(term.sieves());
       worker->compute(window, {[&](const Part& part) { on_device.accept(part); }, [] {}});
-      Stretch on_host = term.compute_on_host(window, [] {});
+      Workbench bench;
+      Stretch on_host = term.compute_on_host(window, bench, [] {});
       on_host.sieves.resize(term.sieves());
       EXPECT_TRUE(on_device.save() == to_words(on_host)) << "from " << start;
       sums |= on_host.sum;

@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(unit_tests ${sources})
 target_compile_definitions(unit_tests PRIVATE "KEPT_PROFILES=\"${PROJECT_SOURCE_DIR}/tests/compatibility/profiles-1\"")
-target_link_libraries(unit_tests PRIVATE gpuprimes_core GTest::gtest_main)
+target_include_directories(unit_tests PRIVATE ..)
+target_link_libraries(unit_tests PRIVATE gpuprimes_core GTest::gtest_main "${PRIMESIEVE_LIBRARY}" "${GMP_LIBRARY}")
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES TIMEOUT 300)

@@ -44,8 +44,19 @@ void emit_parts(const Tally& tally, Range starts, SinkOf<uint64_t> sink,
 // Returns the sum.
 u128 count_by_class(HostScan& matches, Range starts, std::span<uint64_t> counts) {
   u128 sum = 0;
+  if (counts.size() == 1) {
+    uint64_t count = 0;
+    matches.for_each(starts, [&](uint64_t start) {
+      ++count;
+      sum += start;
+    });
+    counts.front() = count;
+    return sum;
+  }
+  // Smaller numbers are divided faster.
+  const uint64_t origin = starts.first - starts.first % counts.size();
   matches.for_each(starts, [&](uint64_t start) {
-    ++counts[counts.size() == 1 ? 0 : start % counts.size()];
+    ++counts[Dividend(start - origin).modulo(counts.size())];
     sum += start;
   });
   return sum;
@@ -57,6 +68,7 @@ Demands Tally::demands() const {
   return {
       .unordered_span = widest_part(*this),
       .only_counts = scan.selection.is_every_prime() && !with_sums && classes == 1,
+      .wants_one_count = !with_sums && classes == 1 && (step == 0 || step >= kWideStep),
       // Each short part ends in a wait for its totals.
       .gains_from_two_queues = step != 0 && step < kWideStep && width(scan.range) > 8 * kWidestSteppedPart};
 }

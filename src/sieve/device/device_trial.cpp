@@ -2,7 +2,7 @@
 
 #include "math/roots.hpp"
 #include "os/clock.hpp"
-#include "sieve/host/host_sieve.hpp"
+#include "sieve/host/plain_sieve.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -100,7 +100,9 @@ uint32_t DeviceTrial::find_primes(Range range) {
   return survivors.end;
 }
 
-std::optional<uint64_t> DeviceTrial::count(Range range) {
+std::optional<uint64_t> DeviceTrial::count(const Selection& selection, Range range,
+                                           const StopCheck& /*check_stop*/) {
+  if (!selection.is_every_prime()) return std::nullopt;
   uint64_t total = static_cast<uint64_t>(std::ranges::count_if(kWheelPrimes, [&](uint64_t prime) {
     return encloses(range, {prime, prime});
   }));

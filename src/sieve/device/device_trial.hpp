@@ -22,7 +22,8 @@ class DeviceTrial final : public BitmapSource {
     return window_on(queue_.device(), queue_.memory_budget());
   }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override;
-  std::optional<uint64_t> count(Range range) override;
+  std::optional<uint64_t> count(const Selection& selection, Range range,
+                                const StopCheck& check_stop) override;
 
  private:
   /// Wheel indices until the first pass, and places in `candidates_` after it.

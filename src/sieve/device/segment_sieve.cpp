@@ -1,7 +1,7 @@
 #include "sieve/device/segment_sieve.hpp"
 
 #include "math/roots.hpp"
-#include "sieve/host/host_sieve.hpp"
+#include "sieve/host/plain_sieve.hpp"
 #include "sieve/sieve.cl.hpp"
 #include "sieve/sieving_primes.cl.hpp"
 

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "sieve/device/sizes.hpp"
-#include "sieve/host/host_sieve.hpp"
+#include "sieve/host/plain_sieve.hpp"
 
 namespace gpuprimes {
 namespace {

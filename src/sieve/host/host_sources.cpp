@@ -1,31 +1,72 @@
 #include "sieve/host/host_sources.hpp"
 
+#include <numeric>
+
 #include "math/roots.hpp"
-#include "sieve/host/host_sieve.hpp"
+#include "sieve/host/plain_sieve.hpp"
+#include "sieve/host/tuned_sieve.hpp"
 
 namespace gpuprimes {
 namespace {
 
-class SieveSource final : public BitmapSource {
- public:
-  SieveSource(uint64_t share, uint64_t threads) : share_(share), threads_(threads) {}
-  [[nodiscard]] uint64_t window(uint64_t position) const override {
-    return host_sieve_window(position, share_);
+// The bits of a bitmap's bytes that can hold a member of a match.
+uint8_t bits_of_members(const Selection& selection) {
+  const uint64_t shared = std::gcd(selection.modulus, kWheel);
+  unsigned all = 0;
+  for (const uint32_t residue : kWheelResidues) {
+    const Pattern& pattern = selection.pattern_at(residue);
+    const auto bit_of = [&](uint32_t offset) { return kWheelBit[(residue + offset) % kWheel]; };
+    if (residue % shared != selection.residue % shared || !std::ranges::all_of(pattern, bit_of)) continue;
+    for (const uint32_t offset : pattern) all |= bit_of(offset);
   }
+  return static_cast<uint8_t>(all);
+}
+
+// Each window finds the first multiples of all its sieving primes, so windows grow with the root.
+uint64_t ideal_window(uint64_t position) {
+  const uint64_t root = square_root(position);
+  return std::max(std::clamp(root, 256 * kKiB, kMiB), root / 2) * kWheel;
+}
+
+class TunedSource final : public BitmapSource {
+ public:
+  TunedSource(const Selection& selection, HostWindows windows)
+      : windows_(windows), wanted_bits_(bits_of_members(selection)), sieve_(windows.threads_each) {}
+
+  [[nodiscard]] uint64_t window(uint64_t position) const override { return windows_.at(position); }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
-    sieve_range(bitmap, range, kMax64, check_stop, threads_);
+    sieve_.fill(bitmap, range, check_stop, wanted_bits_);
+  }
+  std::optional<uint64_t> count(const Selection& selection, Range starts,
+                                const StopCheck& check_stop) override {
+    const std::optional<CountingWheel> best = wheel_for_counting(selection, starts);
+    if (!best || windows_.threads_each > 1 || !PlaneCounter::can_count(selection, starts, best->wheel))
+      return std::nullopt;
+    return counter_.count(selection, starts, best->wheel, check_stop);
   }
 
  private:
-  uint64_t share_;
-  uint64_t threads_;
+  HostWindows windows_;
+  uint8_t wanted_bits_;
+  TunedSieve sieve_;
+  PlaneCounter counter_;
+};
+
+class PlainSource final : public BitmapSource {
+ public:
+  [[nodiscard]] uint64_t window(uint64_t position) const override {
+    return std::clamp(square_root(position), 256 * kKiB, 32 * kMiB) * kWheel;
+  }
+  void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
+    sieve_plainly(bitmap, range, kMax64, check_stop);
+  }
 };
 
 class CandidateSource final : public BitmapSource {
  public:
   [[nodiscard]] uint64_t window(uint64_t /*position*/) const override { return kNarrowWindow; }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
-    sieve_range(bitmap, range, std::min<uint64_t>(width(range), 65536), check_stop);
+    sieve_plainly(bitmap, range, std::min<uint64_t>(width(range), 65536), check_stop);
   }
   [[nodiscard]] bool leaves_composites() const override { return true; }
 };
@@ -59,23 +100,44 @@ class TrialSource final : public BitmapSource {
 
 }  // namespace
 
-uint64_t host_sieve_threads(Range range, uint64_t threads) {
-  // Below this, starting a thread takes longer than its share of the sieving primes.
+HostWindows::HostWindows(Range range, uint64_t lanes, uint64_t all_threads) {
+  // Below these, starting a thread takes longer than its share of the sieving primes or of the numbers.
   constexpr uint64_t kRootPerThread = 2 * kMiB;
-  const uint64_t windows = divide_up(width(range), host_sieve_window(range.first, width(range) / threads));
-  return std::max<uint64_t>(std::min(threads / windows, square_root(range.last) / kRootPerThread), 1);
+  constexpr uint64_t kNumbersPerThread = 8 * kMiB;
+  widest = std::clamp(1024 * kMiB / lanes, 32 * kMiB, 256 * kMiB) * kWheel;
+  const uint64_t fewest = divide_up(width(range), at(range.last));
+  if (fewest > 8 * lanes) return;
+  const uint64_t root = square_root(range.last);
+  if (root >= kRootPerThread) {
+    const uint64_t useful = root / kRootPerThread + width(range) / fewest / kNumbersPerThread;
+    threads_each = std::clamp<uint64_t>(all_threads / fewest, 1, useful);
+  }
+  // As many for each lane that works, and all alike, so that those finish together.
+  const uint64_t working = std::max<uint64_t>(lanes / threads_each, 1);
+  widest = std::max(divide_up(width(range), divide_up(fewest, working) * working), at(range.last) / 8);
 }
 
-// Each window makes all its sieving primes anew, so windows grow with the root.
-uint64_t host_sieve_window(uint64_t position, uint64_t share) {
-  const uint64_t ideal = std::clamp(square_root(position), 256 * kKiB, 32 * kMiB) * kWheel;
-  return std::clamp(share, ideal / 8, ideal);
+uint64_t HostWindows::at(uint64_t position) const { return std::min(ideal_window(position), widest); }
+
+double bitmap_nanoseconds(double root) { return 0.0022 * std::pow(std::log(std::max(root, 1000.0)), 2); }
+
+std::optional<CountingWheel> wheel_for_counting(const Selection& selection, Range starts) {
+  const std::optional<CountingWheel> best =
+      best_counting_wheel(selection, starts, CacheFit::of_this_machine());
+  if (!best || best->nanoseconds > bitmap_nanoseconds(std::sqrt(static_cast<double>(starts.last))))
+    return std::nullopt;
+  return best;
 }
 
-std::unique_ptr<BitmapSource> make_host_source(Algorithm algorithm, uint64_t share, uint64_t threads) {
-  if (algorithm == Algorithm::trial) return std::make_unique<TrialSource>();
-  if (algorithm == Algorithm::test) return std::make_unique<CandidateSource>();
-  return std::make_unique<SieveSource>(share, threads);
+std::unique_ptr<BitmapSource> make_plain_source() { return std::make_unique<PlainSource>(); }
+
+std::unique_ptr<BitmapSource> make_host_source(const Selection& selection, Range expected,
+                                               const WorkerSettings& settings) {
+  if (settings.algorithm == Algorithm::trial) return std::make_unique<TrialSource>();
+  if (settings.algorithm == Algorithm::test) return std::make_unique<CandidateSource>();
+  if (settings.witness) return make_plain_source();
+  return std::make_unique<TunedSource>(selection,
+                                       HostWindows(expected, settings.lanes, settings.all_threads));
 }
 
 }  // namespace gpuprimes

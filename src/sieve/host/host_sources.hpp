@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "gpuprimes/options.hpp"
-
+#include "runtime/task.hpp"
+#include "sieve/host/plane_count.hpp"
 #include "sieve/host/prime_bitmap.hpp"
 
 namespace gpuprimes {
@@ -11,13 +11,26 @@ namespace gpuprimes {
 /// How many numbers the test and trial division take at a time.
 inline constexpr uint64_t kNarrowWindow = 2 * kKiB * kWheel;
 
-/// The same for the sieve, on a thread that is to do `share` numbers in all.
-uint64_t host_sieve_window(uint64_t position, uint64_t share);
-/// How many of the threads each window may use, if the range has too few windows to keep them all busy.
-uint64_t host_sieve_threads(Range range, uint64_t threads);
+/// How the tuned sieve cuts a range among lanes.
+struct HostWindows {
+  /// Windows use further threads if there are too few to keep `all_threads` busy.
+  HostWindows(Range range, uint64_t lanes, uint64_t all_threads);
+  /// How many numbers a lane takes at a time.
+  [[nodiscard]] uint64_t at(uint64_t position) const;
 
-/// The sieve, the candidates for the primality test, or trial division.
-/// `share` is about how many numbers this thread will get; it keeps one window from taking a whole job.
-std::unique_ptr<BitmapSource> make_host_source(Algorithm algorithm, uint64_t share, uint64_t threads = 1);
+  uint64_t threads_each = 1;
+  uint64_t widest;
+};
+
+/// About what a number costs one thread of the tuned sieve, in bitmaps with sieving primes up to `root`.
+double bitmap_nanoseconds(double root);
+/// The wheel on which the tuned sieve counts these starts, unless bitmaps are cheaper.
+std::optional<CountingWheel> wheel_for_counting(const Selection& selection, Range starts);
+
+std::unique_ptr<BitmapSource> make_plain_source();
+/// The tuned sieve or for a witness the plain one, the candidates for the primality test, or trial division.
+/// `expected` is what the lanes will probably be asked together.
+std::unique_ptr<BitmapSource> make_host_source(const Selection& selection, Range expected,
+                                               const WorkerSettings& settings);
 
 }  // namespace gpuprimes

@@ -1,26 +1,109 @@
 #include "sieve/host/prime_bitmap.hpp"
 
+#include "core/instruction_sets.hpp"
+#include "os/machine.hpp"
+
 namespace gpuprimes {
+namespace {
+
+constexpr uint64_t kWordSpan = 8 * kWheel;
+constexpr size_t kMostAtOnce = 16;
+
+// The last is for a word with no bit set.
+constexpr std::array<uint8_t, 65> kBitOffsets = [] {
+  std::array<uint8_t, 65> offsets{};
+  for (size_t bit = 0; bit < offsets.size(); ++bit)
+    offsets[bit] = static_cast<uint8_t>(bit / 8 * kWheel + kWheelResidues[bit % 8]);
+  return offsets;
+}();
+
+// The bits of a word that stand for offsets below `offset`.
+uint64_t bits_below(uint64_t offset) {
+  const uint64_t bits = candidates_below(offset);
+  return bits == 64 ? kMax64 : (uint64_t{1} << bits) - 1;
+}
+
+std::span<const uint64_t> wheel_primes_in(Range range) {
+  return {std::ranges::lower_bound(kWheelPrimes, range.first),
+          std::ranges::upper_bound(kWheelPrimes, range.last)};
+}
+
+void for_each_word(const PrimeBitmap& bitmap, Range within, const auto& visit) {
+  if (within.last < 7) return;
+  const uint64_t base = bitmap.base();
+  const uint8_t* const bytes = bitmap.bytes();
+  const auto word_at = [bytes](uint64_t word) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, bytes + 8 * word, sizeof bits);
+    return bits;
+  };
+  const uint64_t first = std::max<uint64_t>(within.first, 7) - base;
+  const uint64_t last = within.last - base;
+  uint64_t word = first / kWordSpan;
+  uint64_t bits = word_at(word) & ~bits_below(first % kWordSpan);
+  for (; word < last / kWordSpan; bits = word_at(++word)) visit(base + word * kWordSpan, bits);
+  visit(base + word * kWordSpan, bits & bits_below(last % kWordSpan + 1));
+}
+
+// A word's primes are written so many at a time even if fewer are left, which spares mispredicted branches.
+template <size_t AtOnce>
+uint32_t* write_in_groups(const PrimeBitmap& bitmap, Range within, uint64_t origin, uint32_t* first_out) {
+  return with_best_instructions([&] {
+    uint32_t* end = first_out;
+    for_each_word(bitmap, within, [&](uint64_t word_start, uint64_t bits) {
+      const uint32_t start = static_cast<uint32_t>(word_start - origin);
+      uint32_t* out = std::exchange(end, end + count_bits(bits));
+      do {
+        for (size_t i = 0; i < AtOnce; ++i, bits &= bits - 1)
+          *out++ = start + kBitOffsets[static_cast<size_t>(std::countr_zero(bits))];
+      } while (out < end);
+    });
+    return end;
+  });
+}
+
+// Writes each prime less `origin`, and up to kMostAtOnce of junk after them. Returns their end.
+uint32_t* write_primes(const PrimeBitmap& bitmap, Range within, uint64_t origin, uint32_t* out) {
+  for (const uint64_t prime : wheel_primes_in(within)) *out++ = static_cast<uint32_t>(prime - origin);
+  constexpr uint64_t kSampleWords = 16;
+  const uint64_t per_word = bitmap.count(prefix(within, kSampleWords * kWordSpan)) / kSampleWords;
+  return per_word < 2   ? write_in_groups<2>(bitmap, within, origin, out)
+         : per_word < 6 ? write_in_groups<8>(bitmap, within, origin, out)
+                        : write_in_groups<kMostAtOnce>(bitmap, within, origin, out);
+}
+
+}  // namespace
 
 void PrimeBitmap::cover(Range range) {
   range_ = range;
   base_ = range.first - range.first % kWheel;
-  storage_.resize(std::max(storage_.size(), size() + 2 * kMargin));
-}
-
-uint64_t PrimeBitmap::bits_below(uint64_t offset) {
-  const std::ptrdiff_t bits =
-      std::lower_bound(kBitOffsets.begin(), kBitOffsets.end(), offset) - kBitOffsets.begin();
-  return bits == 64 ? kMax64 : (uint64_t{1} << bits) - 1;
+  if (size() + 2 * kMargin <= capacity_) return;
+  storage_.reset();
+  capacity_ = 0;
+  // Unlike a vector, this leaves fresh pages untouched, for the threads that fill them.
+  storage_.reset(static_cast<uint8_t*>(std::calloc(size() + 2 * kMargin, 1)));
+  if (!storage_) throw std::bad_alloc();
+  capacity_ = size() + 2 * kMargin;
+  os::prefer_huge_pages(storage_.get(), capacity_);
 }
 
 uint64_t PrimeBitmap::count(Range within) const {
-  uint64_t total = 0;
-  for (const uint64_t prime : kWheelPrimes) total += within.first <= prime && prime <= within.last ? 1 : 0;
-  for_each_word(within, [&](uint64_t /*word_start*/, uint64_t bits) {
-    total += static_cast<uint64_t>(std::popcount(bits));
-  });
-  return total;
+  return wheel_primes_in(within).size() + with_best_instructions([&] {
+           uint64_t total = 0;
+           for_each_word(*this, within,
+                         [&](uint64_t /*word_start*/, uint64_t bits) { total += count_bits(bits); });
+           return total;
+         });
+}
+
+std::span<const uint32_t> PrimeBitmap::offsets_in(Range piece, Offsets& room) const {
+  return {room.data(), write_primes(*this, piece, piece.first, room.data())};
+}
+
+std::span<const uint32_t> PrimeBitmap::list(Range within, std::vector<uint32_t>& room) const {
+  ASSERT(within.last <= kMax32);
+  room.resize(std::max<size_t>(room.size(), count(within) + kMostAtOnce));
+  return {room.data(), write_primes(*this, within, 0, room.data())};
 }
 
 }  // namespace gpuprimes

@@ -1,5 +1,5 @@
-// The sieve of Eratosthenes in plain C++. It shares no layout and no marking code with the device's, so that
-// each can check the other.
+// The sieve of Eratosthenes in plain C++. It shares no layout and no marking code with the tuned sieve or the
+// device's, so it can check both.
 #pragma once
 
 #include "sieve/host/prime_bitmap.hpp"
@@ -8,9 +8,7 @@ namespace gpuprimes {
 
 /// Leaves the numbers in the range that have no prime factor up to `limit`, besides themselves.
 /// With a limit of at least the root of the last number, these are the primes.
-/// Further threads share the sieving primes, and each takes a bitmap of its own.
-void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop,
-                 uint64_t threads = 1);
+void sieve_plainly(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop);
 
 /// Visits the primes of a range below 2^32 in ascending blocks, until `visit` returns false.
 void for_each_prime_block(Range range, const std::function<bool(std::span<const uint32_t>)>& visit);

@@ -1,4 +1,4 @@
-#include "sieve/host/host_sieve.hpp"
+#include "sieve/host/plain_sieve.hpp"
 
 #include "core/parallel.hpp"
 #include "math/roots.hpp"
@@ -15,14 +15,15 @@ constexpr uint32_t kLevel2Limit = 64 * kKiB;
 constexpr size_t kLevel2Bytes = 256 * kKiB;
 static_assert(kLevel2Limit <= PrimeBitmap::kMargin);
 
-const std::vector<uint32_t>& primes_to_level2() {
+template <uint32_t Limit>
+const std::vector<uint32_t>& primes_below() {
   static const std::vector<uint32_t> primes = [] {
     std::vector<uint32_t> found;
-    std::vector<uint8_t> composite(kLevel2Limit);
-    for (uint32_t n = 3; n < kLevel2Limit; n += 2) {
+    std::vector<uint8_t> composite(Limit);
+    for (uint32_t n = 3; n < Limit; n += 2) {
       if (composite[n] != 0) continue;
       if (n > kLargestPresieved) found.push_back(n);
-      for (uint32_t multiple = n * n; multiple < kLevel2Limit; multiple += 2 * n) composite[multiple] = 1;
+      for (uint32_t multiple = n * n; multiple < Limit; multiple += 2 * n) composite[multiple] = 1;
     }
     return found;
   }();
@@ -78,7 +79,8 @@ void cross_by_blocks(PrimeBitmap& bitmap, Range primes, size_t block_bytes) {
   };
   const uint64_t base_byte = bitmap.base() / kWheel;
   std::vector<Crossing> crossings;
-  for (const uint64_t prime : primes_to_level2()) {
+  for (const uint64_t prime :
+       primes.last <= kLevel1Limit ? primes_below<kLevel1Limit>() : primes_below<kLevel2Limit>()) {
     if (prime > primes.last) break;
     if (prime < primes.first) continue;
     // Turns before the one with the prime's square have nothing new.
@@ -129,57 +131,18 @@ void cross_small_primes(PrimeBitmap& bitmap, uint64_t limit) {
   if (bitmap.base() == 0) bitmap.bytes()[0] = 0xfe;
 }
 
-// The least have the most multiples, so their shares are narrower.
-std::vector<Range> shares_of(Range primes) {
-  std::vector<Range> shares;
-  walk(primes,
-       [&](Range rest) { return shares.emplace_back(prefix(rest, std::min(rest.first, 4 * kMiB))).last; });
-  return shares;
-}
-
 }  // namespace
 
-void sieve_range(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop,
-                 uint64_t threads) {
+void sieve_plainly(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop) {
   limit = std::min(limit, square_root(range.last));
   bitmap.cover(range);
-  if (limit <= kLevel2Limit) return cross_small_primes(bitmap, limit);
-
+  cross_small_primes(bitmap, limit);
   // There can be 203 million larger primes, so they are made as they are used and never stored.
-  const Range large{kLevel2Limit + 1, limit};
-  const std::vector<Range> shares = threads > 1 ? shares_of(large) : std::vector{large};
-  std::atomic<size_t> next = 0;
-  const auto take_shares = [&](PrimeBitmap& target, const StopCheck& check) {
-    for (size_t share = next++; share < shares.size(); share = next++) {
-      for_each_prime_block(shares[share], [&](std::span<const uint32_t> primes) {
-        if (check) check();
-        cross_one_by_one(target, primes);
-        return true;
-      });
-    }
-  };
-  std::vector<std::future<PrimeBitmap>> helpers;
-  while (helpers.size() + 1 < std::min<uint64_t>(threads, shares.size())) {
-    helpers.push_back(start_beside(threads, [&] {
-      PrimeBitmap own;
-      own.cover(range);
-      std::memset(own.bytes(), 0xff, own.size());
-      take_shares(own, {});
-      return own;
-    }));
-  }
-  try {
-    cross_small_primes(bitmap, limit);
-    take_shares(bitmap, check_stop);
-  } catch (...) {
-    next = shares.size();
-    throw;
-  }
-  for (std::future<PrimeBitmap>& helper : helpers) {
-    PrimeBitmap other = helper.get();
-    std::transform(other.bytes(), other.bytes() + other.size(), bitmap.bytes(), bitmap.bytes(),
-                   std::bit_and());
-  }
+  for_each_prime_block({kLevel2Limit + 1, limit}, [&](std::span<const uint32_t> primes) {
+    if (check_stop) check_stop();
+    cross_one_by_one(bitmap, primes);
+    return true;
+  });
 }
 
 void for_each_prime_block(Range range, const std::function<bool(std::span<const uint32_t>)>& visit) {
@@ -189,11 +152,8 @@ void for_each_prime_block(Range range, const std::function<bool(std::span<const 
   std::vector<uint32_t> primes;
   walk(range, [&](Range rest) {
     const Range piece = prefix(rest, kLevel2Bytes * kWheel);
-    sieve_range(bitmap, piece, kMax64, {});
-    primes.resize(bitmap.count(piece));
-    uint32_t* next = primes.data();
-    bitmap.for_each(piece, [&](uint64_t prime) { *next++ = static_cast<uint32_t>(prime); });
-    return visit(primes) ? piece.last : rest.last;
+    sieve_plainly(bitmap, piece, kMax64, {});
+    return visit(bitmap.list(piece, primes)) ? piece.last : rest.last;
   });
 }
 

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+#include <utility>
+
+#include "sieve/host/prime_bitmap.hpp"
+
+namespace gpuprimes {
+
+/// Crosses off the multiples of large primes in a bitmap far larger than the caches. Each multiple waits in
+/// the bucket of its block of the bitmap, and a full bucket is emptied with one visit to that block.
+///
+/// So nothing is kept for a prime, and threads can share the primes of one bitmap, each with its own buckets.
+class BucketSieve {
+ public:
+  static constexpr uint64_t kLeastPrime = 64 * kKiB;
+
+  /// What the threads share.
+  struct Target {
+    explicit Target(PrimeBitmap& sieved);
+    PrimeBitmap& bitmap;
+    std::vector<std::mutex> border_locks;  ///< A block is entered with those at both its ends.
+  };
+
+  void begin(Target& target);
+  void cross_off(std::span<const uint32_t> primes);
+  void finish();
+
+ private:
+  void empty_bucket(size_t block);
+
+  Target* target_ = nullptr;
+  size_t capacity_ = 0;
+  std::unique_ptr<uint32_t[]> entries_;  ///< The low halves of offsets from the bitmap's base.
+  std::vector<uint32_t> begins_;         ///< Of each bucket, among the entries.
+  std::vector<uint32_t> ends_;
+};
+
+}  // namespace gpuprimes

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+
+#include "sieve/host/bucket_sieve.hpp"
+#include "sieve/host/plane_sieve.hpp"
+
+namespace gpuprimes {
+
+/// Fills bitmaps fast: from the eight planes of a stretch that fits the caches, and by buckets for the primes
+/// that would mostly miss such a plane. It keeps its tables from one range to the next.
+class TunedSieve {
+ public:
+  explicit TunedSieve(uint64_t threads = 1, CacheFit fit = CacheFit::of_this_machine());
+
+  /// Leaves the primes among `wanted_bits` of each byte. Of the other bits, only some primes' stay set.
+  void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop, uint8_t wanted_bits = 0xff);
+
+  /// Visits the primes of a range below 2^32 in ascending blocks. The range may be empty.
+  void for_each_prime_block(Range range, const std::function<void(std::span<const uint32_t>)>& visit);
+
+ private:
+  /// What one thread works with.
+  struct Tools {
+    explicit Tools(CacheFit fit) : plane_sieve(fit) {}
+    PlaneSieve plane_sieve;
+    std::vector<PlaneSieve::Run> planes;
+    BucketSieve buckets;
+    std::unique_ptr<TunedSieve> for_large_primes;
+  };
+  using Job = std::function<void(Tools& tools, uint64_t job, const StopCheck& check_stop)>;
+
+  void share_out(uint64_t jobs, const StopCheck& check_stop, const Job& job,
+                 const std::function<void(Tools&)>& finish = {});
+  void cross_large_primes(PrimeBitmap& bitmap, Range primes, const StopCheck& check_stop);
+
+  CacheFit fit_;
+  std::deque<Tools> tools_;
+  PrimeBitmap block_;
+  std::vector<uint32_t> block_primes_;
+};
+
+}  // namespace gpuprimes

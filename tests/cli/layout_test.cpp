@@ -1,0 +1,39 @@
+#include "cli/output/layout.hpp"
+
+#include <random>
+
+#include <gtest/gtest.h>
+
+namespace gpuprimes::cli {
+namespace {
+
+std::string decimal(uint64_t number) {
+  std::string text;
+  append_decimal(text, number);
+  return text;
+}
+
+// Eight digits are split as two fours, so this gives each half every value.
+TEST(Decimals, EveryGroupOfFourDigits) {
+  for (uint64_t four = 0; four < 10'000; ++four) {
+    for (const uint64_t other : {0, 1, 4'321, 9'999}) {
+      for (const uint64_t number : {four * 10'000 + other, other * 10'000 + four})
+        ASSERT_EQ(decimal(number), std::to_string(number));
+    }
+  }
+}
+
+TEST(Decimals, EveryLength) {
+  for (uint64_t power = 1, length = 1; length <= kLongestDecimal; power *= 10, ++length) {
+    for (const uint64_t number : {power - 1, power, power + 1})
+      ASSERT_EQ(decimal(number), std::to_string(number));
+  }
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 10'000; ++trial) {
+    const uint64_t number = random() >> trial % 64;
+    ASSERT_EQ(decimal(number), std::to_string(number));
+  }
+}
+
+}  // namespace
+}  // namespace gpuprimes::cli

@@ -9,8 +9,8 @@ from faults import TWO_DEVICES, FaultTest
 from harness import BUILD, MPI_PROGRAM, ROOT, gpuprimes, mpirun
 
 # Long enough on one thread for auto to look for a GPU.
-JOB = "count 2e9 --algorithm sieve --threads 1"
-ANSWER = "98222287\n"
+JOB = "count 6e9 --algorithm sieve --threads 1"
+ANSWER = "279545368\n"
 
 
 class PosingTest(FaultTest):

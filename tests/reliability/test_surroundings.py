@@ -27,7 +27,7 @@ class Platforms(FaultTest):
         self.expect_refusal(self.execute(gpuprimes(f"{JOB} --device cpu")), 3, "Install")
         # The second job is large enough for `auto` to look for a GPU.
         self.expect_answer(self.execute(gpuprimes(JOB)), ANSWER)
-        self.expect_answer(self.execute(gpuprimes("count 2e9 --algorithm sieve --threads 1")), "98222287\n")
+        self.expect_answer(self.execute(gpuprimes("count 6e9 --algorithm sieve --threads 1")), "279545368\n")
 
     def test_no_platform(self) -> None:
         self.changes["OCL_ICD_VENDORS"] = self.folder

@@ -1,5 +1,7 @@
-// Many processors divide doubles ten times as fast as 64-bit integers.
+// Many processors multiply, and divide doubles, ten times as fast as they divide 64-bit integers.
 #pragma once
+
+#include <algorithm>
 
 #include "core/integers.hpp"
 
@@ -25,6 +27,22 @@ class Dividend {
  private:
   uint64_t value_;
   double real_;
+};
+
+/// Divides many numbers by one.
+class Modulus {
+ public:
+  explicit Modulus(uint64_t value) : value_(value), reciprocal_(kMax64 / value) {}
+
+  [[nodiscard]] uint64_t residue_of(uint64_t n) const {
+    // The quotient is right or one too small.
+    const uint64_t rest = n - static_cast<uint64_t>(u128{n} * reciprocal_ >> 64U) * value_;
+    return std::min(rest, rest - value_);
+  }
+
+ private:
+  uint64_t value_;
+  uint64_t reciprocal_;
 };
 
 }  // namespace gpuprimes

@@ -1,5 +1,8 @@
 #include "scan/host_scan.hpp"
 
+#include "math/division.hpp"
+#include "math/primality.hpp"
+
 namespace gpuprimes {
 
 HostScan::HostScan(const Selection& selection, std::unique_ptr<BitmapSource> source,
@@ -54,7 +57,7 @@ uint64_t HostScan::count(Range starts, bool alone) {
   }
   uint64_t total = 0;
   if (!selection_.is_every_prime()) {
-    for_each(starts, [&](uint64_t /*start*/) { ++total; });
+    for_each_block(starts, [&](std::span<const uint64_t> block) { total += block.size(); });
     return total;
   }
   walk(starts, [&](Range rest) {
@@ -65,7 +68,29 @@ uint64_t HostScan::count(Range starts, bool alone) {
   return total;
 }
 
-void HostScan::for_each_in_class(Range starts, const std::function<void(uint64_t)>& visit) const {
+void HostScan::for_each_block(Range starts, const VisitBlock& visit) {
+  if (sparse_) {
+    for_each_in_class(starts, visit);
+    return;
+  }
+  const Modulus modulus(selection_.modulus);
+  const auto is_no_match = [&](uint64_t start) {
+    if (modulus.residue_of(start) != selection_.residue) return true;
+    // The finder knows nothing of the primes below 7.
+    return (start < 7 || tests_matches_) && !members_are_prime(start);
+  };
+  walk(starts, [&](Range rest) {
+    const Range loaded = load(rest);
+    bitmap_.for_each_block(loaded, [&](std::span<uint64_t> block) {
+      if (!selection_.is_every_prime())
+        block = {block.begin(), std::remove_if(block.begin(), block.end(), is_no_match)};
+      if (!block.empty()) visit(block);
+    });
+    return loaded.last;
+  });
+}
+
+void HostScan::for_each_in_class(Range starts, const VisitBlock& visit) const {
   const uint64_t modulus = selection_.modulus;
   const uint64_t behind = starts.first % modulus;
   const uint64_t skip = selection_.residue - behind + (selection_.residue < behind ? modulus : 0);
@@ -74,7 +99,7 @@ void HostScan::for_each_in_class(Range starts, const std::function<void(uint64_t
   for (uint64_t index = 0, last_index = (starts.last - first) / modulus; index <= last_index; ++index) {
     if (index % 4096 == 0) check_stop_();
     const uint64_t start = first + index * modulus;
-    if (members_are_prime(start)) visit(start);
+    if (members_are_prime(start)) visit({&start, 1});
   }
 }
 

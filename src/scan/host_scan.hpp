@@ -1,7 +1,5 @@
 #pragma once
 
-#include "math/division.hpp"
-#include "math/primality.hpp"
 #include "math/selection.hpp"
 #include "runtime/task.hpp"
 #include "scan/start_finder.hpp"
@@ -25,35 +23,15 @@ class HostScan {
   /// `alone` says that no starts near these will be asked about, which a bitmap could serve as well.
   uint64_t count(Range starts, bool alone);
 
-  template <typename Visit>
-  void for_each(Range starts, const Visit& visit) {
-    if (sparse_) {
-      for_each_in_class(starts, visit);
-      return;
-    }
-    walk(starts, [&](Range rest) {
-      const Range loaded = load(rest);
-      if (selection_.is_every_prime()) {
-        bitmap_.for_each(loaded, visit);
-        return loaded.last;
-      }
-      // Smaller numbers are divided faster.
-      const uint64_t origin = loaded.first - loaded.first % selection_.modulus;
-      const auto visit_if_match = [&](uint64_t start) {
-        if (Dividend(start - origin).modulo(selection_.modulus) != selection_.residue) return;
-        // The finder knows nothing of the primes below 7.
-        if ((start >= 7 && !tests_matches_) || members_are_prime(start)) visit(start);
-      };
-      bitmap_.for_each(loaded, visit_if_match);
-      return loaded.last;
-    });
-  }
+  /// Blocks are no wider than a PrimeBitmap's, and none is empty.
+  using VisitBlock = std::function<void(std::span<const uint64_t>)>;
+  void for_each_block(Range starts, const VisitBlock& visit);
 
  private:
   /// Returns the first of these starts whose members are now all in the bitmap's range.
   Range load(Range starts);
   [[nodiscard]] bool members_are_prime(uint64_t start) const;
-  void for_each_in_class(Range starts, const std::function<void(uint64_t)>& visit) const;
+  void for_each_in_class(Range starts, const VisitBlock& visit) const;
 
   const Selection& selection_;
   StartFinder finder_;

@@ -165,8 +165,10 @@ TEST(Host, DividesExactlyBesideEveryMultiple) {
   for (unsigned round = 0; round < 100'000; ++round) {
     const uint64_t divisor = std::max<uint64_t>(random() >> random() % 64, 1);
     const uint64_t multiple = (random() >> round % 3 * random() % 64) / divisor * divisor;
-    for (const uint64_t n : {multiple - 1, multiple, multiple + 1})
+    for (const uint64_t n : {multiple - 1, multiple, multiple + 1}) {
       ASSERT_EQ(Dividend(n).over(divisor), n / divisor);
+      ASSERT_EQ(Modulus(divisor).residue_of(n), n % divisor);
+    }
   }
 }
 

@@ -14,12 +14,14 @@ PartOf<GapBins> part_of(Range range, GapBins bins) {
 
 void GapHistogram::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const {
   GapBins bins;
-  uint64_t checksum = 0;
-  for_each_gap(scan, primes, starts, [&](Gap gap) {
-    bins.add((gap.upper - gap.lower) / 2, 1, gap.lower);
-    checksum += gap.lower;
+  for_each_run(scan, primes, starts, [&](std::span<const uint64_t> run) {
+    uint64_t lower = run.front();
+    for (const uint64_t upper : run.subspan(1)) {
+      bins.add((upper - lower) / 2, 1, lower);
+      lower = upper;
+    }
+    bins.checksum = std::accumulate(run.begin(), run.end() - 1, bins.checksum);
   });
-  bins.checksum = checksum;
   sink.emit(part_of(starts, bins));
 }
 

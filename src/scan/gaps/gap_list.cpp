@@ -16,8 +16,13 @@ uint64_t GapList::chunk_for_bytes(uint64_t position, uint64_t bytes) const {
 
 void GapList::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const {
   PartBuffer<Gap> buffer(starts, [&](const PartOf<Gap>& part) { sink.emit(part); });
-  for_each_gap(scan, primes, starts, [&](Gap gap) {
-    if (gap.upper - gap.lower >= smallest) buffer.add(gap.lower, gap);
+  for_each_run(scan, primes, starts, [&](std::span<const uint64_t> run) {
+    const auto is_wanted = [size = smallest](uint64_t lower, uint64_t upper) {
+      return upper - lower >= size;
+    };
+    for (auto lower = run.begin(); (lower = std::adjacent_find(lower, run.end(), is_wanted)) != run.end();
+         ++lower)
+      buffer.add(*lower, std::array{Gap{lower[0], lower[1]}});
   });
   buffer.finish();
 }

@@ -10,21 +10,29 @@
 
 namespace gpuprimes {
 
+/// Visits runs of consecutive primes, in which each gap that starts among `lowers` occurs once.
 template <typename Visit>
-void for_each_gap(const Scan& scan, HostScan& primes, Range lowers, const Visit& visit) {
+void for_each_run(const Scan& scan, HostScan& primes, Range lowers, const Visit& visit) {
+  static_assert(std::has_single_bit(GAP_LIMIT));
+  const auto require_short = [&](std::span<const uint64_t> run) {
+    uint64_t bits_of_sizes = 0;
+    for (size_t i = 1; i < run.size(); ++i) bits_of_sizes |= run[i] - run[i - 1];
+    require_result(bits_of_sizes < GAP_LIMIT, lowers, "has a gap larger than any below 2^64");
+  };
+  const auto visit_wanted = [&](std::span<const uint64_t> run) {
+    const std::span<const uint64_t> wanted(run.begin(),
+                                           std::upper_bound(run.begin(), run.end() - 1, lowers.last) + 1);
+    require_short(wanted);
+    visit(wanted);
+  };
   const uint64_t horizon = scan.horizon(lowers.last, GAP_LIMIT);
   uint64_t previous = 0;
-  const auto require_short = [&](uint64_t upper) {
-    if (upper - previous >= GAP_LIMIT) require_result(false, lowers, "has a gap larger than any below 2^64");
-  };
-  primes.for_each({lowers.first, horizon}, [&](uint64_t prime) {
-    if (previous != 0 && previous <= lowers.last) {
-      require_short(prime);
-      visit(Gap{previous, prime});
-    }
-    previous = prime;
+  primes.for_each_block({lowers.first, horizon}, [&](std::span<const uint64_t> block) {
+    if (previous != 0) visit_wanted(std::array{previous, block.front()});
+    visit_wanted(block);
+    previous = block.back();
   });
-  if (previous != 0 && previous <= lowers.last) require_short(horizon);
+  if (previous != 0 && previous <= lowers.last) require_short(std::array{previous, horizon});
 }
 
 /// Visits each stretch of lower primes with a window that also holds their upper ones.

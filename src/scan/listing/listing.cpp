@@ -78,7 +78,7 @@ void Listing<Item>::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item>
   PartBuffer<uint64_t> buffer(starts, [&](const PartOf<uint64_t>& part) {
     sink.emit({part.range, part.found, items_of(part.payload)});
   });
-  matches.for_each(starts, [&](uint64_t start) { buffer.add(start, start); });
+  matches.for_each_block(starts, [&](std::span<const uint64_t> block) { buffer.add(block.front(), block); });
   buffer.finish();
 }
 

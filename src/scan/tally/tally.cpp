@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "math/division.hpp"
+
 namespace gpuprimes {
 namespace {
 
@@ -41,25 +43,21 @@ void emit_parts(const Tally& tally, Range starts, SinkOf<uint64_t> sink,
   });
 }
 
-// Returns the sum.
-u128 count_by_class(HostScan& matches, Range starts, std::span<uint64_t> counts) {
-  u128 sum = 0;
+// A block spans so little that the sum above its first start fits 64 bits, which vectors can add.
+u128 sum_of(std::span<const uint64_t> block) {
+  ASSERT(block.back() - block.front() <= kMax32);
+  uint64_t above_first = 0;
+  for (const uint64_t start : block) above_first += start - block.front();
+  return u128{block.front()} * block.size() + above_first;
+}
+
+void count_by_class(std::span<const uint64_t> block, std::span<uint64_t> counts) {
   if (counts.size() == 1) {
-    uint64_t count = 0;
-    matches.for_each(starts, [&](uint64_t start) {
-      ++count;
-      sum += start;
-    });
-    counts.front() = count;
-    return sum;
+    counts.front() += block.size();
+    return;
   }
-  // Smaller numbers are divided faster.
-  const uint64_t origin = starts.first - starts.first % counts.size();
-  matches.for_each(starts, [&](uint64_t start) {
-    ++counts[Dividend(start - origin).modulo(counts.size())];
-    sum += start;
-  });
-  return sum;
+  const Modulus modulus(counts.size());
+  for (const uint64_t start : block) ++counts[modulus.residue_of(start)];
 }
 
 }  // namespace
@@ -92,8 +90,12 @@ void Tally::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) c
       if (classes == 1 && !with_sums) {
         intervals.counts(interval)[0] = matches.count(in_interval, step == 0 || step >= kWideStep);
       } else {
-        const u128 sum = count_by_class(matches, in_interval, intervals.counts(interval));
-        intervals.set_sum(interval, with_sums ? sum : 0);
+        u128 sum = 0;
+        matches.for_each_block(in_interval, [&](std::span<const uint64_t> block) {
+          count_by_class(block, intervals.counts(interval));
+          if (with_sums) sum += sum_of(block);
+        });
+        intervals.set_sum(interval, sum);
       }
       ++interval;
       return in_interval.last;

@@ -9,9 +9,8 @@ namespace {
 constexpr uint64_t kWordSpan = 8 * kWheel;
 constexpr size_t kMostAtOnce = 16;
 
-// The last is for a word with no bit set.
-constexpr std::array<uint8_t, 65> kBitOffsets = [] {
-  std::array<uint8_t, 65> offsets{};
+constexpr std::array<uint8_t, 64> kBitOffsets = [] {
+  std::array<uint8_t, 64> offsets{};
   for (size_t bit = 0; bit < offsets.size(); ++bit)
     offsets[bit] = static_cast<uint8_t>(bit / 8 * kWheel + kWheelResidues[bit % 8]);
   return offsets;
@@ -46,30 +45,33 @@ void for_each_word(const PrimeBitmap& bitmap, Range within, const auto& visit) {
 }
 
 // A word's primes are written so many at a time even if fewer are left, which spares mispredicted branches.
-template <size_t AtOnce>
-uint32_t* write_in_groups(const PrimeBitmap& bitmap, Range within, uint64_t origin, uint32_t* first_out) {
+template <size_t AtOnce, typename Prime>
+Prime* write_in_groups(const PrimeBitmap& bitmap, Range within, Prime* first_out) {
+  // With it the compiler needs no branch for a word that has run out.
+  constexpr uint64_t kLastBit = uint64_t{1} << 63U;
   return with_best_instructions([&] {
-    uint32_t* end = first_out;
+    Prime* end = first_out;
     for_each_word(bitmap, within, [&](uint64_t word_start, uint64_t bits) {
-      const uint32_t start = static_cast<uint32_t>(word_start - origin);
-      uint32_t* out = std::exchange(end, end + count_bits(bits));
+      const Prime start = static_cast<Prime>(word_start);
+      Prime* out = std::exchange(end, end + count_bits(bits));
       do {
         for (size_t i = 0; i < AtOnce; ++i, bits &= bits - 1)
-          *out++ = start + kBitOffsets[static_cast<size_t>(std::countr_zero(bits))];
+          *out++ = start + kBitOffsets[static_cast<size_t>(std::countr_zero(bits | kLastBit))];
       } while (out < end);
     });
     return end;
   });
 }
 
-// Writes each prime less `origin`, and up to kMostAtOnce of junk after them. Returns their end.
-uint32_t* write_primes(const PrimeBitmap& bitmap, Range within, uint64_t origin, uint32_t* out) {
-  for (const uint64_t prime : wheel_primes_in(within)) *out++ = static_cast<uint32_t>(prime - origin);
+// Writes the primes, and up to kMostAtOnce of junk after them. Returns their end.
+template <typename Prime>
+Prime* write_primes(const PrimeBitmap& bitmap, Range within, Prime* out) {
+  for (const uint64_t prime : wheel_primes_in(within)) *out++ = static_cast<Prime>(prime);
   constexpr uint64_t kSampleWords = 16;
   const uint64_t per_word = bitmap.count(prefix(within, kSampleWords * kWordSpan)) / kSampleWords;
-  return per_word < 2   ? write_in_groups<2>(bitmap, within, origin, out)
-         : per_word < 6 ? write_in_groups<8>(bitmap, within, origin, out)
-                        : write_in_groups<kMostAtOnce>(bitmap, within, origin, out);
+  return per_word < 2   ? write_in_groups<2>(bitmap, within, out)
+         : per_word < 6 ? write_in_groups<8>(bitmap, within, out)
+                        : write_in_groups<kMostAtOnce>(bitmap, within, out);
 }
 
 }  // namespace
@@ -96,14 +98,19 @@ uint64_t PrimeBitmap::count(Range within) const {
          });
 }
 
-std::span<const uint32_t> PrimeBitmap::offsets_in(Range piece, Offsets& room) const {
-  return {room.data(), write_primes(*this, piece, piece.first, room.data())};
+void PrimeBitmap::for_each_block(Range within, const std::function<void(std::span<uint64_t>)>& visit) const {
+  constexpr size_t kBlockBytes = kKiB;
+  std::array<uint64_t, kWheelPrimes.size() + 8 * kBlockBytes + kMostAtOnce> room;
+  for_each_piece(within, kBlockBytes * kWheel, [&](Range piece) {
+    const std::span<uint64_t> primes(room.data(), write_primes(*this, piece, room.data()));
+    if (!primes.empty()) visit(primes);
+  });
 }
 
 std::span<const uint32_t> PrimeBitmap::list(Range within, std::vector<uint32_t>& room) const {
   ASSERT(within.last <= kMax32);
   room.resize(std::max<size_t>(room.size(), count(within) + kMostAtOnce));
-  return {room.data(), write_primes(*this, within, 0, room.data())};
+  return {room.data(), write_primes(*this, within, room.data())};
 }
 
 }  // namespace gpuprimes

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -47,22 +48,17 @@ class PrimeBitmap {
   /// Primes below 2^32, in `room`, which it enlarges as needed.
   std::span<const uint32_t> list(Range within, std::vector<uint32_t>& room) const;
 
-  /// Ascending. `visit` may erase the number it is given.
+  /// In ascending blocks that span 30,720 numbers at most, none empty. `visit` may overwrite its block, and
+  /// erase those primes.
+  void for_each_block(Range within, const std::function<void(std::span<uint64_t>)>& visit) const;
   template <typename Visit>
   void for_each(Range within, const Visit& visit) const {
-    Offsets room;
-    for_each_piece(within, kPieceSpan, [&](Range piece) {
-      for (const uint32_t offset : offsets_in(piece, room)) visit(piece.first + offset);
+    for_each_block(within, [&](std::span<const uint64_t> primes) {
+      for (const uint64_t prime : primes) visit(prime);
     });
   }
 
  private:
-  static constexpr uint64_t kPieceSpan = kKiB * kWheel;
-  using Offsets = std::array<uint32_t, 8 * kKiB + 64>;
-
-  /// Of the primes from the piece's first number.
-  std::span<const uint32_t> offsets_in(Range piece, Offsets& room) const;
-
   Range range_;
   uint64_t base_ = 0;
   size_t capacity_ = 0;

@@ -56,6 +56,12 @@ Seconds in_windows(double numbers, double window, double seconds_each, double se
   return {std::max(numbers / window / threads, 1.0) * first, first};
 }
 
+// For each number, in a window that fits the caches, by the plain sieve or on a CPU device.
+constexpr double kSmallPrimesNanoseconds = 0.22;
+double untuned_nanoseconds(double root) {
+  return std::max(0.115 * std::log(root + 1) - 1, kSmallPrimesNanoseconds);
+}
+
 Seconds sieving_on_host(const ScanSize& size, const Selection& selection, const Demands& demands,
                         Range starts, uint64_t thread_count, double results_each) {
   const double threads = static_cast<double>(thread_count);
@@ -77,7 +83,7 @@ Seconds sieving_on_host(const ScanSize& size, const Selection& selection, const 
 Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& selection, const Demands& demands,
                 Range starts, uint64_t thread_count) {
   const double threads = static_cast<double>(thread_count);
-  const double results_each = kNano * (4 * size.visited + 4 * size.written) / size.numbers;
+  const double results_each = kNano * (2 * size.visited + 4 * size.written) / size.numbers;
   if (algorithm == Algorithm::trial) {
     return in_windows(size.numbers, kNarrowWindow,
                       kNano * (3 + 3 * size.trials() / size.numbers) + results_each, kNano * size.root / 2,
@@ -101,7 +107,7 @@ Seconds on_cpu_device(Algorithm algorithm, const ScanSize& size, uint64_t thread
     return {first + kNano * ((size.numbers + 0.4 * size.trials()) / cores + 10 * size.visited), first};
   }
   if (algorithm == Algorithm::test) return {0.003 + kNano * size.tested(0.4, 60) / cores, 0.003};
-  const double each = kNano * std::max(0.115 * std::log(size.root + 1) - 1, 0.22) * members / cores;
+  const double each = kNano * untuned_nanoseconds(size.root) * members / cores;
   const double first = 0.003 + kNano * size.root * members / cores;
   return {first + each * size.numbers, first + each * std::min(size.numbers, size.root > 1e7 ? 1e9 : 1e7)};
 }
@@ -146,11 +152,22 @@ Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& sele
   return machine == Machine::gpu ? on_gpu(algorithm, size, demands) : on_cpu_device(algorithm, size, threads);
 }
 
+double plain_sieve_seconds(Range starts, uint64_t threads) {
+  const double numbers = static_cast<double>(width(starts));
+  const double root = std::sqrt(static_cast<double>(starts.last));
+  const double window = static_cast<double>(make_plain_source()->window(starts.last));
+  const double cache_misses = 1 + std::min(window, numbers) / 5e8;
+  const double large_marks = (untuned_nanoseconds(root) - kSmallPrimesNanoseconds) * cache_misses;
+  return in_windows(numbers, window, kNano * (kSmallPrimesNanoseconds + large_marks), kNano * 0.9 * root,
+                    static_cast<double>(threads), 1, kSieving)
+      .total;
+}
+
 double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads) {
+  const double cores = speed_of(static_cast<double>(threads));
+  if (machine == Machine::host) return 0.0015 + kNano * 0.75 * std::pow(static_cast<double>(x), 0.6) / cores;
   const double size = std::pow(static_cast<double>(x), 2.0 / 3);
-  if (machine == Machine::gpu) return 0.007 + kPico * 0.17 * size;
-  return (machine == Machine::host ? 0.0015 : 0.01) +
-         kNano * 0.3 * size / speed_of(static_cast<double>(threads));
+  return machine == Machine::gpu ? 0.007 + kPico * 0.17 * size : 0.01 + kNano * 0.3 * size / cores;
 }
 
 double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {

@@ -21,6 +21,9 @@ struct Seconds {
 Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& selection, const Demands& demands,
                      Range starts, uint64_t threads);
 
+/// What checks the host's sieve in a verified run.
+double plain_sieve_seconds(Range starts, uint64_t threads);
+
 /// For one count of the primes up to x.
 double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads);
 

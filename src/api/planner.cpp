@@ -97,9 +97,14 @@ std::vector<Way> ways_to_scan(const Session& session, const Selection& selection
   std::vector<Way> ways;
   for (const Algorithm algorithm : {Algorithm::sieve, Algorithm::test, Algorithm::trial}) {
     if (asked != algorithm && asked != Algorithm::automatic && asked != Algorithm::gourdon) continue;
-    ways.push_back({algorithm, [=, threads = session.host_threads()](Machine machine) {
-                      return scan_seconds(algorithm, machine, selection, demands, starts, threads).total;
-                    }});
+    const bool sieves_twice = algorithm == Algorithm::sieve && session.options().verify;
+    const auto seconds = [=, threads = session.host_threads()](Machine machine) {
+      const double first = scan_seconds(algorithm, machine, selection, demands, starts, threads).total;
+      // Like every way's, these are the seconds of one pass.
+      return sieves_twice && machine == Machine::host ? (first + plain_sieve_seconds(starts, threads)) / 2
+                                                      : first;
+    };
+    ways.push_back({algorithm, seconds});
   }
   return ways;
 }

@@ -38,7 +38,7 @@ class Windows(ShellTest):
         without = "unset GPUPRIMES_DEVICE; WINEDLLOVERRIDES=opencl=d gpuprimes"
         self.assertEqual(self.printed(f"{without} count 100 --device host"), "25\n")
         # So large that the default device looks for a GPU.
-        self.assertEqual(self.printed(f"{without} count 1e14 --threads 1"), "3204941750802\n")
+        self.assertEqual(self.printed(f"{without} count 4e14 --threads 1"), "12273824155491\n")
         self.expect_refusal(self.shell(f"{without} count 100 --device gpu"), 3, "No OpenCL platform")
 
     def test_a_redirected_file_in_two_roles_is_refused(self) -> None:

@@ -78,8 +78,9 @@ std::optional<CountingWheel> best_counting_wheel(const Selection& selection, Ran
         share_of_planes(selection, narrow(wheel)) * static_cast<double>(wheel * selection.members());
     const double each_pass = for_each_bit * static_cast<double>(bits) +
                              for_each_plane * static_cast<double>(divide_up(bits, fit.plane_bits()));
-    const double nanoseconds = (passes * each_pass + 20 * static_cast<double>(wheel / selection.modulus)) /
-                               static_cast<double>(width(starts));
+    const uint64_t residues_tried = wheel / selection.modulus;
+    const double nanoseconds =
+        (passes * each_pass + 20 * static_cast<double>(residues_tried)) / static_cast<double>(width(starts));
     if (!best || nanoseconds < best->nanoseconds) best = {narrow(wheel), nanoseconds};
   }
   return best;

@@ -64,7 +64,8 @@ void LockedFile::remove_if_possible() const noexcept {
   }
 }
 
-void replace_file(const fs::path& file, std::string_view content, bool durable) {
+void replace_file(const fs::path& file, std::string_view content, bool durable,
+                  const std::function<void()>& last_check) {
   // A fixed name keeps crashes from leaving many drafts.
   const fs::path draft = draft_name(file) += durable ? "" : std::to_string(std::random_device()());
   const File written = create_like(draft, file);
@@ -72,8 +73,9 @@ void replace_file(const fs::path& file, std::string_view content, bool durable) 
     written.write(content);
     if (durable) written.sync();
     written.check_written();
+    if (last_check) last_check();
     rename_over(draft, file);
-  } catch (const std::system_error&) {
+  } catch (...) {
     std::error_code ignored;
     fs::remove(draft, ignored);
     throw;

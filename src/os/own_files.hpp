@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -41,7 +42,8 @@ class LockedFile : public File {
 };
 
 /// Readers see the old content or the new, even after a power cut if `durable`. A durable file has one
-/// writer, who first clears away any draft that a crash left.
-void replace_file(const std::filesystem::path& file, std::string_view content, bool durable);
+/// writer, who first clears away any draft that a crash left. `last_check` may throw to keep the old content.
+void replace_file(const std::filesystem::path& file, std::string_view content, bool durable,
+                  const std::function<void()>& last_check = {});
 
 }  // namespace gpuprimes::os

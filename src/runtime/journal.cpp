@@ -153,14 +153,15 @@ void Journal::save(size_t index, SavedStage stage) {
   for (const SavedStage& saved : stages_) {
     content += (saved.next ? fmt::format("next {}", *saved.next) : "done") + words_text(saved.state) + "\n";
   }
-  guarded("save", [&] {
+  // Syncing the draft can take long, so this comes after it.
+  const auto require_own_file = [&] {
     if (names_other_file()) {
       throw Error(ErrorKind::io, fmt::format("cannot save the checkpoint {}: another file has taken its "
                                              "name; move that, or name another file",
                                              file_.string()));
     }
-    os::replace_file(file_, seal(std::move(content)), true);
-  });
+  };
+  guarded("save", [&] { os::replace_file(file_, seal(std::move(content)), true, require_own_file); });
   since_save_ = {};
 }
 

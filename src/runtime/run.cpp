@@ -1,5 +1,7 @@
 #include "runtime/run.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "core/wording.hpp"
@@ -22,6 +24,7 @@ struct Run::Stage {
   const StagePlan& plan;
   bool verify;
   Range rest;  ///< Its start moves past each part that the consumer takes.
+  bool begun = false;
   bool finished = false;
   std::vector<std::string> peer_names{};
 };
@@ -174,7 +177,7 @@ void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
   if (journal_ != nullptr) {
     hooks.tick_seconds = std::clamp(journal_->seconds_between_saves(), 0.002, hooks.tick_seconds);
     // A file that cannot be written is better found out now.
-    save();
+    if (!std::exchange(stage.begun, true) || journal_->due()) save();
   }
   run_pipeline(positions, lanes, hooks);
 }

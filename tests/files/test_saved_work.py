@@ -10,11 +10,21 @@ SAVING = "-o f --checkpoint c --checkpoint-every 0 --threads 1"
 JOB = "list 1e8 --mod 100 --residue 1"
 
 
-class Partials(ShellTest):
-    def fail_part_way(self, job: str = JOB, kib: int = 1000) -> None:
+class SavingTest(ShellTest):
+    def fail_at(self, kib: int, job: str = JOB) -> None:
         self.assertEqual(self.shell(f"ulimit -f {kib}; gpuprimes {job} {SAVING}").returncode, 5)
         self.assertEqual(self.names(), "c f.partial")
 
+    def fail_part_way(self, job: str = JOB) -> None:
+        """Saves go by the clock, so a run may reach the limit before it has saved a result."""
+        for _ in range(50):
+            self.fail_at(1000, job)
+            if re.search(r"\noutput \d+ [1-9]", self.read("c")):
+                return
+        self.fail("no run saved a result")
+
+
+class Partials(SavingTest):
     def drop_note(self) -> None:
         """Leaves the file as release 1.0 did, or as on a file system without extended attributes."""
         self.printed("cat f.partial > copy; mv copy f.partial")
@@ -54,7 +64,7 @@ class Partials(ShellTest):
 
     def test_a_checkpoint_with_no_results_takes_only_its_own_file(self) -> None:
         job = f"{JOB} --format csv"
-        self.fail_part_way(job, kib=1)
+        self.fail_at(1, job)
         self.assertRegex(self.read("c"), "\noutput 6 ")
         self.drop_note()
         ours = self.read("f.partial")
@@ -94,7 +104,7 @@ class Partials(ShellTest):
         self.expect_to_resume()
 
 
-class Checkpoints(ShellTest):
+class Checkpoints(SavingTest):
     def test_files_beside_it_are_left_alone(self) -> None:
         for making in ("echo x > c.new; echo x > c.lock", ": > c.new; : > c.lock"):
             self.printed(making)
@@ -131,8 +141,9 @@ class Checkpoints(ShellTest):
 
     @not_on_windows("modes and owners are Unix's")
     def test_its_mode_is_kept(self) -> None:
-        self.shell(f"ulimit -f 1; gpuprimes {JOB} {SAVING}")
-        self.shell(f"chmod 600 c; ulimit -f 1000; gpuprimes {JOB} {SAVING}")
+        self.fail_at(1)
+        self.printed("chmod 600 c")
+        self.fail_part_way()
         self.assertGreater(int(re.search(r"output (\d+)", self.read("c"))[1]), 0)
         self.assertEqual(stat.S_IMODE((self.folder / "c").stat().st_mode), 0o600)
 
@@ -144,3 +155,11 @@ class Checkpoints(ShellTest):
         finish(process)
         self.assertEqual(self.read("c"), "25\n")
         self.assertIn('"25"', self.read("c.lock"))
+        self.assertEqual(self.names(), "c c.lock f.partial")
+
+    def test_the_short_first_stretches_of_a_list_are_not_saved_one_by_one(self) -> None:
+        process = self.writing(f"gpuprimes {ENDLESS} -o f --checkpoint c --checkpoint-every 1000", "c")
+        self.wait_until(process, lambda: (self.folder / "f.partial").stat().st_size > 10**6)
+        self.assertRegex(self.read("c"), r"\nnext 0 ")
+        process.terminate()
+        finish(process)

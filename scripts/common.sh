@@ -16,6 +16,7 @@ test_packages=(libgtest-dev libgmock-dev libprimesieve-dev libprimecount-dev lib
   dpkg-dev file git)
 
 precompiled_headers=-DCMAKE_PROJECT_gpuprimes_INCLUDE=$root/cmake/PrecompileHeaders.cmake
+by_folder=-DCMAKE_PROJECT_gpuprimes_INCLUDE=$root/cmake/CompileByFolder.cmake
 
 # configure FOLDER [CMAKE_OPTION...]
 configure() {

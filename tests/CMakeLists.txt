@@ -7,6 +7,9 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 # Their own code takes longer to optimise fully than to run. At this level GCC 12 sees impossible copies in
 # std::string's own code, so warnings are errors in the source alone.
 add_compile_options("$<$<CONFIG:Release>:-O1>" -Wno-error)
+# GoogleTest's headers take longer to read than most test files, so each program is compiled as one file.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Adds the current folder's test_NAME.py for each NAME, as the test FOLDER.NAME.
 function(add_python_tests)

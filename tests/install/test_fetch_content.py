@@ -20,7 +20,7 @@ class FetchContent(ConsumerTest):
 
         # With no build type nothing is optimised, which compiles fastest.
         self.build_with_cmake(f"-DURL={origin.as_uri()}",
-                              f"-DCMAKE_PROJECT_gpuprimes_INCLUDE={origin}/cmake/PrecompileHeaders.cmake")
+                              f"-DCMAKE_PROJECT_gpuprimes_INCLUDE={origin}/cmake/CompileByFolder.cmake")
         build = self.folder / "build"
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", (build / "CMakeCache.txt").read_text())
         self.assertFalse((build / "_deps" / "gpuprimes-build" / "gpuprimes").exists())

@@ -8,9 +8,8 @@ namespace gpuprimes {
 namespace {
 
 using Run = PlaneSieve::Run;
-constexpr size_t kRunBytes = PlaneSieve::kRunBytes;
 constexpr size_t kPlanes = kWheelResidues.size();
-static_assert(kPlanes * kRunBytes <= PrimeBitmap::kMargin);
+static_assert(kPlanes * sizeof(Run) <= PrimeBitmap::kMargin);
 
 // Of a matrix of 8 by 8 bits.
 uint64_t transposed(uint64_t bits) {
@@ -28,8 +27,8 @@ uint64_t transposed(uint64_t bits) {
 void interleave(const Run* planes, size_t runs, uint8_t* bytes) {
   with_best_instructions([=] {
     for (size_t run = 0; run < runs; ++run) {
-      alignas(Run) std::array<uint8_t, kPlanes * kRunBytes> gathered;
-      for (size_t byte = 0; byte < kRunBytes; ++byte) {
+      alignas(Run) std::array<uint8_t, kPlanes * sizeof(Run)> gathered;
+      for (size_t byte = 0; byte < sizeof(Run); ++byte) {
         for (size_t plane = 0; plane < kPlanes; ++plane)
           gathered[kPlanes * byte + plane] =
               reinterpret_cast<const uint8_t*>(planes + plane * runs + run)[byte];
@@ -83,16 +82,17 @@ void TunedSieve::share_out(uint64_t jobs, const StopCheck& check_stop, const Job
 void TunedSieve::fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop, uint8_t wanted_bits) {
   bitmap.cover(range);
   // A plane has a bit for each byte of its stretch of the bitmap.
-  const uint64_t all_runs = divide_up(bitmap.size(), 8 * kRunBytes);
+  const uint64_t all_runs = divide_up(bitmap.size(), 8 * sizeof(Run));
   const uint64_t stretches =
-      divide_up(divide_up(all_runs * kRunBytes, fit_.plane_bytes), tools_.size()) * tools_.size();
+      divide_up(divide_up(all_runs * sizeof(Run), fit_.plane_bytes), tools_.size()) * tools_.size();
   const uint64_t runs_each = divide_up(all_runs, stretches);
   const uint64_t root = square_root(range.last);
-  const uint64_t plane_limit = std::min(root, std::max(8 * kRunBytes * runs_each, BucketSieve::kLeastPrime));
+  const uint64_t plane_limit =
+      std::min(root, std::max(8 * sizeof(Run) * runs_each, BucketSieve::kLeastPrime));
 
   share_out(divide_up(all_runs, runs_each), check_stop,
             [&](Tools& tools, uint64_t stretch, const StopCheck& check) {
-              const uint64_t first_byte = stretch * runs_each * 8 * kRunBytes;
+              const uint64_t first_byte = stretch * runs_each * 8 * sizeof(Run);
               const size_t runs = std::min(runs_each, all_runs - stretch * runs_each);
               tools.planes.resize(std::max(tools.planes.size(), kPlanes * runs + PlaneSieve::kSpareRuns));
               tools.plane_sieve.aim(kWheel, bitmap.base() / kWheel + first_byte, plane_limit);

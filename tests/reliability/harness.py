@@ -17,7 +17,8 @@ MPI_PROGRAM = BUILD / "gpuprimes-mpi"
 DEVICE = os.environ.get("GPUPRIMES_DEVICE", "cpu")
 FULL_SIZE = os.environ.get("GPUPRIMES_FULL_SIZE") == "1"
 SEED = int(os.environ.get("GPUPRIMES_SEED", "1"))
-TIMEOUT_SECONDS = 90
+# Only against a hang. The longest run, under Oclgrind, takes 90 seconds on a slow and busy core.
+TIMEOUT_SECONDS = 300
 # PROGRAM then starts that one under Wine.
 ON_WINDOWS = "GPUPRIMES_WINDOWS_PROGRAM" in os.environ
 # Wine turns SIGINT into Ctrl-C. Windows has no SIGTERM.

@@ -3,15 +3,15 @@
 import json
 from pathlib import Path
 
-from harness import DEVICE, ProcessTest, finish, gpuprimes
+from harness import DEVICE, ProcessTest, gpuprimes
 
 
 class Tuning(ProcessTest):
     def test_the_profile_keeps_to_the_local_memory_given(self):
         self.changes["XDG_CACHE_HOME"] = self.folder / "cache"
         self.expect_refusal(self.execute(gpuprimes(f"tune --device {DEVICE} --local-memory 100")), 2, "at least 1K")
-        tuning = self.start(gpuprimes(f"tune --device {DEVICE} --local-memory 4K --format json"))
-        (row,) = json.loads(self.expect_success(finish(tuning, seconds=300)))["rows"]
+        tuned = self.output_of(gpuprimes(f"tune --device {DEVICE} --local-memory 4K --format json"))
+        (row,) = json.loads(tuned)["rows"]
         self.assertGreater(row["candidates"], row["rejected"])
         self.assertLessEqual(row["tuned_seconds"], row["default_seconds"])
         profile = dict(line.split(maxsplit=1) for line in Path(row["profile"]).read_text().splitlines())

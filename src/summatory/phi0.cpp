@@ -39,14 +39,14 @@ class SmallPhi {
 }  // namespace
 
 uint64_t phi0(const Tables& tables, uint64_t threads) {
-  constexpr uint64_t kBlockEntries = 128 * kKiB;
+  constexpr uint64_t kEntriesPerJob = 128 * kKiB;
   const Parameters& parameters = tables.parameters;
   const SmallPhi phi(parameters.k);
   const uint64_t entries = tables.factors.entries().size();
   std::atomic<uint64_t> total = 0;
-  parallel_for(divide_up(entries, kBlockEntries), threads, [&](uint64_t block) {
-    const Cofactors some{narrow(block * kBlockEntries),
-                         narrow(std::min((block + 1) * kBlockEntries, entries)),
+  parallel_for(divide_up(entries, kEntriesPerJob), threads, [&](uint64_t block) {
+    const Cofactors some{narrow(block * kEntriesPerJob),
+                         narrow(std::min((block + 1) * kEntriesPerJob, entries)),
                          narrow(kFirstPrimes[parameters.k - 1])};
     uint64_t sum = 0;
     tables.for_each(some, [&](uint64_t m, uint64_t minus_mu) { sum -= minus_mu * phi(parameters.x / m); });

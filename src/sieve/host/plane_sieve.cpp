@@ -241,10 +241,10 @@ void PlaneSieve::sieve_member(std::span<Run> plane, uint32_t offset) {
     });
   }
 
-  constexpr size_t kBatch = 512;
-  for (size_t begin = strides_end; begin < all.size(); begin += kBatch) {
+  constexpr size_t kPrimesAimedAtOnce = 512;
+  for (size_t begin = strides_end; begin < all.size(); begin += kPrimesAimedAtOnce) {
     const std::span<uint32_t> first_bits =
-        find_first_bits(begin, std::min(begin + kBatch, all.size()), offset);
+        find_first_bits(begin, std::min(begin + kPrimesAimedAtOnce, all.size()), offset);
     with_best_instructions([&] {
       cross_by_strides(words, bits, bits, all.subspan(begin, first_bits.size()), first_bits.data());
     });

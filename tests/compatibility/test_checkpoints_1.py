@@ -63,6 +63,8 @@ class Resume(ProcessTest):
 
         for saved in SAVED_JOBS:
             with self.subTest(saved.name):
-                outcome, is_right = self.resume(saved, "host", step_back)
+                # The host's trial division would take a minute.
+                device = DEVICE if "trial" in (saved / "job").read_text() else "host"
+                outcome, is_right = self.resume(saved, device, step_back)
                 self.assertNotIn("checksum", outcome.stderr)
                 self.assertFalse(is_right)

@@ -82,6 +82,12 @@ TEST_P(EachAlgorithm, SquaresOfPrimesAreNotPrime) {
 }
 
 TEST(Primes, TrialDivisionHasAnExactRoot) {
+  for (const uint64_t prime : oracle_primes({0, 10'000})) {
+    const Range around_square{prime * prime - 2, prime * prime + 2};
+    ASSERT_EQ(engine(Algorithm::trial).primes(around_square), oracle_primes(around_square)) << prime;
+  }
+  // The host's plain loop would take half a minute.
+  if (on_host()) return;
   EXPECT_EQ(engine(Algorithm::trial).count({0, 100'000'000}), 5761455U);
 }
 

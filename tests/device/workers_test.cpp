@@ -67,7 +67,9 @@ TEST(Workers, OfEachScanSurviveAnyThrow) {
 
 TEST(Workers, OfEachAlgorithmSurviveAnyThrow) {
   const std::unique_ptr<Task> task = make_scan_task(Tally{.scan = kScan, .with_sums = true});
-  survive_each_throw(*task, kChunks, Algorithm::trial);
+  // The host checks for a stop at each large candidate, and every check costs this test two more runs.
+  const Range few_large{kChunks[1].first, kChunks[1].first + 500};
+  survive_each_throw(*task, {kChunks[0], on_host() ? few_large : kChunks[1]}, Algorithm::trial);
   survive_each_throw(*task, kChunks, Algorithm::test);
   survive_each_throw(*task, kChunks, Algorithm::sieve, true);
 }

@@ -1,5 +1,7 @@
 #include "opencl/variants.hpp"
 
+#include <exception>
+
 #include <fmt/format.h>
 
 #include "opencl/device_notes.hpp"

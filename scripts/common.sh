@@ -15,6 +15,9 @@ test_packages=(libgtest-dev libgmock-dev libprimesieve-dev libprimecount-dev lib
   primecount-bin openmpi-bin libopenmpi-dev python3 python3-numpy jq hyperfine gnuplot-nox zsh man-db pkg-config
   dpkg-dev file git)
 
+# The suites and checks have caches of their own, but PoCL need compile each kernel only once.
+share_pocl_cache() { export POCL_CACHE_DIR=${POCL_CACHE_DIR:-$build/test-cache/pocl}; }
+
 precompiled_headers=-DCMAKE_PROJECT_gpuprimes_INCLUDE=$root/cmake/PrecompileHeaders.cmake
 by_folder=-DCMAKE_PROJECT_gpuprimes_INCLUDE=$root/cmake/CompileByFolder.cmake
 

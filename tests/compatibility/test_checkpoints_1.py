@@ -67,4 +67,7 @@ class Resume(ProcessTest):
                 device = DEVICE if "trial" in (saved / "job").read_text() else "host"
                 outcome, is_right = self.resume(saved, device, step_back)
                 self.assertNotIn("checksum", outcome.stderr)
+                # A failure proves nothing, unless it is the wrong result being caught.
+                if "The checkpoint may hold wrong results" not in outcome.stderr:
+                    self.expect_success(outcome)
                 self.assertFalse(is_right)

@@ -86,8 +86,6 @@ TEST(Primes, TrialDivisionHasAnExactRoot) {
     const Range around_square{prime * prime - 2, prime * prime + 2};
     ASSERT_EQ(engine(Algorithm::trial).primes(around_square), oracle_primes(around_square)) << prime;
   }
-  // The host's plain loop would take half a minute.
-  if (on_host()) return;
   EXPECT_EQ(engine(Algorithm::trial).count({0, 100'000'000}), 5761455U);
 }
 

@@ -78,6 +78,7 @@ class GPUPRIMES_API Engine {
   [[nodiscard]] const RunInfo& last_run() const;
 
  private:
+  friend class WideEngine;
   std::unique_ptr<Session> session_;
 };
 

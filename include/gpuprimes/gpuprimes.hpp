@@ -10,3 +10,4 @@
 #include "gpuprimes/options.hpp"
 #include "gpuprimes/stream.hpp"
 #include "gpuprimes/types.hpp"
+#include "gpuprimes/wide.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -21,6 +22,7 @@ using u128 = __uint128_t;
 
 inline constexpr uint64_t kMax64 = std::numeric_limits<uint64_t>::max();
 inline constexpr uint64_t kMax32 = std::numeric_limits<uint32_t>::max();
+inline constexpr u128 kMax128 = ~u128{0};
 inline constexpr uint64_t kKiB = 1024;
 inline constexpr uint64_t kMiB = 1024 * kKiB;
 
@@ -28,6 +30,17 @@ constexpr uint64_t low_half(u128 value) { return static_cast<uint64_t>(value); }
 constexpr uint64_t high_half(u128 value) { return static_cast<uint64_t>(value >> 64U); }
 constexpr u128 join_halves(uint64_t low, uint64_t high) { return u128{high} << 64U | low; }
 constexpr Uint128 to_public(u128 value) { return {low_half(value), high_half(value)}; }
+constexpr u128 from_public(Uint128 value) { return join_halves(value.low, value.high); }
+
+// In strict C++ the standard's functions on bits do not take 128 of them.
+constexpr int bit_length(u128 value) {
+  return high_half(value) != 0 ? 128 - std::countl_zero(high_half(value))
+                               : 64 - std::countl_zero(low_half(value));
+}
+constexpr int trailing_zeros(u128 value) {
+  return low_half(value) != 0 ? std::countr_zero(low_half(value)) : 64 + std::countr_zero(high_half(value));
+}
+constexpr uint64_t saturating_narrow(u128 value) { return high_half(value) != 0 ? kMax64 : low_half(value); }
 
 constexpr uint64_t saturating_add(uint64_t a, uint64_t b) { return a > kMax64 - b ? kMax64 : a + b; }
 constexpr uint64_t saturating_multiply(uint64_t a, uint64_t b) {

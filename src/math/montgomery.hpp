@@ -11,40 +11,77 @@ constexpr uint64_t inverse_mod_word(uint64_t odd) {
   return inverse;
 }
 
-/// Arithmetic modulo an odd number without division. A value v is held as v * 2^64 mod modulus.
+constexpr u128 inverse_mod_two_words(u128 odd) {
+  const u128 inverse = inverse_mod_word(low_half(odd));
+  return inverse * (2 - odd * inverse);
+}
+
+template <typename Word>
+struct FullProduct {
+  Word low;
+  Word high;
+};
+
+constexpr FullProduct<uint64_t> full_product(uint64_t a, uint64_t b) {
+  const u128 product = u128{a} * b;
+  return {low_half(product), high_half(product)};
+}
+
+constexpr FullProduct<u128> full_product(u128 a, u128 b) {
+  const u128 lowest = u128{low_half(a)} * low_half(b);
+  const u128 cross = u128{high_half(a)} * low_half(b) + high_half(lowest);
+  const u128 middle = u128{low_half(a)} * high_half(b) + low_half(cross);
+  return {join_halves(low_half(lowest), low_half(middle)),
+          u128{high_half(a)} * high_half(b) + high_half(cross) + high_half(middle)};
+}
+
+/// Arithmetic modulo an odd number without division, for a Word of 64 or 128 bits. A value v is held as
+/// v * R mod modulus, where R is 2 to the power of those bits.
+template <typename Word>
 class Montgomery {
  public:
-  explicit Montgomery(uint64_t modulus)
-      : modulus_(modulus), inverse_(inverse_mod_word(modulus)), one_((0 - modulus) % modulus) {
+  explicit Montgomery(Word modulus)
+      : modulus_(modulus),
+        inverse_(static_cast<Word>(inverse_mod_two_words(modulus))),
+        one_((0 - modulus) % modulus) {
     ASSERT(modulus % 2 == 1);
   }
 
-  [[nodiscard]] uint64_t one() const { return one_; }
+  [[nodiscard]] Word modulus() const { return modulus_; }
+  [[nodiscard]] Word one() const { return one_; }
+  [[nodiscard]] Word minus_one() const { return modulus_ - one_; }
 
-  [[nodiscard]] uint64_t subtract(uint64_t a, uint64_t b) const { return a - b + (a < b ? modulus_ : 0); }
-  [[nodiscard]] uint64_t add(uint64_t a, uint64_t b) const { return subtract(a, modulus_ - b); }
-  [[nodiscard]] uint64_t multiply(uint64_t a, uint64_t b) const {
-    const u128 product = u128{a} * b;
-    return subtract(high_half(product), high_half(u128{low_half(product) * inverse_} * modulus_));
+  [[nodiscard]] Word subtract(Word a, Word b) const {
+    // For two words compilers would make the choice a branch, which fails half the time.
+    if constexpr (sizeof(Word) > sizeof(uint64_t)) {
+      const uint64_t mask = 0 - static_cast<uint64_t>(a < b);
+      return a - b + (modulus_ & join_halves(mask, mask));
+    }
+    return a - b + (a < b ? modulus_ : 0);
+  }
+  [[nodiscard]] Word add(Word a, Word b) const { return subtract(a, modulus_ - b); }
+  [[nodiscard]] Word multiply(Word a, Word b) const {
+    const FullProduct<Word> product = full_product(a, b);
+    return subtract(product.high, full_product(product.low * inverse_, modulus_).high);
   }
   /// a * b + c. The addition overlaps the reduction, so a chain of these takes no longer than one of
   /// products.
-  [[nodiscard]] uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t c) const {
-    const u128 product = u128{a} * b;
-    return subtract(add(high_half(product), c), high_half(u128{low_half(product) * inverse_} * modulus_));
+  [[nodiscard]] Word multiply_add(Word a, Word b, Word c) const {
+    const FullProduct<Word> product = full_product(a, b);
+    return subtract(add(product.high, c), full_product(product.low * inverse_, modulus_).high);
   }
 
-  /// 2^64 in this form. Multiplying by it brings a plain number into the form.
-  [[nodiscard]] uint64_t radix() const {
-    uint64_t power = add(one_, one_);
-    for (int squaring = 0; squaring < 6; ++squaring) power = multiply(power, power);
+  /// R in this form. Multiplying by it brings a plain number into the form.
+  [[nodiscard]] Word radix() const {
+    Word power = add(one_, one_);
+    for (size_t bits = 1; bits < 8 * sizeof(Word); bits *= 2) power = multiply(power, power);
     return power;
   }
 
  private:
-  uint64_t modulus_;
-  uint64_t inverse_;
-  uint64_t one_;
+  Word modulus_;
+  Word inverse_;
+  Word one_;
 };
 
 }  // namespace gpuprimes

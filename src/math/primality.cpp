@@ -10,6 +10,7 @@
 #include "math/montgomery.hpp"
 #include "math/roots.hpp"
 #include "math/small_divisors.hpp"
+#include "math/strong_test.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -40,48 +41,10 @@ bool divides(const Divisor& divisor, uint64_t n) {
   return high_half(u128{n * divisor.inverse} * divisor.prime) == 0;
 }
 
-// `power` is a base raised to the odd part of n - 1.
-bool reaches_minus_one(uint64_t n, const Montgomery& ring, uint64_t power) {
-  if (power == ring.one()) return true;
-  for (int twos = std::countr_zero(n - 1); twos > 1 && power != n - ring.one(); --twos)
-    power = ring.multiply(power, power);
-  return power == n - ring.one();
-}
-
-// The bases advance together, so that the processor overlaps their multiplications.
-template <size_t Count>
-bool passes_bases(uint64_t n, const Montgomery& ring, std::array<uint64_t, Count> bases) {
-  const uint64_t odd_part = (n - 1) >> std::countr_zero(n - 1);
-  const uint64_t radix = ring.radix();
-  for (uint64_t& base : bases) base = ring.multiply(base, radix);
-
-  std::array powers = bases;
-  for (int bit = 62 - std::countl_zero(odd_part); bit >= 0; --bit) {
-    for (uint64_t& power : powers) power = ring.multiply(power, power);
-    if (((odd_part >> bit) & 1U) == 0) continue;
-    for (size_t i = 0; i < bases.size(); ++i) powers[i] = ring.multiply(powers[i], bases[i]);
-  }
-
-  // A base that n divides says nothing.
-  return std::ranges::equal(bases, powers, [&](uint64_t base, uint64_t power) {
-    return base == 0 || reaches_minus_one(n, ring, power);
-  });
-}
-
-// Doubling is an addition, which is folded into each squaring: x^2 or 2 x^2.
-bool passes_base_two(uint64_t n, const Montgomery& ring) {
-  const uint64_t exponent = (n - 1) >> std::countr_zero(n - 1);
-  uint64_t power = ring.one();
-  for (int bit = 63 - std::countl_zero(exponent); bit >= 0; --bit) {
-    power = ring.multiply(power, ring.add(power, power & (0 - (exponent >> bit & 1U))));
-  }
-  return reaches_minus_one(n, ring, power);
-}
-
 bool passes_all_bases(uint64_t n) {
   const Montgomery ring(n);
-  return passes_base_two(n, ring) &&
-         (n <= kMax32 ? passes_bases(n, ring, kFurtherBasesFor32Bits) : passes_bases(n, ring, kFurtherBases));
+  return passes_base_two(ring) &&
+         (n <= kMax32 ? passes_bases(ring, kFurtherBasesFor32Bits) : passes_bases(ring, kFurtherBases));
 }
 
 // Pollard's rho with Brent's cycle search on v -> v^2 + increment. Returns n if the walk fails.

@@ -9,7 +9,6 @@
 namespace gpuprimes {
 namespace {
 
-constexpr double kNano = 1e-9;
 constexpr double kPico = 1e-12;
 
 /// The sizes that a scan's costs depend on.
@@ -40,12 +39,6 @@ struct ScanSize {
   double visited;  ///< Primes that the host looks at one by one.
   double written;  ///< Numbers in the output.
 };
-
-// Threads that only compute gain little from sharing a core, while those that wait for memory gain nearly
-// all.
-constexpr double kComputing = 0.75;
-constexpr double kSieving = 0.95;
-double speed_of(double threads, double scaling = kComputing) { return std::pow(threads, scaling); }
 
 /// Work that comes in windows, of which each takes `helpers` threads. Seconds are those of one thread alone.
 Seconds in_windows(double numbers, double window, double seconds_each, double set_up_seconds, double threads,
@@ -131,17 +124,6 @@ Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Demands& demands
   return {first + kPico * (each * members + (in_order ? 0.15 : 0)) * size.numbers + output, first};
 }
 
-// An even sample, since the cost of a number depends on its size.
-template <typename Cost>
-double total_cost(std::span<const uint64_t> numbers, const Cost& cost_of) {
-  const size_t stride = numbers.size() / 61 + 1;
-  double total = 0;
-  for (size_t i = 0; i < numbers.size(); i += stride)
-    total +=
-        cost_of(static_cast<double>(numbers[i])) * static_cast<double>(std::min(stride, numbers.size() - i));
-  return total;
-}
-
 }  // namespace
 
 Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& selection, const Demands& demands,
@@ -168,20 +150,6 @@ double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads) {
   if (machine == Machine::host) return 0.0015 + kNano * 0.75 * std::pow(static_cast<double>(x), 0.6) / cores;
   const double size = std::pow(static_cast<double>(x), 2.0 / 3);
   return machine == Machine::gpu ? 0.007 + kPico * 0.17 * size : 0.01 + kNano * 0.3 * size / cores;
-}
-
-double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {
-  if (machine == Machine::gpu) return 0.002 + kNano * static_cast<double>(numbers.size());
-  return kNano * total_cost(numbers, [](double n) { return 30 + std::log2(n + 1); }) /
-         speed_of(static_cast<double>(threads));
-}
-
-double factoring_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {
-  // Most numbers end their search at their second largest factor, which grows slowly.
-  const double searches = total_cost(numbers, [](double n) { return std::pow(n / 0x1p64, 0.17); });
-  const double count = static_cast<double>(numbers.size());
-  if (machine == Machine::gpu) return 0.003 + kNano * (30 * count + 50 * searches);
-  return kNano * (120 * count + 14'000 * searches) / speed_of(static_cast<double>(threads));
 }
 
 }  // namespace gpuprimes

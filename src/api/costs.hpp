@@ -2,7 +2,7 @@
 // H100 and on the cores of two servers; `scripts/cliffs` shows where they mislead.
 #pragma once
 
-#include <span>
+#include <cmath>
 
 #include "gpuprimes/options.hpp"
 
@@ -11,6 +11,14 @@
 namespace gpuprimes {
 
 enum class Machine { host, cpu_device, gpu };
+
+inline constexpr double kNano = 1e-9;
+
+// Threads that only compute gain little from sharing a core, while those that wait for memory gain nearly
+// all.
+inline constexpr double kComputing = 0.75;
+inline constexpr double kSieving = 0.95;
+inline double speed_of(double threads, double scaling = kComputing) { return std::pow(threads, scaling); }
 
 struct Seconds {
   double total = 0;
@@ -26,8 +34,5 @@ double plain_sieve_seconds(Range starts, uint64_t threads);
 
 /// For one count of the primes up to x.
 double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads);
-
-double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads);
-double factoring_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads);
 
 }  // namespace gpuprimes

@@ -2,17 +2,29 @@
 #include "common/shared.h"
 
 #define NUMBERS_PER_GROUP CONSTANT(2048)  // in the primality test
-#define FACTOR_SLOTS CONSTANT(16)
-#define STEPS_PER_GCD CONSTANT(128)
 
-// One number's search by Pollard's rho.
+// A count, and room for the distinct odd primes of a number of so many 64-bit words. A slot has as many
+// 32-bit words.
+#define FACTOR_SLOTS(words) ((words) == 1 ? CONSTANT(16) : CONSTANT(26))
+// Curves are numbered below this, so that their inputs need no reducing.
+#define MOST_CURVES CONSTANT(2000000)
+
+// A number that is not yet factored. Its values have their low word first.
 typedef struct {
-  U64 rest;    // the composite part of the number
-  U64 target;  // the composite divisor of `rest` that is being split
-  U64 walker;
-  U64 anchor;
-  U32 steps;
-  U32 increment;
+  U64 rest[2];    // the composite part of the number
+  U64 target[2];  // the composite divisor of `rest` that is being split
   U32 index;
-  U32 found;  // factors so far
-} Walk;
+  U32 found;  // primes so far
+} Search;
+
+typedef struct {
+  U64 divisor[2];  // a proper one of the search's target
+  U64 search;
+} Split;
+
+// What a round leaves.
+typedef struct {
+  U32 searches;
+  U32 longest_target;  // in bits
+  U32 splits;
+} RoundCounts;

@@ -1,104 +1,142 @@
-// Factors a batch of numbers by trial division and then Pollard's rho.
+// Factors a batch of numbers of either width by trial division and then elliptic curves.
 //
-// Each number has FACTOR_SLOTS words: a count, and then that many distinct odd prime factors below 2^32.
-// Once these and the twos are divided out, what is left is 1 or a prime.
+// Each number has FACTOR_SLOTS slots: a count, and then that many distinct odd prime factors, none of which
+// has more than half of the width's bits. Once these and the twos are divided out, what is left is 1 or a
+// prime.
 //
-// Walks differ in length by a factor of thousands. So a launch takes a bounded number of steps for each,
-// and appends the unfinished ones to a new list, which keeps the work-items of the next launch busy.
+// Numbers differ in the curves that they need by a factor of hundreds. So the work goes in rounds: try_curves
+// gives each search a few curves, and settle_searches makes the list of those that go on.
 #include "batch/batch.h"
+#include "batch/curve.cl"
 #include "common/division.h"
 #include "common/launch.cl"
-#include "common/primality.cl"
 
 // For a number without a prime factor below `bound`.
-static inline bool is_one_or_prime(ulong n, uint bound) {
-  return n < (ulong)bound * bound || is_odd_prime(n);
+static inline bool is_one_or_prime(Wide n, uint bound) {
+  return wide_less(n, (Wide)((ulong)bound * bound, 0)) || (passes_first_step(n) && passes_second_step(n));
 }
 
-static inline void restart(Walk* walk, ulong target) {
-  walk->target = target;
-  walk->walker = walk->anchor = 2;
-  walk->steps = 0;
-  ++walk->increment;
+static inline bool has_factor(Wide n, ulong odd, ulong inverse) {
+  return divides(odd, inverse, folded(n, odd, inverse));
 }
 
-static inline void divide_out(Walk* walk, ulong prime, ulong inverse, __global uint* slots) {
-  slots[walk->index * FACTOR_SLOTS + ++walk->found] = (uint)prime;
-  do walk->rest *= inverse;
-  while (divides(prime, inverse, walk->rest));
+static inline Wide exact_quotient(Wide n, ulong odd, ulong inverse) {
+  return from_words(n.x * inverse, (n.y - mul_hi(n.x * inverse, odd)) * inverse);
+}
+
+static inline Wide divided_out(Wide n, ulong prime, ulong inverse) {
+  do n = exact_quotient(n, prime, inverse);
+  while (has_factor(n, prime, inverse));
+  return n;
+}
+
+static inline Wide odd_part(Wide n) { return wide_shift_right(n, wide_trailing_zeros(n)); }
+
+static inline void set_slot(__global uint* slots, uint index, uint slot, ulong value) {
+  for (uint i = 0; i < WORDS; ++i)
+    slots[(index * FACTOR_SLOTS(WORDS) + slot) * WORDS + i] = (uint)(value >> 32 * i);
+}
+
+static inline void go_on(Wide rest, Wide target, uint index, uint found, __global Search* searches,
+                         __global RoundCounts* counts) {
+  const Search search = {{rest.x, rest.y}, {target.x, target.y}, index, found};
+  searches[atomic_inc(&counts->searches)] = search;
+  atomic_max(&counts->longest_target, wide_bit_length(target));
 }
 
 // A unit is a number. `divisors` are the odd primes below `bound`.
 __kernel void start_factoring(__global const ulong* restrict numbers,
                               __global const Divisor* restrict divisors, uint divisor_count, uint bound,
-                              __global uint* restrict slots, __global Walk* restrict walks,
-                              __global uint* walk_count, Slice slice, __global uint* stamp) {
+                              __global uint* restrict slots, __global Search* restrict searches,
+                              __global RoundCounts* counts, Slice slice, __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
-    const ulong n = max(numbers[i], 1UL);
-    Walk walk = {n >> trailing_zeros(n), 0, 0, 0, 0, 0, i, 0};
+    const Wide n = load_number(numbers, i);
+    Wide rest = (n.x | n.y) == 0 ? (Wide)(1, 0) : odd_part(n);
+    uint found = 0;
     for (uint j = 0; j < divisor_count; ++j) {
       const Divisor divisor = divisors[j];
-      if (divides((uint)divisor.prime, divisor.inverse, walk.rest))
-        divide_out(&walk, divisor.prime, divisor.inverse, slots);
+      if (!has_factor(rest, (uint)divisor.prime, divisor.inverse)) continue;
+      rest = divided_out(rest, (uint)divisor.prime, divisor.inverse);
+      set_slot(slots, i, ++found, divisor.prime);
     }
-    slots[i * FACTOR_SLOTS] = walk.found;
-    if (is_one_or_prime(walk.rest, bound)) continue;
-    restart(&walk, walk.rest);
-    walks[atomic_inc(walk_count)] = walk;
+    set_slot(slots, i, 0, found);
+    if (!is_one_or_prime(rest, bound)) go_on(rest, rest, i, found, searches, counts);
   }
   sign_stamp(stamp);
 }
 
 // The binary algorithm, for an a other than 0.
-static inline ulong gcd_with_odd(ulong a, ulong odd) {
-  for (a >>= trailing_zeros(a); a != odd;) {
-    const ulong difference = abs_diff(a, odd);
-    odd = min(a, odd);
-    a = difference >> trailing_zeros(difference);
+static inline Wide gcd_with_odd(Wide a, Wide odd) {
+  for (a = odd_part(a); a.x != odd.x || a.y != odd.y;) {
+    const bool is_less = wide_less(a, odd);
+    const Wide larger = is_less ? odd : a;
+    odd = is_less ? a : odd;
+    a = odd_part(difference_of(larger, odd));
   }
   return odd;
 }
 
-// Brent's search on v -> v^2 + increment. Returns a proper divisor of the target, or 1.
-static inline ulong advance(Walk* walk, uint steps) {
-  const Ring ring = make_ring(walk->target);
-  ulong product = 1;
-  bool cycled = false;
-  for (uint taken = 0; taken < steps; taken += STEPS_PER_GCD) {
-    if (popcount(walk->steps) == 1) walk->anchor = walk->walker;
-    for (uint step = 0; step < STEPS_PER_GCD; ++step) {
-      walk->walker = ring_add(ring, ring_multiply(ring, walk->walker, walk->walker), walk->increment);
-      const ulong next = ring_multiply(ring, product, abs_diff(walk->walker, walk->anchor));
-      // The product never takes in the whole target, so its gcd is proper without any backing up.
-      cycled |= next == 0;
-      product = next == 0 ? product : next;
-    }
-    walk->steps += STEPS_PER_GCD;
+// 1 for any other number. Curves seldom tell a prime from its square.
+static inline ulong root_if_square(Wide n) {
+  if (n.x % 8 != 1) return 1;
+  ulong root = 0;
+  for (ulong bit = 1UL << (32 * WORDS - 1); bit != 0; bit /= 2) {
+    const ulong guess = WORDS == 1 ? (uint)(root | bit) : root | bit;
+    if (!wide_less(n, from_words(guess * guess, mul_hi(guess, guess)))) root = guess;
   }
-  const ulong divisor = gcd_with_odd(product, walk->target);
-  if (divisor == 1 && cycled) restart(walk, walk->target);
-  return divisor;
+  return root * root == n.x && mul_hi(root, root) == n.y ? root : 1;
 }
 
-// A unit is a walk. `steps` is a multiple of STEPS_PER_GCD.
-__kernel void continue_factoring(__global const Walk* restrict walks, uint steps, uint bound,
-                                 __global uint* restrict slots, __global Walk* restrict unfinished,
-                                 __global uint* unfinished_count, Slice slice, __global uint* stamp) {
+// A unit is one of the `curves_each` curves of a search. The first to find a divisor sets the search's word
+// in `is_split`, and notes the split.
+__kernel void try_curves(__global const Search* restrict searches, uint first_curve, uint curves_each,
+                         __global const ulong* restrict steps, uint step_count, __global uint* is_split,
+                         __global Split* restrict splits, __global RoundCounts* counts, Slice slice,
+                         __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
-    Walk walk = walks[i];
-    const ulong divisor = advance(&walk, steps);
-    if (divisor != 1) {
-      const ulong smaller = min(divisor, walk.target * inverse_mod_word(divisor));
-      if (is_one_or_prime(smaller, bound)) {
-        divide_out(&walk, smaller, inverse_mod_word(smaller), slots);
-        slots[walk.index * FACTOR_SLOTS] = walk.found;
-        if (is_one_or_prime(walk.rest, bound)) continue;
-        restart(&walk, walk.rest);
-      } else {
-        restart(&walk, smaller);
-      }
+    const uint search = i / curves_each;
+    const Wide target = from_words(searches[search].target[0], searches[search].target[1]);
+    Wide divisor = gcd_with_odd(run_curve(target, first_curve + i % curves_each, steps, step_count), target);
+    if (wide_bit_length(divisor) == 1) divisor.x = root_if_square(target);
+    if (wide_bit_length(divisor) == 1 || atomic_xchg(&is_split[search], 1u) != 0) continue;
+    const Split split = {{divisor.x, divisor.y}, search};
+    splits[atomic_inc(&counts->splits)] = split;
+  }
+  sign_stamp(stamp);
+}
+
+// Unit i passes search i on if it was not split. It also takes split i, so that the primality tests fall to
+// neighbouring work-items.
+__kernel void settle_searches(__global const Search* restrict searches,
+                              __global const uint* restrict is_split, __global const Split* restrict splits,
+                              uint bound, __global uint* restrict slots, __global Search* restrict unfinished,
+                              __global RoundCounts* counts, Slice slice, __global uint* stamp) {
+  for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
+    if (is_split[i] == 0) {
+      const Search same = searches[i];
+      go_on(from_words(same.rest[0], same.rest[1]), from_words(same.target[0], same.target[1]), same.index,
+            same.found, unfinished, counts);
     }
-    unfinished[atomic_inc(unfinished_count)] = walk;
+    if (i >= counts->splits) continue;
+
+    Search search = searches[splits[i].search];
+    Wide rest = from_words(search.rest[0], search.rest[1]);
+    Wide target = from_words(search.target[0], search.target[1]);
+    const Wide divisor = from_words(splits[i].divisor[0], splits[i].divisor[1]);
+    const Wide cofactor = exact_quotient(target, divisor.x, inverse_mod_word(divisor.x));
+    const ulong smaller = divisor.y != 0 || wide_less(cofactor, divisor) ? cofactor.x : divisor.x;
+    if (smaller == 1 || search.found + 1 >= FACTOR_SLOTS(WORDS)) {
+      report_fault(stamp);
+      continue;
+    }
+    target = (Wide)(smaller, 0);
+    if (is_one_or_prime(target, bound)) {
+      rest = target = divided_out(rest, smaller, inverse_mod_word(smaller));
+      set_slot(slots, search.index, ++search.found, smaller);
+      set_slot(slots, search.index, 0, search.found);
+      if (is_one_or_prime(rest, bound)) continue;
+    }
+    go_on(rest, target, search.index, search.found, unfinished, counts);
   }
   sign_stamp(stamp);
 }

@@ -1,19 +1,23 @@
-// Tests a batch of numbers. Each group takes NUMBERS_PER_GROUP of them through three rounds, and packs the
-// survivors of each round together, so that no work-item idles through its neighbours' longer tests.
+// Tests a batch of numbers of either width. Each group takes NUMBERS_PER_GROUP of them through three rounds,
+// and packs the survivors of each round together, so that no work-item idles through its neighbours' longer
+// tests.
 #include "batch/batch.h"
+#include "batch/width.cl"
 #include "common/launch.cl"
-#include "common/primality.cl"
 
 // 0 if n is not prime, 1 if it is, and 2 if small divisors do not tell.
-static inline uchar try_small_divisors(ulong n) {
-  if (n < 2 || n % 2 == 0) return n == 2;
+static inline uchar try_small_divisors(Wide n) {
+  const ulong capped = n.y == 0 ? n.x : ULONG_MAX;
+  if (capped < 2 || n.x % 2 == 0) return capped == 2;
   const uint primes[17] = {3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61};
   bool divisible = false;
 #pragma unroll
-  for (uint i = 0; i < 17; ++i)
-    divisible |= n != primes[i] && divides(primes[i], inverse_mod_word(primes[i]), n);
+  for (uint i = 0; i < 17; ++i) {
+    const ulong inverse = inverse_mod_word(primes[i]);
+    divisible |= capped != primes[i] && divides(primes[i], inverse, folded(n, primes[i], inverse));
+  }
   if (divisible) return 0;
-  return n < 67 * 67 ? 1 : 2;
+  return capped < 67 * 67 ? 1 : 2;
 }
 
 __kernel void test_primality(__global const ulong* restrict numbers, uint count,
@@ -30,7 +34,7 @@ __kernel void test_primality(__global const ulong* restrict numbers, uint count,
 
   // Each verdict is written once, by the round that settles it.
   for (uint i = item; i < min(count - first, NUMBERS_PER_GROUP); i += items) {
-    const uchar verdict = try_small_divisors(numbers[first + i]);
+    const uchar verdict = try_small_divisors(load_number(numbers, first + i));
     if (verdict == 2) {
       undivided[atomic_inc(&undivided_count)] = (ushort)i;
     } else {
@@ -40,7 +44,7 @@ __kernel void test_primality(__global const ulong* restrict numbers, uint count,
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (uint i = item; i < undivided_count; i += items) {
-    if (passes_base_two(numbers[first + undivided[i]])) {
+    if (passes_first_step(load_number(numbers, first + undivided[i]))) {
       probable[atomic_inc(&probable_count)] = undivided[i];
     } else {
       verdicts[first + undivided[i]] = 0;
@@ -49,7 +53,7 @@ __kernel void test_primality(__global const ulong* restrict numbers, uint count,
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (uint i = item; i < probable_count; i += items) {
-    verdicts[first + probable[i]] = passes_further_bases(numbers[first + probable[i]]);
+    verdicts[first + probable[i]] = passes_second_step(load_number(numbers, first + probable[i]));
   }
   sign_stamp(stamp);
 }

@@ -2,34 +2,29 @@
 
 #include <cmath>
 
+#include "batch/batch.hpp"
+#include "batch/numbers.hpp"
+
 namespace gpuprimes {
-namespace {
 
-// An even sample, since the cost of a number depends on its size.
-template <typename Cost>
-double total_cost(std::span<const uint64_t> numbers, const Cost& cost_of) {
-  const size_t stride = numbers.size() / 61 + 1;
-  double total = 0;
-  for (size_t i = 0; i < numbers.size(); i += stride)
-    total +=
-        cost_of(static_cast<double>(numbers[i])) * static_cast<double>(std::min(stride, numbers.size() - i));
-  return total;
+template <typename Number>
+double testing_seconds(Machine machine, std::span<const Number> numbers, uint64_t threads) {
+  if (machine == Machine::gpu) return 0.002 + kNano * static_cast<double>(numbers.size_bytes()) / 8;
+  const auto nanoseconds = [](u128 n) { return n <= kMax64 ? 30 + bit_length(n) : 3 * bit_length(n); };
+  return kNano * total_cost(numbers, nanoseconds) / speed_of(static_cast<double>(threads));
 }
 
-}  // namespace
-
-double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {
-  if (machine == Machine::gpu) return 0.002 + kNano * static_cast<double>(numbers.size());
-  return kNano * total_cost(numbers, [](double n) { return 30 + std::log2(n + 1); }) /
-         speed_of(static_cast<double>(threads));
-}
-
-double factoring_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads) {
-  // Most numbers end their search at their second largest factor, which grows slowly.
-  const double searches = total_cost(numbers, [](double n) { return std::pow(n / 0x1p64, 0.17); });
+template <typename Number>
+double factoring_seconds(Machine machine, std::span<const Number> numbers, uint64_t threads) {
+  const double weight = total_cost(numbers, factoring_weight);
   const double count = static_cast<double>(numbers.size());
-  if (machine == Machine::gpu) return 0.003 + kNano * (30 * count + 50 * searches);
-  return kNano * (120 * count + 14'000 * searches) / speed_of(static_cast<double>(threads));
+  if (machine == Machine::gpu) return 0.003 + kNano * (20 * count + 10 * weight);
+  return kNano * (120 * count + 7000 * weight) / speed_of(static_cast<double>(threads));
 }
+
+template double testing_seconds(Machine, std::span<const uint64_t>, uint64_t);
+template double testing_seconds(Machine, std::span<const Uint128>, uint64_t);
+template double factoring_seconds(Machine, std::span<const uint64_t>, uint64_t);
+template double factoring_seconds(Machine, std::span<const Uint128>, uint64_t);
 
 }  // namespace gpuprimes

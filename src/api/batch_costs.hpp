@@ -1,4 +1,4 @@
-// How long given numbers take, as api/costs.hpp says it for ranges.
+// How long given numbers take, as api/costs.hpp says it for ranges. They are uint64_t or Uint128.
 #pragma once
 
 #include <span>
@@ -7,7 +7,9 @@
 
 namespace gpuprimes {
 
-double testing_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads);
-double factoring_seconds(Machine machine, std::span<const uint64_t> numbers, uint64_t threads);
+template <typename Number>
+double testing_seconds(Machine machine, std::span<const Number> numbers, uint64_t threads);
+template <typename Number>
+double factoring_seconds(Machine machine, std::span<const Number> numbers, uint64_t threads);
 
 }  // namespace gpuprimes

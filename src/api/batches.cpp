@@ -1,9 +1,11 @@
 // The questions about numbers that the caller brings.
 #include "gpuprimes/engine.hpp"
+#include "gpuprimes/wide.hpp"
 
 #include "api/batch_costs.hpp"
 #include "api/planner.hpp"
 #include "batch/batch.hpp"
+#include "math/wide_primality.hpp"
 #include "os/machine.hpp"
 
 namespace gpuprimes {
@@ -26,33 +28,77 @@ class BatchConsumer final : public ConsumerOf<Item, uint64_t> {
   std::function<void(const PartOf<Item>&)> receive_;
 };
 
-using BatchSeconds = double (*)(Machine, std::span<const uint64_t>, uint64_t);
+enum class BatchWork { testing, factoring };
 
-Route plan_batch(Session& session, std::span<const uint64_t> numbers, BatchSeconds seconds) {
+template <typename Number>
+Route plan_batch(Session& session, BatchWork work, std::span<const Number> numbers) {
   const Algorithm algorithm = session.options().algorithm;
   require_argument(algorithm == Algorithm::automatic || algorithm == Algorithm::test,
                    "given numbers are always answered by the primality test; leave the algorithm as auto");
-  const Way way{Algorithm::test,
-                [&](Machine machine) { return seconds(machine, numbers, session.host_threads()); }};
-  return choose_route(session, std::array{way}, seconds == factoring_seconds ? "factoring" : "testing");
+  const bool factors = work == BatchWork::factoring;
+  const Way way{Algorithm::test, [&](Machine machine) {
+                  return factors ? factoring_seconds(machine, numbers, session.host_threads())
+                                 : testing_seconds(machine, numbers, session.host_threads());
+                }};
+  const std::string kind = factors ? "factoring" : "testing";
+  return choose_route(session, std::array{way}, std::is_same_v<Number, Uint128> ? "wide " + kind : kind);
 }
 
-template <typename BatchTask>
-void run_batch(Session& session, std::span<const uint64_t> numbers, BatchSeconds seconds,
-               const std::function<void(const PartOf<typename BatchTask::Item>&)>& receive) {
-  Run run(session, "");
+template <typename BatchTask, typename Number>
+uint64_t run_batch(Run& run, BatchWork work, std::span<const Number> numbers,
+                   const std::function<void(const PartOf<typename BatchTask::Item>&)>& receive) {
   const auto route_for = [&](Range rest) {
-    return plan_batch(session, numbers.subspan(rest.first), seconds);
+    return plan_batch(run.session(), work, numbers.subspan(rest.first));
   };
   BatchConsumer<typename BatchTask::Item> consumer(receive);
-  run.answer([&] {
-    if (numbers.empty()) {
-      run.note(Algorithm::test, route_for({}).placement);
-    } else {
-      run.execute(BatchTask(numbers), consumer, {route_for});
-    }
-    return consumer.found();
+  if (numbers.empty()) {
+    run.note(Algorithm::test, route_for({}).placement);
+  } else {
+    run.execute(BatchTask(numbers), consumer, {route_for});
+  }
+  return consumer.found();
+}
+
+template <typename Number>
+uint64_t test_batch(Run& run, std::span<const Number> numbers, std::vector<uint8_t>& verdicts) {
+  verdicts.clear();
+  os::reserve_in_huge_pages(verdicts, numbers.size());
+  return run_batch<PrimalityTaskOf<Number>>(
+      run, BatchWork::testing, numbers, [&](const PartOf<uint8_t>& part) {
+        verdicts.insert(verdicts.end(), part.payload.items.begin(), part.payload.items.end());
+      });
+}
+
+template <typename Number, typename Result>
+uint64_t factor_batch(Run& run, std::span<const Number> numbers, Result& result) {
+  result.factors.clear();
+  result.starts.assign(1, 0);
+  os::reserve_in_huge_pages(result.starts, numbers.size() + 1);
+  os::reserve_in_huge_pages(result.factors, 5 * numbers.size());
+  return run_batch<FactorTaskOf<Number>>(run, BatchWork::factoring, numbers, [&](const PartOf<Number>& part) {
+    FactorTaskOf<Number>::append(part, result);
   });
+}
+
+template <typename Number>
+void place_factoring(Session& session, std::span<const Number> numbers) {
+  Run run(session, "");
+  run.answer([&] {
+    run.note(Algorithm::test, plan_batch(session, BatchWork::factoring, numbers).placement);
+    return 0U;
+  });
+}
+
+// Proves the numbers that `is_claimed` by their indices, where the test alone is no proof.
+void prove_primes(Run& run, std::span<const Uint128> numbers, const std::function<bool(size_t)>& is_claimed) {
+  std::vector<Uint128> primes;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (from_public(numbers[i]) >= kFirstUnproven && is_claimed(i)) primes.push_back(numbers[i]);
+  }
+  if (primes.empty()) return;
+  const auto on_host = [](Range /*rest*/) { return Route{{.host = true}, Algorithm::test}; };
+  BatchConsumer<ProofTask::Item> consumer([](const PartOf<ProofTask::Item>& /*part*/) {});
+  run.execute(ProofTask(primes), consumer, {.route_for = on_host, .name = "proving"});
 }
 
 }  // namespace
@@ -64,20 +110,11 @@ std::vector<uint8_t> Engine::is_prime(std::span<const uint64_t> numbers) {
 }
 
 void Engine::is_prime(std::span<const uint64_t> numbers, std::vector<uint8_t>& verdicts) {
-  verdicts.clear();
-  os::reserve_in_huge_pages(verdicts, numbers.size());
-  run_batch<PrimalityTask>(*session_, numbers, testing_seconds, [&](const PartOf<uint8_t>& part) {
-    verdicts.insert(verdicts.end(), part.payload.items.begin(), part.payload.items.end());
-  });
+  Run run(*session_, "");
+  run.answer([&] { return test_batch(run, numbers, verdicts); });
 }
 
-void Engine::expect_factoring(std::span<const uint64_t> numbers) {
-  Run run(*session_, "");
-  run.answer([&] {
-    run.note(Algorithm::test, plan_batch(*session_, numbers, factoring_seconds).placement);
-    return 0U;
-  });
-}
+void Engine::expect_factoring(std::span<const uint64_t> numbers) { place_factoring(*session_, numbers); }
 
 Factorizations Engine::factor(std::span<const uint64_t> numbers) {
   Factorizations result;
@@ -86,12 +123,29 @@ Factorizations Engine::factor(std::span<const uint64_t> numbers) {
 }
 
 void Engine::factor(std::span<const uint64_t> numbers, Factorizations& result) {
-  result.factors.clear();
-  result.starts.assign(1, 0);
-  os::reserve_in_huge_pages(result.starts, numbers.size() + 1);
-  os::reserve_in_huge_pages(result.factors, 5 * numbers.size());
-  run_batch<FactorTask>(*session_, numbers, factoring_seconds,
-                        [&](const PartOf<uint64_t>& part) { FactorTask::append(part, result); });
+  Run run(*session_, "");
+  run.answer([&] { return factor_batch(run, numbers, result); });
+}
+
+void WideEngine::is_prime(std::span<const Uint128> numbers, std::vector<uint8_t>& verdicts) {
+  Run run(*session_, "");
+  run.answer([&] {
+    const uint64_t found = test_batch(run, numbers, verdicts);
+    if (certainty_ == Certainty::proven)
+      prove_primes(run, numbers, [&](size_t i) { return verdicts[i] != 0; });
+    return found;
+  });
+}
+
+void WideEngine::expect_factoring(std::span<const Uint128> numbers) { place_factoring(*session_, numbers); }
+
+void WideEngine::factor(std::span<const Uint128> numbers, WideFactorizations& result) {
+  Run run(*session_, "");
+  run.answer([&] {
+    const uint64_t found = factor_batch(run, numbers, result);
+    if (certainty_ == Certainty::proven) prove_primes(run, result.factors, [](size_t /*i*/) { return true; });
+    return found;
+  });
 }
 
 }  // namespace gpuprimes

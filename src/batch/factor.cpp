@@ -1,175 +1,226 @@
-#include <bit>
+#include <array>
+#include <cmath>
+#include <optional>
 
 #include "batch/batch.hpp"
-#include "batch/factor.cl.hpp"
+#include "batch/device_search.hpp"
+#include "batch/numbers.hpp"
 #include "batch/sample.hpp"
-#include "math/montgomery.hpp"
-#include "math/primality.hpp"
+#include "math/factoring.hpp"
+#include "opencl/limbs.hpp"
 #include "os/machine.hpp"
 #include "runtime/device_worker.hpp"
 #include "runtime/first_use.hpp"
-#include "sieve/host/plain_sieve.hpp"
 
 namespace gpuprimes {
 namespace {
 
-constexpr uint32_t kTrialBound = 4096;
-constexpr uint64_t kLargestPiece = 1U << 19U;
-constexpr uint64_t kVerifiedPart = 1U << 14U;
-static_assert(kLargestPiece * FACTOR_SLOTS <= kMax32);
+constexpr auto kLargestPiece = (uint64_t{1} << 19);
+constexpr uint64_t kVerifiedPart = 4096;
 
 // `append` adds the factors of the number at an index.
-template <typename Append>
-void emit_factors(Range indices, bool verified, SinkOf<uint64_t> sink, const Append& append) {
-  for_each_piece(indices, verified ? kVerifiedPart : kMax64, [&](Range part) {
+template <typename Number, typename Append>
+void emit_factors(Range indices, uint64_t most, SinkOf<Number> sink, const Append& append) {
+  for_each_piece(indices, most, [&](Range part) {
     const uint64_t count = width(part);
-    std::vector<uint64_t> items;
+    std::vector<Number> items;
     os::reserve_in_huge_pages(items, 7 * count);
     items.resize(count);
     for (uint64_t i = 0; i < count; ++i) {
       append(part.first + i, items);
-      items[i] = items.size() - count;
+      items[i] = Number{items.size() - count};
     }
     sink.emit({part, count, std::move(items)});
   });
 }
 
-// The device names the distinct odd factors below 2^32. Dividing finds the rest, and checks these.
-bool append_from_slots(uint64_t n, std::span<uint32_t> slots, std::vector<uint64_t>& factors) {
+void push_factor(std::vector<uint64_t>& factors, u128 factor) { factors.push_back(low_half(factor)); }
+void push_factor(std::vector<Uint128>& factors, u128 factor) { factors.push_back(to_public(factor)); }
+
+// The device names the distinct odd factors, but for one that may be left. Dividing finds the rest, and
+// checks these. Takes the number's slots from the front.
+template <typename Word, typename Number>
+bool append_from_slots(Word n, std::span<const uint32_t>& slots, std::vector<Number>& factors) {
+  constexpr uint64_t kWords = sizeof(Word) / sizeof(uint64_t);
+  const uint32_t* const own = slots.data();
+  slots = slots.subspan(kWords * FACTOR_SLOTS(kWords));
   if (n == 0) return true;
-  if (slots[0] >= FACTOR_SLOTS) return false;
-  for (; n % 2 == 0; n /= 2) factors.push_back(2);
-  const std::span<uint32_t> primes = slots.subspan(1, slots[0]);
-  std::sort(primes.begin(), primes.end());
-  const std::ptrdiff_t twos_end = std::ssize(factors);
-  for (const uint64_t prime : primes) {
+  if (own[0] >= FACTOR_SLOTS(kWords)) return false;
+  const size_t first = factors.size();
+  const auto insert = [&](Word factor) {
+    push_factor(factors, factor);
+    for (size_t i = factors.size() - 1; i > first && value_of(factors[i - 1]) > factor; --i)
+      std::swap(factors[i - 1], factors[i]);
+  };
+  for (; n % 2 == 0; n /= 2) push_factor(factors, 2);
+  for (size_t slot = 1; slot <= own[0]; ++slot) {
+    const uint64_t prime = own[kWords * slot] | (kWords == 2 ? uint64_t{own[kWords * slot + 1]} << 32U : 0);
     if (prime < 3 || n % prime != 0) return false;
-    for (; n % prime == 0; n /= prime) factors.push_back(prime);
+    for (; n % prime == 0; n /= prime) insert(prime);
   }
-  if (n != 1) factors.insert(std::upper_bound(factors.begin() + twos_end, factors.end(), n), n);
+  if (n != 1) insert(n);
   return true;
 }
 
+/// Either is null if no number needs it.
+struct FactorPrograms {
+  opencl::Program narrow;
+  opencl::Program wide;
+};
+
+template <typename Number>
 class DeviceFactorer {
  public:
-  DeviceFactorer(opencl::Queue& queue, std::span<const uint64_t> numbers, bool verified)
-      : queue_(queue), numbers_(numbers), verified_(verified), primes_(small_primes({3, kTrialBound})) {
-    std::vector<Divisor> divisors;
-    for (const uint64_t prime : primes_) divisors.push_back({prime, inverse_mod_word(prime)});
-    queue.upload(divisors_, divisors);
+  DeviceFactorer(opencl::Queue& queue, const FactorPrograms& programs, std::span<const Number> numbers,
+                 bool verified)
+      : queue_(queue), numbers_(numbers), verified_(verified) {
+    if (programs.narrow) narrow_.emplace(queue, programs.narrow, 1);
+    if (programs.wide) wide_.emplace(queue, programs.wide, 2);
   }
 
-  void compute(Range chunk, SinkOf<uint64_t> sink) {
-    const uint64_t most = std::min(kLargestPiece, queue_.memory_budget() / 256);
+  void compute(Range chunk, SinkOf<Number> sink) {
+    const uint64_t bytes_each = DeviceSearch::bytes_each(1) + (wide_ ? DeviceSearch::bytes_each(2) : 0);
+    const uint64_t most = std::min(kLargestPiece, queue_.memory_budget() / bytes_each * 3 / 4);
     for_each_piece(chunk, most - most % kVerifiedPart, [&](Range piece) {
-      const bool finished = find_factors(piece);
-      os::reserve_in_huge_pages(slots_on_host_, width(piece) * FACTOR_SLOTS);
-      slots_on_host_.resize(width(piece) * FACTOR_SLOTS);
-      queue_.read(slots_, slots_on_host_);
-      emit_factors(piece, verified_, sink, [&](uint64_t index, std::vector<uint64_t>& words) {
-        if (!finished) {
-          append_factors(numbers_[index], words);
-        } else if (!append_from_slots(numbers_[index],
-                                      std::span(slots_on_host_).subspan((index - piece.first) * FACTOR_SLOTS),
-                                      words)) {
+      std::array<std::span<const uint32_t>, 2> slots =
+          find_factors(numbers_.subspan(piece.first, width(piece)));
+      const uint64_t part = verified_ ? kVerifiedPart : uint64_t{1} << 40;
+      emit_factors(piece, part, sink, [&](uint64_t index, std::vector<Number>& items) {
+        const u128 n = value_of(numbers_[index]);
+        if (!(n <= kMax64 ? append_from_slots(low_half(n), slots[0], items)
+                          : append_from_slots(n, slots[1], items)))
           throw WrongResult::from(queue_.device().label(),
-                                  "it gave a false factor of " + std::to_string(numbers_[index]));
-        }
+                                  "it gave a false factor of " + to_string(to_public(n)));
       });
     });
   }
 
  private:
-  uint32_t count_walks(uint64_t at_most) {
-    const uint32_t count = queue_.download(walk_count_, 1).front();
-    if (count > at_most)
-      throw WrongResult::from(queue_.device().label(), "it has more numbers to factor than it was given");
-    return count;
-  }
-
-  // False if some walk is far longer than any should be. The host's method, which must end, then takes over.
-  bool find_factors(Range piece) {
-    constexpr uint64_t kHopelessSteps = 1U << 24U;
-    const uint32_t count = narrow(width(piece));
-    queue_.upload(input_, numbers_.subspan(piece.first, count));
-    queue_.reserve(slots_, count * FACTOR_SLOTS);
-    queue_.reserve(walks_, count);
-    queue_.reserve(next_walks_, count);
-    queue_.zero(walk_count_, 1);
-    const kernels::start_factoring start{.numbers = input_,
-                                         .divisors = divisors_,
-                                         .divisor_count = primes_.size(),
-                                         .bound = kTrialBound,
-                                         .slots = slots_,
-                                         .walks = walks_,
-                                         .walk_count = walk_count_};
-    opencl::Work starting = opencl::for_items(count, 1500, 128);
-    starting.surprise = 4;  // if every number has a large prime factor
-    queue_.launch(starting, start);
-
-    uint64_t steps_taken = 0;
-    for (uint32_t walks = count_walks(count); walks != 0; walks = count_walks(walks)) {
-      if (steps_taken > kHopelessSteps) return false;
-      const uint64_t steps =
-          std::clamp<uint64_t>(std::bit_floor(steps_taken / 2), 2 * STEPS_PER_GCD, 128 * STEPS_PER_GCD);
-      queue_.zero(walk_count_, 1);
-      queue_.launch(opencl::for_items(walks, 10 * static_cast<double>(steps), 64),
-                    kernels::continue_factoring{.walks = walks_,
-                                                .steps = steps,
-                                                .bound = kTrialBound,
-                                                .slots = slots_,
-                                                .unfinished = next_walks_,
-                                                .unfinished_count = walk_count_});
-      std::swap(walks_, next_walks_);
-      steps_taken += steps;
+  // The slots of the narrow numbers, and those of the wide ones.
+  std::array<std::span<const uint32_t>, 2> find_factors(std::span<const Number> numbers) {
+    const auto search = [](std::optional<DeviceSearch>& by, std::span<const uint64_t> words) {
+      return words.empty() ? std::span<const uint32_t>() : by.value().find_factors(words);
+    };
+    if constexpr (kWordsIn<Number> == 1) {
+      return {search(narrow_, numbers)};
+    } else {
+      std::vector<uint64_t> narrow_words;
+      std::vector<uint64_t> wide_words;
+      narrow_words.reserve(numbers.size());
+      for (const Uint128 n : numbers) {
+        (n.high == 0 ? narrow_words : wide_words).push_back(n.low);
+        if (n.high != 0) wide_words.push_back(n.high);
+      }
+      return {search(narrow_, narrow_words), search(wide_, wide_words)};
     }
-    return true;
   }
 
   opencl::Queue& queue_;
-  std::span<const uint64_t> numbers_;
+  std::span<const Number> numbers_;
   bool verified_;
-  std::vector<uint32_t> primes_;
-  opencl::Buffer<Divisor> divisors_;
-  opencl::Buffer<uint64_t> input_;
-  opencl::Buffer<uint32_t> slots_;
-  opencl::Buffer<Walk> walks_;
-  opencl::Buffer<Walk> next_walks_;
-  opencl::Buffer<uint32_t> walk_count_;
-  std::vector<uint32_t> slots_on_host_;
+  std::optional<DeviceSearch> narrow_;
+  std::optional<DeviceSearch> wide_;
 };
+
+template <typename Number>
+opencl::Program checked_program(opencl::Device& device, const WorkerSettings& settings,
+                                const std::string& defines,
+                                const std::function<std::vector<Number>()>& make_sample) {
+  const auto check = [&](const opencl::Program& /*program*/) {
+    const std::vector<Number> sample = make_sample();
+    require_agreement(FactorTaskOf<Number>(sample), device, sample_settings(settings, Algorithm::test));
+    return true;
+  };
+  return device.program(kernels::start_factoring::kFile, check, defines);
+}
 
 }  // namespace
 
-std::unique_ptr<Worker> FactorTask::host_worker(const WorkerSettings& settings) const {
+// Most numbers end their search at their second largest factor, which grows slowly.
+double factoring_weight(u128 n) {
+  const double bits = std::log2(static_cast<double>(n) + 1);
+  return std::exp2((bits - 64) * (bits <= 64 ? 0.1 : 0.16));
+}
+
+template <typename Number>
+FactorTaskOf<Number>::FactorTaskOf(std::span<const Number> numbers) : numbers_(numbers) {
+  if constexpr (kWordsIn<Number> == 2) {
+    weight_ = std::max(total_cost(numbers, factoring_weight) / static_cast<double>(numbers.size()), 1.0);
+    has_narrow_ = false;
+    for (const Uint128 n : numbers) {
+      largest_ = std::max(largest_, from_public(n));
+      has_narrow_ = has_narrow_ || n.high == 0;
+    }
+  }
+}
+
+template <typename Number>
+uint64_t FactorTaskOf<Number>::lanes_per_gpu(Algorithm /*algorithm*/) const {
+  return std::min<uint64_t>(numbers_.size() / 131'072 + 1, 8);
+}
+
+template <typename Number>
+std::unique_ptr<Worker> FactorTaskOf<Number>::host_worker(const WorkerSettings& settings) const {
+  const auto for_weight = [&](double narrow_numbers) {
+    return saturating_cast(std::ceil(narrow_numbers / weight_));
+  };
+  // With fewer numbers than threads, each has several threads for its curves.
+  const uint64_t threads = std::max<uint64_t>(settings.all_threads / numbers_.size(), 1);
+  const uint64_t part = settings.verified ? kVerifiedPart : kMax64;
   return std::make_unique<HostWorker>(
-      always({32, 16'384}), [this, verified = settings.verified](Range chunk, SinkOf<Item> sink) {
-        emit_factors(chunk, verified, sink, [&](uint64_t index, std::vector<uint64_t>& items) {
+      always({for_weight(32), for_weight(16'384)}), [this, threads, part](Range chunk, SinkOf<Item> sink) {
+        std::vector<uint64_t> narrow_factors;
+        emit_factors(chunk, part, sink, [&](uint64_t index, std::vector<Number>& items) {
           if (index % 64 == 0) sink.check_stop();
-          append_factors(numbers_[index], items);
+          const Number n = numbers_[index];
+          if constexpr (kWordsIn<Number> == 1) {
+            append_factors(n, items);
+          } else if (n.high != 0) {
+            append_wide_factors(from_public(n), items, sink.check_stop, threads);
+          } else {
+            narrow_factors.clear();
+            append_factors(n.low, narrow_factors);
+            for (const uint64_t factor : narrow_factors) push_factor(items, factor);
+          }
         });
       });
 }
 
-std::unique_ptr<Worker> FactorTask::device_worker(opencl::Device& device,
-                                                  const WorkerSettings& settings) const {
-  device.program(kernels::start_factoring::kFile, [&](const opencl::Program& /*program*/) {
-    const std::vector<uint64_t> sample = odd_numbers_of_every_length(64);
-    require_agreement(FactorTask(sample), device, sample_settings(settings, Algorithm::test));
-    return true;
-  });
-  constexpr opencl::ByKind<Range> kChunks{.cpu = {4096, 4096}, .gpu = {65'536, kLargestPiece}};
+template <typename Number>
+std::unique_ptr<Worker> FactorTaskOf<Number>::device_worker(opencl::Device& device,
+                                                            const WorkerSettings& settings) const {
+  FactorPrograms programs;
+  if (has_narrow_)
+    programs.narrow =
+        checked_program<uint64_t>(device, settings, "", [] { return odd_numbers_of_every_length(64); });
+  if (largest_ > kMax64) {
+    const uint64_t limbs = opencl::limbs_for(largest_);
+    programs.wide = checked_program<Uint128>(device, settings, opencl::limbs_define(limbs), [limbs] {
+      return wide_numbers_to_factor(opencl::largest_with_limbs(limbs));
+    });
+  }
+  // A chunk's last rounds leave the device nearly idle, so harder numbers get chunks that take longer.
+  const opencl::ByKind<Range> kChunks{.cpu = {4096, 4096}, .gpu = {65'536, kLargestPiece}};
   const Range allowed = kChunks.on(device.traits());
-  const uint64_t chunk = std::clamp(divide_up(numbers_.size(), settings.lanes), allowed.first, allowed.last);
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({chunk, chunk}),
-                                        set_up<DeviceFactorer>(numbers_, settings.verified));
+  const auto for_weight = [&](uint64_t narrow_numbers) {
+    return saturating_cast(static_cast<double>(narrow_numbers) / std::pow(weight_, 50 / 100.0));
+  };
+  const uint64_t chunk = std::clamp(divide_up(numbers_.size(), settings.lanes), for_weight(allowed.first),
+                                    for_weight(allowed.last));
+  return std::make_unique<DeviceWorker>(
+      device, settings.memory_budget, always({chunk, chunk}),
+      set_up<DeviceFactorer<Number>>(programs, numbers_, settings.verified));
 }
 
-void FactorTask::append(const PartOf<Item>& part, Factorizations& result) {
-  const std::span<const uint64_t> factors = part.payload.items.subspan(part.found);
-  for (const uint64_t end : part.payload.items.first(part.found))
-    result.starts.push_back(result.factors.size() + end);
+template <typename Number>
+void FactorTaskOf<Number>::append(const PartOf<Item>& part, Result& result) {
+  const std::span<const Number> factors = part.payload.items.subspan(part.found);
+  for (const Number end : part.payload.items.first(part.found))
+    result.starts.push_back(result.factors.size() + low_half(value_of(end)));
   result.factors.insert(result.factors.end(), factors.begin(), factors.end());
 }
+
+template class FactorTaskOf<uint64_t>;
+template class FactorTaskOf<Uint128>;
 
 }  // namespace gpuprimes

@@ -1,18 +1,18 @@
+// Numbers for holding a device against the host. They are the same in every run.
 #pragma once
 
-#include <random>
 #include <vector>
 
 #include "core/integers.hpp"
 
 namespace gpuprimes {
 
-/// For holding a device against the host. They are the same in every run.
-inline std::vector<uint64_t> odd_numbers_of_every_length(size_t count) {
-  std::mt19937_64 random(1);
-  std::vector<uint64_t> numbers(count);
-  for (size_t i = 0; i < count; ++i) numbers[i] = (random() >> (i % 64)) | 1U;
-  return numbers;
-}
+std::vector<uint64_t> odd_numbers_of_every_length(size_t count);
+
+/// A few that take each branch of the wide primality test.
+std::vector<Uint128> wide_numbers_to_test();
+
+/// A few between 2^64 and `largest` that need curves, but only the first ones.
+std::vector<Uint128> wide_numbers_to_factor(u128 largest);
 
 }  // namespace gpuprimes

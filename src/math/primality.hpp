@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "core/integers.hpp"
 
 namespace gpuprimes {
@@ -9,7 +7,7 @@ namespace gpuprimes {
 /// Exact for every 64-bit number.
 bool is_prime(uint64_t n);
 
-/// Appends the prime factors of n in ascending order, with repeats.
-void append_factors(uint64_t n, std::vector<uint64_t>& factors);
+/// The same without trying small divisors first, for an odd n above 1.
+bool passes_all_bases(uint64_t n);
 
 }  // namespace gpuprimes

@@ -1,0 +1,130 @@
+#include "math/factoring.hpp"
+
+#include "math/gcd.hpp"
+#include "math/montgomery.hpp"
+#include "math/primality.hpp"
+#include "math/roots.hpp"
+#include "math/small_divisors.hpp"
+#include "math/trial_primes.hpp"
+#include "math/wide_primality.hpp"
+
+namespace gpuprimes {
+namespace {
+
+// Below this a whole walk is shorter than the first curves.
+constexpr auto kRhoBound = (uint64_t{1} << 36);
+
+// Pollard's rho with Brent's cycle search on v -> v^2 + 1. Returns n if the walk fails.
+uint64_t rho_divisor(uint64_t n) {
+  constexpr uint64_t kStepsPerGcd = 128;
+  const Montgomery ring(n);
+  const auto advance = [&](uint64_t value) { return ring.multiply_add(value, value, 1); };
+  uint64_t walker = 2;
+  for (uint64_t length = 16;; length *= 2) {
+    const uint64_t anchor = walker;
+    for (uint64_t taken = 0; taken < length; taken += kStepsPerGcd) {
+      uint64_t replay = walker;
+      uint64_t product = 1;
+      for (uint64_t step = 0; step < std::min(length, kStepsPerGcd); ++step) {
+        walker = advance(walker);
+        product = ring.multiply(product, ring.subtract(walker, anchor));
+      }
+      if (gcd_with_odd(product, n) == 1) continue;
+      // The batch may have met several factors at once, so find the step that met the first.
+      uint64_t divisor = 1;
+      while (divisor == 1) {
+        replay = advance(replay);
+        divisor = gcd_with_odd(ring.subtract(replay, anchor), n);
+      }
+      return divisor;
+    }
+  }
+}
+
+uint64_t proper_divisor(uint64_t composite, CurveHistory& history) {
+  // Curves seldom tell a prime from its square.
+  const uint64_t root = square_root(composite);
+  if (root * root == composite) return root;
+  uint64_t divisor = composite < kRhoBound ? rho_divisor(composite) : 1;
+  while (divisor == 1 || divisor == composite) divisor = try_curves(composite, history);
+  return divisor;
+}
+
+// For a number that no trial prime divides. They come in any order.
+void append_large_factors(uint64_t n, CurveHistory history, std::vector<uint64_t>& factors) {
+  while (n >= kTrialPrimesBound * kTrialPrimesBound && !passes_all_bases(n)) {
+    const uint64_t divisor = proper_divisor(n, history);
+    append_large_factors(divisor, {}, factors);
+    n /= divisor;
+  }
+  factors.push_back(n);
+}
+
+}  // namespace
+
+void append_factors(uint64_t n, std::vector<uint64_t>& factors) {
+  if (n == 0) return;
+  for (; n % 2 == 0; n /= 2) factors.push_back(2);
+  for (const Divisor& divisor : kTrialPrimes) {
+    if (n <= kMax32) break;
+    for (; divides(divisor, n); n *= divisor.inverse) factors.push_back(divisor.prime);
+  }
+  if (n <= kMax32) {
+    n = take_small_factors(static_cast<uint32_t>(n), factors);
+    if (n == 1) return;
+  }
+  const std::ptrdiff_t small_factors = std::ssize(factors);
+  append_large_factors(n, {}, factors);
+  std::sort(factors.begin() + small_factors, factors.end());
+}
+
+PartialFactorization::PartialFactorization(u128 n) : rest_(n) {
+  ASSERT(n != 0);
+  primes_.reserve(16);
+  for (; rest_ % 2 == 0; rest_ /= 2) primes_.push_back(2);
+  for (const Divisor& divisor : kTrialPrimes) {
+    for (; divides_wide(divisor, rest_); rest_ /= divisor.prime) primes_.push_back(divisor.prime);
+  }
+  finish_if_narrow();
+}
+
+void PartialFactorization::finish_if_narrow() {
+  if (rest_ > kMax64 || rest_ == 1) return;
+  append_large_factors(low_half(rest_), history_, primes_);
+  rest_ = 1;
+}
+
+bool PartialFactorization::try_to_split(uint64_t threads) {
+  ASSERT(rest_ > kMax64);
+  const uint64_t root = wide_square_root(rest_);
+  const u128 divisor = u128{root} * root == rest_ ? root : try_curves(rest_, history_, threads);
+  if (divisor == 1) return false;
+  const size_t earlier = primes_.size();
+  const u128 smaller = std::min(divisor, rest_ / divisor);
+  append_large_factors(low_half(smaller), {}, primes_);
+  rest_ /= smaller;
+  for (size_t i = earlier; i < primes_.size(); ++i) {
+    if (rest_ % primes_[i] != 0) continue;
+    rest_ /= primes_[i];
+    primes_.push_back(primes_[i]);
+  }
+  finish_if_narrow();
+  return true;
+}
+
+void append_wide_factors(u128 n, std::vector<Uint128>& factors, const StopCheck& check_stop,
+                         uint64_t threads) {
+  PartialFactorization found(n);
+  for (uint64_t failures = 0; found.rest() != 1 && !is_wide_prime(found.rest());) {
+    while (!found.try_to_split(threads)) {
+      // The first curves take hardly longer than a check.
+      if (++failures > 8) check_stop();
+    }
+  }
+  const std::ptrdiff_t first = std::ssize(factors);
+  for (const uint64_t prime : found.primes()) factors.push_back({prime, 0});
+  std::ranges::sort(factors.begin() + first, factors.end(), {}, &Uint128::low);
+  if (found.rest() != 1) factors.push_back(to_public(found.rest()));
+}
+
+}  // namespace gpuprimes

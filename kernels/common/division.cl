@@ -12,13 +12,15 @@ typedef struct {
 } Division;
 
 // Within a few units of the last place.
-static inline float reciprocal_of(uint n) {
+static inline float reciprocal_of_real(float x) {
 #if PRECISE_NATIVE_RECIP
-  return native_recip((float)n);
+  return native_recip(x);
 #else
-  return 1.0f / (float)n;
+  return 1.0f / x;
 #endif
 }
+
+static inline float reciprocal_of(uint n) { return reciprocal_of_real((float)n); }
 
 // Two single-precision guesses come within a step or so; the loop makes the result exact whatever their
 // precision. Doubles would take one guess, but most GPUs run them slowly or lack them.
@@ -35,4 +37,16 @@ static inline Division divide(ulong dividend, uint divisor) {
   }
   const Division division = {quotient, (uint)rest};
   return division;
+}
+
+// The same for a dividend of up to 78 bits, which is about `real`, and a divisor from 2^16 on. The first
+// guess leaves a rest that the dividend's low word alone decides.
+static inline ulong remainder_of_wide(ulong low, float real, ulong divisor) {
+  const float reciprocal = reciprocal_of_real((float)divisor);
+  long rest = (long)(low - (ulong)(real * reciprocal) * divisor);
+  do {
+    const int correction = convert_int_sat_rtn((float)rest * reciprocal);
+    rest -= (long)divisor * (correction == 0 && rest >= (long)divisor ? 1 : correction);
+  } while ((ulong)rest >= divisor);
+  return (ulong)rest;
 }

@@ -1,9 +1,11 @@
 #pragma once
 #include "sieve/planes.h"
 
-// The largest gap below 2^64 is 1550. One of this size is treated as a fault.
-#define GAP_LIMIT CONSTANT(2048)
-#define GAP_BINS (GAP_LIMIT / 2)
+// Of a gap this long a sieve names only the lower prime, and the host finds the upper one by testing.
+#define LONG_GAP CONSTANT(2048)
+#define GAP_BINS (LONG_GAP / 2)
+// In one window. Even near 2^128 only one window in hundreds has any, so more are a fault.
+#define MOST_LONG_GAPS CONSTANT(64)
 // Tiles overlap by a row, in which the upper primes lie.
 #define OWNED_ROWS (TILE_ROWS - 1)
 
@@ -11,10 +13,12 @@
 typedef struct {
   U32 counts[GAP_BINS];
   U32 complemented_firsts[GAP_BINS];  // the first lower prime's offset, so that 0 means none
-  U32 sum_of_offsets;                 // of all lower primes, modulo 2^32
+  U32 sum_of_offsets;                 // of the counted lower primes, modulo 2^32
+  U32 long_count;
+  U32 long_lowers[MOST_LONG_GAPS];
 } GapSummary;
 
 typedef struct ALIGNED(8) {
   U32 lower;
-  U32 upper;
+  U32 upper;  // 0 if none was seen
 } GapOffsets;

@@ -4,13 +4,11 @@
 #include "sieve/segment.cl"
 #include "sieve/sieving_primes.cl"
 
-LOCAL_HELPER void mark_by_item(Segment segment, __global const SievingPrime* primes, uint first, uint end,
-                               ulong low) {
+LOCAL_HELPER void mark_by_item(Segment segment, PrimeTable primes, uint first, uint end, ulong low) {
 #pragma unroll 1
   for (uint i = first + (uint)get_local_id(0); i < end; i += GROUP_SIZE) {
-    const SievingPrime entry = primes[i];
-    const uint p = entry.prime;
-    uint position = position_of(segment, first_hit(low, entry));
+    const uint p = primes.entries[i].prime;
+    uint position = position_of(segment, first_hit(low, primes, i));
 #pragma unroll 1
     for (; position + p < end_position(segment); position += 2 * p) {
       mark(segment, position);
@@ -21,14 +19,13 @@ LOCAL_HELPER void mark_by_item(Segment segment, __global const SievingPrime* pri
 }
 
 // For primes above the segment's length, which hit once at most. Four at a time hide the table's latency.
-LOCAL_HELPER void mark_once(Segment segment, __global const SievingPrime* primes, uint first, uint end,
-                            ulong low) {
+LOCAL_HELPER void mark_once(Segment segment, PrimeTable primes, uint first, uint end, ulong low) {
   for (uint i = first + (uint)get_local_id(0); i < end; i += 4 * GROUP_SIZE) {
     uint positions[4];
 #pragma unroll
     for (uint j = 0; j < 4; ++j) {
       // Past the end, the last prime is marked again, which does no harm.
-      positions[j] = position_of(segment, first_hit(low, primes[min(i + j * GROUP_SIZE, end - 1)]));
+      positions[j] = position_of(segment, first_hit(low, primes, min(i + j * GROUP_SIZE, end - 1)));
     }
 #pragma unroll
     for (uint j = 0; j < 4; ++j) {

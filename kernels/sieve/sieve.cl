@@ -31,15 +31,17 @@ static inline uint4 masks_below(uint quartet, uint k) {
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_segments(
     ulong base, ulong first_offset, ulong end_offset, __global const uint* restrict plane_table,
     uint first_plane, uint plane_count, __global const uint* restrict member_offsets, uint members, uint rows,
-    uint first_segment, __global const SievingPrime* restrict primes,
-    __global const uint4* restrict plain_primes, __global const ushort4* restrict wheel_inverses,
-    uint group_end, uint team_end, uint item_end, uint once_end, __global uint4* restrict planes,
-    uint plane_rows, __global ulong* totals, uint totals_wanted, Slice slice, __global uint* stamp) {
+    uint first_segment, __global const SievingPrime* restrict entries,
+    __global const uint* restrict origin_hits, __global const uint4* restrict plain_primes,
+    __global const ushort4* restrict wheel_inverses, uint group_end, uint team_end, uint item_end,
+    uint once_end, __global uint4* restrict planes, uint plane_rows, __global ulong* totals,
+    uint totals_wanted, Slice slice, __global uint* stamp) {
   __local uint words[SEGMENT_ROWS * ROW_WORDS] __attribute__((aligned(ROW_BYTES)));
   __local uint staged[STAGED_PRIMES];
   __local uint group_count;
   __local uint group_sum[4];
   const uint item = (uint)get_local_id(0);
+  const PrimeTable primes = {entries, origin_hits};
   const uint bits = rows * ROW_BITS;
   const uint s = first_segment + group_unit(slice);
   const uint plane = s % plane_count;

@@ -6,18 +6,29 @@
 #include "common/modular.cl"
 #include "sieve/sieve.h"
 
-#if WHEEL != 30 && WHEEL != 2310 && WHEEL != 30030
-#error "the host defines WHEEL as 30, 2310 or 30030"
+#if (WHEEL != 30 && WHEEL != 2310 && WHEEL != 30030) || !defined(WIDE_FRAME) || (WIDE_FRAME && WHEEL != 30)
+#error "the host defines WHEEL as 30, 2310 or 30030, and WIDE_FRAME as 0, or with wheel 30 as 1"
 #endif
 
-// The first k for which low + k * WHEEL is a multiple of p other than p itself. That is low * c mod p,
+// In a wide frame numbers count from an origin, and `origin_hits` has each prime's first k from there.
+typedef struct {
+  __global const SievingPrime* entries;
+  __global const uint* origin_hits;
+} PrimeTable;
+
+// The first k for which low + k * WHEEL is a multiple of prime i other than itself. That is low * c mod p,
 // found by one Montgomery reduction, so a segment needs no division and nothing from its neighbours.
-static inline uint first_hit(ulong low, SievingPrime entry) {
+static inline uint first_hit(ulong low, PrimeTable table, uint i) {
+  const SievingPrime entry = table.entries[i];
   const uint p = entry.prime;
   const ulong product = (ulong)(uint)low * entry.c_32 + (ulong)(uint)(low >> 32) * entry.c_64;
   uint k = (uint)(product >> 32) - mul_hi((uint)product * entry.inverse, p);  // in (-p, 2p)
   k = min(k, k + p);
   k = min(k, k - p);
+#if WIDE_FRAME
+  k += table.origin_hits[i];
+  k = min(k, k - p);
+#endif
   if (low <= p && low + (ulong)k * WHEEL == p) k += p;
   return k;
 }
@@ -52,7 +63,8 @@ static inline uint inverse_mod_wheel(uint value) {
 
 // A unit is a prime.
 __kernel void make_sieving_primes(__global const uint* restrict primes, __global SievingPrime* restrict table,
-                                  __global ushort* restrict wheel_inverses, Slice slice,
+                                  __global ushort* restrict wheel_inverses, ulong origin_low,
+                                  ulong origin_high, __global uint* restrict origin_hits, Slice slice,
                                   __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     const uint p = primes[i];
@@ -62,6 +74,9 @@ __kernel void make_sieving_primes(__global const uint* restrict primes, __global
     const SievingPrime entry = {p, (uint)inverse_mod_word(p), (uint)once, (uint)((once << 32) % p)};
     table[i] = entry;
     wheel_inverses[i] = (ushort)wheel_inverse;
+#if WIDE_FRAME
+    origin_hits[i] = (uint)((origin_high % p * entry.c_64 + origin_low % p * c) % p);
+#endif
   }
   sign_stamp(stamp);
 }

@@ -10,10 +10,9 @@
 static inline uint staged_prime(uint staged) { return staged >> 16; }
 static inline uint staged_hit(uint staged) { return staged & 0xffffu; }
 
-LOCAL_HELPER void stage_primes(__local uint* staged, __global const SievingPrime* primes, uint end,
-                               ulong low) {
+LOCAL_HELPER void stage_primes(__local uint* staged, PrimeTable primes, uint end, ulong low) {
   for (uint i = (uint)get_local_id(0); i < end; i += GROUP_SIZE) {
-    staged[i] = primes[i].prime << 16 | first_hit(low, primes[i]);
+    staged[i] = primes.entries[i].prime << 16 | first_hit(low, primes, i);
   }
 }
 

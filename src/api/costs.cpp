@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "math/estimates.hpp"
+#include "math/wide_primality.hpp"
+#include "opencl/limbs.hpp"
 #include "scan/host_scan.hpp"
 #include "sieve/host/host_sources.hpp"
 
@@ -15,8 +16,8 @@ constexpr double kPico = 1e-12;
 struct ScanSize {
   ScanSize(const Selection& selection, const Demands& demands, Range starts)
       : numbers(static_cast<double>(width(starts))),
-        root(std::sqrt(static_cast<double>(starts.last))),
-        primes(numbers / prime_spacing(starts.last)),
+        root(std::sqrt(selection.frame.real(starts.last))),
+        primes(numbers / selection.frame.spacing(starts.last)),
         matches(numbers / selection.spacing(starts.last)),
         members(static_cast<double>(selection.members())),
         visited(demands.only_counts        ? 0
@@ -40,6 +41,34 @@ struct ScanSize {
   double written;  ///< Numbers in the output.
 };
 
+/// The nanoseconds that a wide number's tests take one core, or a whole GPU.
+struct TestCosts {
+  TestCosts(Machine machine, u128 n) {
+    const double bits = bit_length(n);
+    const double limbs = static_cast<double>(opencl::limbs_for(n));
+    const double step = machine == Machine::gpu          ? 2.7e-4 * limbs * limbs
+                        : machine == Machine::cpu_device ? 1.3 * limbs * limbs
+                        : n <= kMax64                    ? 4.5
+                                                         : 10;
+    base_two = step * bits;
+    further = base_two * (n <= kMax64 ? 4 : n < kFirstUnproven ? 16 : 2.5);
+  }
+
+  double base_two;
+  double further;  ///< For a prime.
+};
+
+constexpr double kProofNanoseconds = 1e6;
+
+// A device sieves every class, and by its small primes leaves about so many of the numbers.
+double wide_tests_nanoseconds(Machine machine, const ScanSize& size, const Selection& selection,
+                              Range starts) {
+  const TestCosts costs(machine, selection.frame.number(starts.last));
+  const double survivors = size.numbers * 0.045 * std::pow(0.1, std::min(size.members, 8.0) - 1) /
+                           std::max(static_cast<double>(selection.modulus) / 2, 1.0);
+  return survivors * costs.base_two + size.matches * size.members * costs.further;
+}
+
 /// Work that comes in windows, of which each takes `helpers` threads. Seconds are those of one thread alone.
 Seconds in_windows(double numbers, double window, double seconds_each, double set_up_seconds, double threads,
                    double helpers = 1, double scaling = kComputing) {
@@ -58,7 +87,7 @@ double untuned_nanoseconds(double root) {
 Seconds sieving_on_host(const ScanSize& size, const Selection& selection, const Demands& demands,
                         Range starts, uint64_t thread_count, double results_each) {
   const double threads = static_cast<double>(thread_count);
-  const HostWindows windows(starts, thread_count, thread_count);
+  const HostWindows windows(starts, thread_count, thread_count, selection.frame);
   const double window = static_cast<double>(windows.at(starts.last));
   const double helpers = static_cast<double>(windows.threads_each);
   if (demands.wants_one_count && helpers == 1) {
@@ -85,9 +114,12 @@ Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& sele
   if (algorithm == Algorithm::sieve)
     return sieving_on_host(size, selection, demands, starts, thread_count, results_each);
   const double modulus = static_cast<double>(selection.modulus);
+  const bool wide = selection.frame.is_wide();
   if (selection.modulus >= kSparseModulus)
-    return in_windows(size.numbers, 4096 * modulus, kNano * 130 / modulus, 0, threads);
-  const double testing = 45 / std::pow(size.members, 3) / std::max(modulus / 2, 1.0);
+    return in_windows(size.numbers, 4096 * modulus, kNano * (wide ? 500 : 130) / modulus, 0, threads);
+  const double testing =
+      wide ? 3 + wide_tests_nanoseconds(Machine::host, size, selection, starts) / size.numbers
+           : 45 / std::pow(size.members, 3) / std::max(modulus / 2, 1.0);
   return in_windows(size.numbers, kNarrowWindow, kNano * (3 + testing), 0, threads);
 }
 
@@ -124,25 +156,86 @@ Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Demands& demands
   return {first + kPico * (each * members + (in_order ? 0.15 : 0)) * size.numbers + output, first};
 }
 
+Seconds wide_on_device(Algorithm algorithm, Machine machine, const ScanSize& size, const Selection& selection,
+                       Range starts, uint64_t threads) {
+  const double members = std::min(size.members, 8.0);
+  const double cores = speed_of(static_cast<double>(threads));
+  const double output = kNano * 4 * size.written / cores;
+  if (algorithm == Algorithm::test) {
+    const double tests = wide_tests_nanoseconds(machine, size, selection, starts);
+    const double each = machine == Machine::gpu ? 1 : 1 / cores;
+    return {0.005 + kNano * each * (tests + (machine == Machine::gpu ? 4e-4 : 0.5) * members * size.numbers) +
+                output,
+            0.005};
+  }
+  // Each window divides by every prime, and from about 1e10 on makes them anew.
+  const bool gpu = machine == Machine::gpu;
+  const double windows = std::ceil(size.numbers / (gpu ? 1.5e9 : 2e8));
+  const double making = size.root * (gpu ? 3e-4 : 0.25 / cores);
+  const double visiting = size.root * members * (gpu ? 5e-4 : 0.8 / cores);
+  const double marking = size.numbers * members * (gpu ? 8e-4 : 2 / cores);
+  return {0.01 + kNano * (making * (size.root > 1e10 ? windows : 1) + visiting * windows + marking) + output,
+          0.01 + kNano * (making + visiting)};
+}
+
 }  // namespace
 
 Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& selection, const Demands& demands,
                      Range starts, uint64_t threads) {
   ASSERT(algorithm != Algorithm::automatic && algorithm != Algorithm::gourdon);
   const ScanSize size(selection, demands, starts);
+  if (selection.frame.is_wide()) {
+    Seconds seconds = machine == Machine::host
+                          ? on_host(algorithm, size, selection, demands, starts, threads)
+                          : wide_on_device(algorithm, machine, size, selection, starts, threads);
+    // The host's threads prove, wherever the matches were found.
+    if (selection.frame.proves)
+      seconds.total +=
+          kNano * kProofNanoseconds * size.matches * size.members / speed_of(static_cast<double>(threads));
+    return seconds;
+  }
   if (machine == Machine::host) return on_host(algorithm, size, selection, demands, starts, threads);
   return machine == Machine::gpu ? on_gpu(algorithm, size, demands) : on_cpu_device(algorithm, size, threads);
 }
 
-double plain_sieve_seconds(Range starts, uint64_t threads) {
+double plain_sieve_seconds(const Frame& frame, Range starts, uint64_t threads) {
   const double numbers = static_cast<double>(width(starts));
-  const double root = std::sqrt(static_cast<double>(starts.last));
+  const double root = std::sqrt(frame.real(starts.last));
   const double window = static_cast<double>(make_plain_source()->window(starts.last));
   const double cache_misses = 1 + std::min(window, numbers) / 5e8;
   const double large_marks = (untuned_nanoseconds(root) - kSmallPrimesNanoseconds) * cache_misses;
-  return in_windows(numbers, window, kNano * (kSmallPrimesNanoseconds + large_marks), kNano * 0.9 * root,
-                    static_cast<double>(threads), 1, kSieving)
+  return in_windows(numbers, window, kNano * (kSmallPrimesNanoseconds + large_marks),
+                    kNano * (frame.is_wide() ? 2.5 : 0.9) * root, static_cast<double>(threads), 1, kSieving)
       .total;
+}
+
+double jumping_seconds(Machine machine, const GapJumps& jumps, uint64_t threads) {
+  const bool gpu = machine == Machine::gpu;
+  const u128 last = jumps.frame.number(jumps.range.last);
+  const double numbers = static_cast<double>(width(jumps.range));
+  const double spacing = jumps.frame.spacing(jumps.range.last);
+  const double planes = static_cast<double>(jumps.planes(gpu));
+  const double jump = static_cast<double>(jumps.jump());
+  const double landings = numbers / std::max(jump - 8 * spacing / planes, jump / 2);
+  const TestCosts costs(machine, last);
+  const double jumping =
+      numbers * planes * (gpu ? 3e-5 : 0.04) +
+      landings * (spacing / 22 * costs.base_two + (jumps.knows_pseudoprimes ? 0 : costs.further));
+  const TestCosts on_host(Machine::host, last);
+  const double looking =
+      landings * jumps.failure_rate(jumps.planes(gpu)) * (20 * on_host.base_two + 3 * on_host.further);
+  const double cores = speed_of(std::clamp(numbers / 8e6, 1.0, static_cast<double>(threads)));
+  if (machine == Machine::host) return 1e-3 + kNano * (jumping + looking) / cores;
+  return 0.01 + kNano * (gpu ? jumping + looking / 2 : jumping / cores + looking);
+}
+
+double pseudoprime_seconds(Machine machine, const PseudoprimeSearch& search, uint64_t threads) {
+  const double root = std::sqrt(search.frame.real(search.range.last));
+  const double primes = root / std::log(root + 2);
+  const double tests = 4e-6 * static_cast<double>(width(search.range));
+  const double testing = tests * TestCosts(machine, search.frame.number(search.range.last)).base_two;
+  if (machine == Machine::gpu) return 0.02 + kNano * (primes * (0.7 + root / 1e11) + testing);
+  return 0.002 + kNano * (2500 * primes + testing) / speed_of(static_cast<double>(threads));
 }
 
 double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads) {

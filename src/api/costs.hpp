@@ -7,6 +7,8 @@
 #include "gpuprimes/options.hpp"
 
 #include "scan/scan.hpp"
+#include "search/gap_jumps.hpp"
+#include "search/pseudoprimes.hpp"
 
 namespace gpuprimes {
 
@@ -30,7 +32,11 @@ Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& sele
                      Range starts, uint64_t threads);
 
 /// What checks the host's sieve in a verified run.
-double plain_sieve_seconds(Range starts, uint64_t threads);
+double plain_sieve_seconds(const Frame& frame, Range starts, uint64_t threads);
+
+/// Without the search for the pseudoprimes, which is the second.
+double jumping_seconds(Machine machine, const GapJumps& jumps, uint64_t threads);
+double pseudoprime_seconds(Machine machine, const PseudoprimeSearch& search, uint64_t threads);
 
 /// For one count of the primes up to x.
 double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads);

@@ -1,50 +1,28 @@
 #include "gpuprimes/engine.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <iterator>
 
-#include "api/planner.hpp"
+#include <fmt/format.h>
+
+#include "api/gaps.hpp"
+#include "api/neighbours.hpp"
 #include "api/prime_counting.hpp"
 #include "api/tables.hpp"
-#include "scan/listing/numbered_lines.hpp"
+#include "scan/listing/line_writer.hpp"
 
 namespace gpuprimes {
 namespace {
 
-void refuse_gourdon(const Session& session) {
-  require_argument(session.options().algorithm != Algorithm::gourdon,
-                   "Gourdon's algorithm only counts primes, so it answers a plain count, its running totals "
-                   "and nth; use another algorithm");
-}
-
-// Checkpoints store this text, so its wording never changes.
 std::string job(std::string_view question, Range range, const Selection& selection = {}) {
-  require_argument(range.first <= range.last,
-                   fmt::format("the range starts at {}, above its end {}; give the smaller number first",
-                               range.first, range.last));
-  std::string text = fmt::format("{} {}..{}", question, range.first, range.last);
-  if (selection.members() > 1) {
-    for (const Pattern& pattern : selection.patterns)
-      text += fmt::format(" pattern {}", fmt::join(pattern, ","));
-  }
-  if (selection.modulus != 1) text += fmt::format(" residue {} mod {}", selection.residue, selection.modulus);
-  return text;
-}
-
-// For a question that needs the matches themselves. `work` returns how many results it found.
-void answer_by_scan(Session& session, const std::string& job_text,
-                    const std::function<uint64_t(Run&)>& work) {
-  refuse_gourdon(session);
-  Run run(session, job_text);
-  run.answer([&] { return work(run); });
+  return job_text(question, {range.first, range.last}, selection.patterns, selection.modulus,
+                  selection.residue);
 }
 
 template <typename Item>
 void run_listing(Session& session, const Listing<Item>& listing, uint64_t limit,
                  const typename ListConsumer<Item>::Receive& receive) {
   const Scan& scan = listing.scan;
-  const std::string text =
-      job("list", scan.range, scan.selection) + (limit == kNoLimit ? "" : fmt::format(" limit {}", limit));
+  const std::string text = job("list", scan.range, scan.selection) + limit_text(limit);
   answer_by_scan(session, text, [&](Run& run) {
     if (limit == 0) run.note(Algorithm::sieve, session.place());
     return limit == 0 ? 0 : ask_list(run, listing, limit, receive).found;
@@ -55,33 +33,28 @@ void run_listing(Session& session, const Listing<Item>& listing, uint64_t limit,
 void answer_table(Session& session, Range range, const Filter& filter, const Table& table,
                   const std::string& points, const std::function<uint64_t(Run&, const Scan&)>& work) {
   const Selection selection = Selection::of(filter);
-  require_argument(!table.sums || selection.members() == 1,
-                   "sums are of single primes, not of tuplets or patterns");
-  require_argument(!table.sums || table.modulus == 0,
-                   "sums are not split by residue class; name one class with a residue");
-  require_argument(table.modulus == 0 || !filter.residue_class,
-                   "ask for one residue class or for a table of all, not both");
-  require_argument(
-      table.modulus <= MOST_CLASSES,
-      fmt::format(
-          "a table of residue classes needs a modulus of at most {}; with a residue any modulus works",
-          MOST_CLASSES));
+  check_table(table, selection.members(), filter.residue_class.has_value());
   if (!is_plain_count(selection, table)) refuse_gourdon(session);
   Run run(session, job(table.sums ? "sum" : "tabulate", range, selection) +
                        fmt::format(" {} classes {}", points, table.modulus));
   run.answer([&] { return work(run, {range, selection}); });
 }
 
-// No gap below 2^64 is as wide as GAP_LIMIT, so one window that wide holds the neighbour if there is one.
-std::vector<uint64_t> primes_beside(Session& session, Range window, uint64_t limit) {
-  std::vector<uint64_t> primes;
-  const auto keep = [&](std::span<const uint64_t> more, uint64_t /*earlier*/) {
-    primes.insert(primes.end(), more.begin(), more.end());
-  };
+std::optional<uint64_t> neighbour(Session& session, uint64_t x, bool above) {
+  std::optional<u128> prime;
   answer_by_scan(session, "", [&](Run& run) {
-    return std::min<uint64_t>(ask_list(run, NumberList{{window}}, limit, keep).found, 1);
+    // 2^64 - 1 is composite and 0 is not prime, so each may stand in for its own neighbour.
+    prime = above ? first_prime_of(run, {saturating_add(x, 1), kMax64}, false)
+                  : last_prime_of(run, {0, std::max<uint64_t>(x, 1) - 1}, false);
+    return prime ? 1U : 0U;
   });
-  return primes;
+  return prime ? std::optional(low_half(*prime)) : std::nullopt;
+}
+
+std::vector<Gap> narrowed(std::span<const WideGap> gaps) {
+  std::vector<Gap> narrow_gaps;
+  for (const WideGap& gap : gaps) narrow_gaps.push_back({gap.lower.low, gap.upper.low});
+  return narrow_gaps;
 }
 
 }  // namespace
@@ -145,7 +118,7 @@ void Engine::list_lines(Range range, const LineLayout& layout,
   const Scan scan{range, Selection::of(filter)};
   const LineTexts line = LineTexts::of(layout, scan.selection.members());
   if (layout.numbered) {
-    NumberedLines lines(line, session_->host_threads(), receive);
+    LineWriter lines(line, true, session_->host_threads(), receive);
     run_listing(*session_, NumberList{scan}, limit,
                 [&](std::span<const uint64_t> members, uint64_t earlier) { lines.write(members, earlier); });
   } else {
@@ -167,17 +140,24 @@ std::vector<uint64_t> Engine::primes(Range range, const Filter& filter, uint64_t
 }
 
 std::vector<Gap> Engine::record_gaps(Range range) {
-  std::vector<Gap> records = records_of(gap_histogram(range));
-  session_->last_run.found = records.size();
+  std::vector<Gap> records;
+  answer_by_scan(*session_, job("gaps", range), [&](Run& run) {
+    if (records_need_stretches(run, range)) {
+      find_record_gaps(run, {range.first, range.last}, false, kNoLimit, [&](std::span<const WideGap> more) {
+        std::ranges::copy(narrowed(more), std::back_inserter(records));
+      });
+    } else {
+      records = records_of(ask_histogram(run, {range}));
+    }
+    return records.size();
+  });
   return records;
 }
 
 std::vector<GapCount> Engine::gap_histogram(Range range) {
-  GapHistogramConsumer consumer;
   std::vector<GapCount> rows;
   answer_by_scan(*session_, job("gaps", range), [&](Run& run) {
-    ask(run, GapHistogram{{range}}, consumer);
-    rows = consumer.finish(range);
+    rows = ask_histogram(run, {range});
     uint64_t gaps = 0;
     for (const GapCount& row : rows) gaps += row.count;
     return gaps;
@@ -186,8 +166,12 @@ std::vector<GapCount> Engine::gap_histogram(Range range) {
 }
 
 void Engine::gaps(Range range, uint64_t at_least, const std::function<void(std::span<const Gap>)>& receive) {
-  GapListConsumer consumer(receive);
   answer_by_scan(*session_, job("gaps", range) + fmt::format(" min {}", at_least), [&](Run& run) {
+    if (gaps_need_stretches(run, range, at_least)) {
+      return find_gaps(run, {range.first, range.last}, false, at_least, kNoLimit,
+                       [&](std::span<const WideGap> gaps) { receive(narrowed(gaps)); });
+    }
+    GapListConsumer consumer(receive);
     ask(run, GapList{{range}, at_least}, consumer);
     return consumer.found();
   });
@@ -204,17 +188,8 @@ std::optional<uint64_t> Engine::nth(uint64_t n, uint64_t after) {
   return prime;
 }
 
-std::optional<uint64_t> Engine::next(uint64_t above) {
-  // 2^64 - 1 is composite and 0 is not prime, so each may stand in for its own neighbour.
-  const std::vector<uint64_t> primes =
-      primes_beside(*session_, prefix({saturating_add(above, 1), kMax64}, GAP_LIMIT), 1);
-  return primes.empty() ? std::nullopt : std::optional(primes.front());
-}
+std::optional<uint64_t> Engine::next(uint64_t above) { return neighbour(*session_, above, true); }
 
-std::optional<uint64_t> Engine::prev(uint64_t below) {
-  const Range window{below - std::min(below, GAP_LIMIT), std::max<uint64_t>(below, 1) - 1};
-  const std::vector<uint64_t> primes = primes_beside(*session_, window, kNoLimit);
-  return primes.empty() ? std::nullopt : std::optional(primes.back());
-}
+std::optional<uint64_t> Engine::prev(uint64_t below) { return neighbour(*session_, below, false); }
 
 }  // namespace gpuprimes

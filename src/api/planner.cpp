@@ -28,7 +28,7 @@ Estimate estimate_of(const Session& session, std::span<const Way> ways, const st
 std::string kind_of_scan(const Selection& selection, const Demands& demands, Range starts) {
   return fmt::format("{} {} members{} below 1e{}", demands.streams ? "listing" : "adding up",
                      selection.members(), selection.modulus != 1 ? " in a class" : "",
-                     divide_up(std::to_string(starts.last).size(), 3) * 3);
+                     divide_up(fmt::to_string(selection.frame.number(starts.last)).size(), 3) * 3);
 }
 
 // A scan that its consumer will end is planned up to where it probably does, and then for ever more.
@@ -91,18 +91,33 @@ Route choose_route(Session& session, std::span<const Way> ways, const std::strin
           cheapest(ways, Machine::host).algorithm};
 }
 
+void require_algorithm_for(const Session& session, u128 last) {
+  const Algorithm asked = session.options().algorithm;
+  require_argument(asked != Algorithm::trial || last <= kMax64,
+                   "trial division ends at 2^64; use another algorithm");
+  require_argument(
+      asked != Algorithm::sieve || last < kFirstUnsieved,
+      "the sieve alone ends at 2^78, where it needs 21 billion primes; use the algorithm test or auto");
+}
+
 std::vector<Way> ways_to_scan(const Session& session, const Selection& selection, const Demands& demands,
                               Range starts) {
   const Algorithm asked = session.options().algorithm;
+  const u128 last = selection.frame.number(starts.last) + selection.reach();
+  require_algorithm_for(session, std::max(last, selection.frame.is_wide() ? kMax64 + u128{1} : 0));
   std::vector<Way> ways;
   for (const Algorithm algorithm : {Algorithm::sieve, Algorithm::test, Algorithm::trial}) {
     if (asked != algorithm && asked != Algorithm::automatic && asked != Algorithm::gourdon) continue;
+    if (algorithm == Algorithm::trial && selection.frame.is_wide()) continue;
+    // A scan looks a little beyond its starts.
+    if (algorithm == Algorithm::sieve && last >= kFirstUnsieved - kMax32 && asked != algorithm) continue;
     const bool sieves_twice = algorithm == Algorithm::sieve && session.options().verify;
     const auto seconds = [=, threads = session.host_threads()](Machine machine) {
       const double first = scan_seconds(algorithm, machine, selection, demands, starts, threads).total;
       // Like every way's, these are the seconds of one pass.
-      return sieves_twice && machine == Machine::host ? (first + plain_sieve_seconds(starts, threads)) / 2
-                                                      : first;
+      return sieves_twice && machine == Machine::host
+                 ? (first + plain_sieve_seconds(selection.frame, starts, threads)) / 2
+                 : first;
     };
     ways.push_back({algorithm, seconds});
   }

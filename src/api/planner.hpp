@@ -17,6 +17,9 @@ Route choose_route(Session& session, std::span<const Way> ways, const std::strin
 
 Machine machine_of(const Placement& placement);
 
+/// Refuses an algorithm that the options name, if it cannot find the primes up to `last`.
+void require_algorithm_for(const Session& session, u128 last);
+
 /// The ways to find the matches that start in `starts`. Options::algorithm leaves just one, except that
 /// Gourdon's, which finds no primes, counts as automatic.
 std::vector<Way> ways_to_scan(const Session& session, const Selection& selection, const Demands& demands,

@@ -10,6 +10,10 @@ struct TaskMaker {
   uint64_t threads;
   std::unique_ptr<Task> operator()(const Question& question) const { return make_scan_task(question); }
   std::unique_ptr<Task> operator()(const gourdon::TermName& name) const { return make_term(name, threads); }
+  std::unique_ptr<Task> operator()(const PseudoprimeSearch& search) const {
+    return make_pseudoprime_task(search);
+  }
+  std::unique_ptr<Task> operator()(const GapJumps& jumps) const { return make_jump_task(jumps); }
 };
 
 }  // namespace

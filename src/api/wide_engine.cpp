@@ -1,8 +1,188 @@
+#include <fmt/format.h>
+
 #include "gpuprimes/wide.hpp"
 
+#include "api/gaps.hpp"
+#include "api/neighbours.hpp"
+#include "api/planner.hpp"
+#include "api/wide_tables.hpp"
+#include "scan/listing/line_writer.hpp"
+
 namespace gpuprimes {
+namespace {
+
+constexpr u128 kTwoTo64 = u128{kMax64} + 1;
+
+// Refuses at once what a scan would refuse only when it got there.
+void check_wide_range(const Session& session, Numbers128 range, uint64_t limit) {
+  if (limit != kNoLimit || range.last < kTwoTo64) return;
+  require_argument(range.last - std::max(range.first, kTwoTo64) <= kTwoTo64,
+                   "above 2^64 a range can be at most 2^64 wide, since each of its primes is found; choose a "
+                   "narrower window");
+  require_algorithm_for(session, range.last);
+}
+
+std::string wide_job(const Session& session, std::string_view question, const WideMatches& matches,
+                     uint64_t limit) {
+  const std::string text =
+      job_text(question, matches.range, matches.patterns, matches.modulus, matches.residue);
+  check_wide_range(session, matches.range, limit);
+  return fmt::format("wide {}{}{}", text, limit_text(limit), matches.proves ? " proven" : "");
+}
+
+// A question that needed no stage still says where it would have run.
+void answer_wide(Session& session, const std::string& job, const std::function<uint64_t(Run&)>& work) {
+  Run run(session, job);
+  run.answer([&] {
+    const uint64_t found = work(run);
+    if (!run.has_noted()) run.note(Algorithm::test, session.place());
+    return found;
+  });
+}
+
+void answer_wide_scan(Session& session, const std::string& job, const std::function<uint64_t(Run&)>& work) {
+  refuse_gourdon(session);
+  answer_wide(session, job, work);
+}
+
+std::optional<Uint128> wide_neighbour(Session& session, u128 x, bool above, bool proves) {
+  std::optional<u128> prime;
+  answer_wide_scan(session, "", [&](Run& run) {
+    // 2^128 - 1 is composite and 0 is not prime, so each may stand in for its own neighbour.
+    prime = above ? first_prime_of(run, {std::max(x, x + 1), kMax128}, proves)
+                  : last_prime_of(run, {0, std::min(x, x - 1)}, proves);
+    return prime ? 1U : 0U;
+  });
+  return prime ? std::optional(to_public(*prime)) : std::nullopt;
+}
+
+}  // namespace
 
 WideEngine::WideEngine(Engine& engine, Certainty certainty)
     : session_(engine.session_.get()), certainty_(certainty) {}
+
+Uint128 WideEngine::count(WideRange range, const WideFilter& filter) {
+  Uint128 total;
+  tabulate(range, filter, {}, [&](std::span<const WideTableRow> rows) {
+    total = {rows.back().value.low, rows.back().value.middle};
+  });
+  return total;
+}
+
+Uint192 WideEngine::sum(WideRange range, const WideFilter& filter) {
+  Uint192 total;
+  tabulate(range, filter, {.sums = true},
+           [&](std::span<const WideTableRow> rows) { total = rows.back().value; });
+  return total;
+}
+
+void WideEngine::tabulate(WideRange range, const WideFilter& filter, const WideTable& table,
+                          const std::function<void(std::span<const WideTableRow>)>& receive) {
+  const WideMatches matches = WideMatches::of(range, filter, certainty_ == Certainty::proven);
+  const u128 every = from_public(table.every);
+  const u128 base = from_public(table.powers);
+  check_table({table.sums, 0, table.modulus}, matches.patterns.front().size(), matches.modulus != 1);
+  require_argument(base != 1, "the base of the powers must be at least 2");
+  require_argument(every == 0 || base == 0, "ask for rows at multiples or at powers, not both");
+  if (!matches.is_every_prime() || table.sums || table.modulus != 0) refuse_gourdon(*session_);
+  const std::string job = wide_job(*session_, table.sums ? "sum" : "count", matches, kNoLimit) +
+                          fmt::format(" every {} powers {} classes {}", every, base, table.modulus);
+  answer_wide(*session_, job,
+              [&](Run& run) { return saturating_narrow(tabulate_wide(run, matches, table, receive)); });
+}
+
+void WideEngine::list(WideRange range, const std::function<void(std::span<const Uint128>)>& receive,
+                      const WideFilter& filter, uint64_t limit) {
+  const WideMatches matches = WideMatches::of(range, filter, certainty_ == Certainty::proven);
+  std::vector<Uint128> numbers;
+  answer_wide_scan(*session_, wide_job(*session_, "list", matches, limit), [&](Run& run) {
+    return for_each_scan(run, matches, limit, [&](const Scan& scan, uint64_t /*earlier*/, uint64_t wanted) {
+      const auto widen = [&](std::span<const uint64_t> members, uint64_t /*earlier*/) {
+        numbers.resize(members.size());
+        std::ranges::transform(members, numbers.begin(), [&](uint64_t member) {
+          return to_public(scan.selection.frame.number(member));
+        });
+        receive(numbers);
+      };
+      return ask_list(run, NumberList{scan}, wanted, widen).found;
+    });
+  });
+}
+
+void WideEngine::list_lines(WideRange range, const LineLayout& layout,
+                            const std::function<void(std::string_view)>& receive, const WideFilter& filter,
+                            uint64_t limit) {
+  const WideMatches matches = WideMatches::of(range, filter, certainty_ == Certainty::proven);
+  const LineTexts line = LineTexts::of(layout, matches.patterns.front().size());
+  LineWriter writer(line, layout.numbered, session_->host_threads(), receive);
+  const auto pass_on = [&](std::span<const char> lines, uint64_t /*earlier*/) {
+    receive({lines.data(), lines.size()});
+  };
+  answer_wide_scan(*session_, wide_job(*session_, "list", matches, limit), [&](Run& run) {
+    return for_each_scan(run, matches, limit, [&](const Scan& scan, uint64_t before_scan, uint64_t wanted) {
+      const Frame& frame = scan.selection.frame;
+      if (!frame.is_wide() && !layout.numbered)
+        return ask_list(run, TextList{scan, line}, wanted, pass_on).found;
+      const auto write = [&](std::span<const uint64_t> members, uint64_t earlier) {
+        writer.write(members, before_scan + earlier, frame.origin);
+      };
+      return ask_list(run, NumberList{scan}, wanted, write).found;
+    });
+  });
+}
+
+void WideEngine::record_gaps(WideRange range, const std::function<void(std::span<const WideGap>)>& receive,
+                             uint64_t limit) {
+  const WideMatches primes = WideMatches::of(range, {}, certainty_ == Certainty::proven);
+  answer_wide_scan(*session_, wide_job(*session_, "record gaps", primes, limit), [&](Run& run) {
+    return find_record_gaps(run, primes.range, primes.proves, limit, receive);
+  });
+}
+
+std::vector<WideGapCount> WideEngine::gap_histogram(WideRange range) {
+  const WideMatches primes = WideMatches::of(range, {}, certainty_ == Certainty::proven);
+  std::vector<WideGapCount> rows;
+  answer_wide_scan(*session_, wide_job(*session_, "gap histogram", primes, kNoLimit), [&](Run& run) {
+    rows = find_gap_histogram(run, primes.range, primes.proves);
+    uint64_t gaps = 0;
+    for (const WideGapCount& row : rows) gaps += row.count;
+    return gaps;
+  });
+  return rows;
+}
+
+void WideEngine::gaps(WideRange range, uint64_t at_least,
+                      const std::function<void(std::span<const WideGap>)>& receive, uint64_t limit) {
+  const WideMatches primes = WideMatches::of(range, {}, certainty_ == Certainty::proven);
+  answer_wide_scan(
+      *session_, wide_job(*session_, "gaps", primes, limit) + fmt::format(" min {}", at_least),
+      [&](Run& run) { return find_gaps(run, primes.range, primes.proves, at_least, limit, receive); });
+}
+
+std::optional<Uint128> WideEngine::nth(Uint128 n, Uint128 after) {
+  const bool proves = certainty_ == Certainty::proven;
+  const u128 start = from_public(after);
+  require_argument(from_public(n) != 0, "primes are numbered from 1, which gives the first");
+  const double below_2_64 = static_cast<double>(kTwoTo64 - std::min(start, kTwoTo64));
+  require_argument(
+      distance_to_nth_prime(from_public(n), start) - below_2_64 <= 0x1p64,
+      "that prime lies more than 2^64 into the numbers above 2^64, where each prime before it must "
+      "be found; start from a later number");
+  std::optional<u128> prime;
+  answer_wide(*session_, fmt::format("wide nth {} after {}{}", n.low, start, proves ? " proven" : ""),
+              [&](Run& run) {
+                prime = find_wide_nth_prime(run, n.low, start, proves);
+                return prime ? 1U : 0U;
+              });
+  return prime ? std::optional(to_public(*prime)) : std::nullopt;
+}
+
+std::optional<Uint128> WideEngine::next(Uint128 above) {
+  return wide_neighbour(*session_, from_public(above), true, certainty_ == Certainty::proven);
+}
+
+std::optional<Uint128> WideEngine::prev(Uint128 below) {
+  return wide_neighbour(*session_, from_public(below), false, certainty_ == Certainty::proven);
+}
 
 }  // namespace gpuprimes

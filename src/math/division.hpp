@@ -29,6 +29,33 @@ class Dividend {
   double real_;
 };
 
+/// The same for a number of up to 78 bits, and divisors from 2^16 to 2^50.
+class WideDividend {
+ public:
+  explicit WideDividend(u128 value) : low_(low_half(value)), real_(static_cast<double>(value)) {
+    ASSERT(bit_length(value) <= 78);
+  }
+
+  /// The first guess leaves a rest that a double holds exactly.
+  [[nodiscard]] uint64_t over(uint64_t divisor) const {
+    const std::int64_t signed_divisor = static_cast<std::int64_t>(divisor);
+    const double reciprocal = 1 / static_cast<double>(signed_divisor);
+    const auto rest_of = [&](std::int64_t quotient) {
+      return static_cast<std::int64_t>(low_ - static_cast<uint64_t>(quotient) * divisor);
+    };
+    std::int64_t guess = static_cast<std::int64_t>(real_ * reciprocal);
+    // Kept positive, so that the conversion rounds down.
+    constexpr std::int64_t kLift = 1 << 16;
+    guess += static_cast<std::int64_t>(static_cast<double>(rest_of(guess)) * reciprocal + kLift) - kLift;
+    const std::int64_t rest = rest_of(guess);
+    return static_cast<uint64_t>(guess - (rest < 0 ? 1 : 0) + (rest >= signed_divisor ? 1 : 0));
+  }
+
+ private:
+  uint64_t low_;
+  double real_;
+};
+
 /// Divides many numbers by one.
 class Modulus {
  public:

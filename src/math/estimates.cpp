@@ -56,20 +56,19 @@ double estimate_nth_prime(double n) {
 
 double prime_spacing(uint64_t x) { return std::log(static_cast<double>(x) + 8); }
 
+// Montgomery and Vaughan: any y > 1 consecutive numbers hold at most 2y / ln(y) primes.
+bool fit_into(uint64_t numbers, uint64_t primes) {
+  const double y = static_cast<double>(numbers);
+  return static_cast<double>(primes) <= (y < 8 ? y : 2 * y / std::log(y));
+}
+
 bool is_possible_prime_count(Range range, uint64_t count) {
   const double found = static_cast<double>(count);
-  const double numbers = static_cast<double>(width(range));
-  // Montgomery and Vaughan: any y > 1 consecutive numbers hold at most 2y / ln(y) primes.
-  if (found > (numbers < 8 ? numbers : 2 * numbers / std::log(numbers))) return false;
+  if (!fit_into(width(range), count)) return false;
   const Estimate through_last = bounded_prime_count(range.last);
   const Estimate before_first = bounded_prime_count(std::max<uint64_t>(range.first, 1) - 1);
   return std::abs(found - (through_last.value - before_first.value)) <=
          through_last.error + before_first.error;
-}
-
-void require_possible_count(Range range, uint64_t count) {
-  require_result(is_possible_prime_count(range, count), range,
-                 "has a number of primes outside the proven bounds");
 }
 
 }  // namespace gpuprimes

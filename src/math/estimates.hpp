@@ -16,7 +16,7 @@ double prime_spacing(uint64_t x);
 
 /// False only if a theorem rules out `count` primes in the range.
 bool is_possible_prime_count(Range range, uint64_t count);
-/// Throws WrongResult if one does.
-void require_possible_count(Range range, uint64_t count);
+/// The same for so many consecutive numbers, wherever they lie.
+bool fit_into(uint64_t numbers, uint64_t primes);
 
 }  // namespace gpuprimes

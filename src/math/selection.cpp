@@ -106,15 +106,23 @@ bool Selection::is_sound() const {
 std::optional<Range> Selection::starts_within(Range range) const {
   if (range.last - range.first < reach()) return std::nullopt;
   uint64_t last = 0;
-  for (const Pattern& pattern : patterns) last = std::max(last, last_start(pattern, modulus, residue));
-  if (last < range.first) return std::nullopt;
+  const uint64_t true_residue = low_half((frame.origin % modulus + residue) % modulus);
+  for (const Pattern& pattern : patterns) last = std::max(last, last_start(pattern, modulus, true_residue));
+  if (last != kMax64 && last < frame.number(range.first)) return std::nullopt;
+  ASSERT(last == kMax64 || !frame.is_wide());
   return Range{range.first, std::min(last, range.last - reach())};
 }
 
 double Selection::spacing(uint64_t x) const {
   // Hardy and Littlewood's constants grow with the size of a pattern; a factor 2 a member is about right.
-  const double further_members = std::pow(prime_spacing(x) / 2, static_cast<double>(members() - 1));
-  return prime_spacing(x) * further_members * std::max(static_cast<double>(modulus) / 3, 1.0);
+  const double further_members = std::pow(frame.spacing(x) / 2, static_cast<double>(members() - 1));
+  return frame.spacing(x) * further_members * std::max(static_cast<double>(modulus) / 3, 1.0);
+}
+
+void Selection::require_possible_count(Range starts, uint64_t count) const {
+  if (!is_every_prime()) return;
+  require_result(frame.is_wide() ? fit_into(width(starts), count) : is_possible_prime_count(starts, count),
+                 starts, "has a number of primes outside the proven bounds");
 }
 
 }  // namespace gpuprimes

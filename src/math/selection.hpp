@@ -3,26 +3,27 @@
 #include <optional>
 #include <vector>
 
-#include "core/ranges.hpp"
+#include "math/frame.hpp"
 
 namespace gpuprimes {
 
 /// The offsets of a match's members from its start.
 using Pattern = std::vector<uint32_t>;
 
-/// A checked Filter. A match is known by its start, which is its first member.
+/// A checked Filter. A match is known by its start, which is its first member's position.
 struct Selection {
   /// Triplets and quintuplets have two patterns, of equal size and reach.
   std::vector<Pattern> patterns{{0}};
   uint64_t modulus = 1;
-  uint64_t residue = 0;
+  uint64_t residue = 0;  ///< Of the starts, which in a wide frame is not that of the numbers.
+  Frame frame{};
 
   /// Throws if the filter makes no sense.
   static Selection of(const Filter& filter);
   /// Whether some filter gives this.
   [[nodiscard]] bool is_sound() const;
   void fields(auto& words) {
-    words(patterns, modulus, residue);
+    words(patterns, modulus, residue, frame);
     words.require(is_sound());
     if (!is_sound()) *this = {};  // The fields that are read next may still ask about it.
   }
@@ -43,6 +44,9 @@ struct Selection {
 
   /// Roughly how many numbers there are for each match near x.
   [[nodiscard]] double spacing(uint64_t x) const;
+
+  /// Throws WrongResult if a theorem rules out so many matches.
+  void require_possible_count(Range starts, uint64_t count) const;
 };
 
 }  // namespace gpuprimes

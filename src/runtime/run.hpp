@@ -52,6 +52,7 @@ class Run {
   /// Names the algorithm and the devices for the report. Gourdon's algorithm is reported if it is
   /// named at all, and else the first.
   void note(Algorithm algorithm, const Placement& placement);
+  [[nodiscard]] bool has_noted() const { return info_.algorithm != Algorithm::automatic; }
   /// Does the question's work, which returns how many it found, and fills in Session::last_run.
   void answer(const std::function<uint64_t()>& work);
 

@@ -1,7 +1,6 @@
 #include "scan/host_scan.hpp"
 
 #include "math/division.hpp"
-#include "math/primality.hpp"
 
 namespace gpuprimes {
 
@@ -21,6 +20,8 @@ void HostScan::begin(uint64_t horizon, StopCheck check_stop) {
 }
 
 uint64_t HostScan::window(uint64_t position) const {
+  // A proof takes as long as sieving and testing a whole window.
+  if (selection_.frame.proves && selection_.is_every_prime()) return 4096;
   return sparse_ ? saturating_multiply(selection_.modulus, 4096)
                  : std::max(source_->window(position), selection_.reach());
 }
@@ -36,7 +37,8 @@ Range HostScan::load(Range starts) {
     source_->fill(bitmap_, {numbers.first - std::min(numbers.first, skew_), numbers.last}, check_stop_);
     if (source_->leaves_composites() && !tests_matches_) {
       bitmap_.for_each(numbers, [&](uint64_t candidate) {
-        if (!is_prime(candidate)) bitmap_.erase(candidate);
+        if (selection_.frame.proves) check_stop_();
+        if (!selection_.frame.is_prime(candidate)) bitmap_.erase(candidate);
       });
     }
     finder_.keep_starts(bitmap_);
@@ -46,8 +48,14 @@ Range HostScan::load(Range starts) {
 }
 
 bool HostScan::members_are_prime(uint64_t start) const {
-  return std::ranges::all_of(selection_.pattern_at(start),
-                             [&](uint32_t offset) { return is_prime(start + offset); });
+  const auto all_prime = [&](const Frame& frame) {
+    return std::ranges::all_of(selection_.pattern_at(start),
+                               [&](uint32_t offset) { return frame.is_prime(start + offset); });
+  };
+  if (!all_prime({selection_.frame.origin})) return false;
+  if (!selection_.frame.proves) return true;
+  check_stop_();
+  return all_prime(selection_.frame);
 }
 
 uint64_t HostScan::count(Range starts, bool alone) {

@@ -101,7 +101,8 @@ class ScanTask final : public Task {
         {.selection = scan().selection,
          .last = scan().horizon(starts.last, question_.demands().look_ahead),
          .expected_last = scan().horizon(expected(settings).last, question_.demands().look_ahead),
-         .unordered_span = std::min(width(starts) / settings.lanes, question_.demands().unordered_span)},
+         .unordered_span = std::min(width(starts) / settings.lanes, question_.demands().unordered_span),
+         .expected_span = width(expected(settings))},
         device, settings, only_shape_);
     for (const char* file : Q::OnDevice::kKernelFiles) build_reducer(device, file, settings);
     const auto sizes = [this, &device, job](uint64_t position) {

@@ -7,11 +7,12 @@ namespace gpuprimes {
 namespace {
 
 TEST(Defines, AreCheckedInTheKernels) {
-  const std::string sieve = "-DSTAGED_PRIMES=20u -DINLINE_PTX=0 ";
+  const std::string sieve = "-DSTAGED_PRIMES=20u -DINLINE_PTX=0 -DWIDE_FRAME=0 ";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"sieve/sieve.cl", sieve + "-DWHEEL=210u -DGROUP_SIZE=1u -DSEGMENT_ROWS=8u"},
       {"sieve/sieve.cl", sieve + "-DWHEEL=30u -DGROUP_SIZE=48u -DSEGMENT_ROWS=8u"},
       {"sieve/sieve.cl", sieve + "-DWHEEL=30u -DGROUP_SIZE=1u -DSEGMENT_ROWS=8193u"},
+      {"sieve/wide_tests.cl", "-DLIMBS=6u"},
       {"summatory/term_d.cl", "-DGROUP_SIZE=1u -DSEGMENT_WORDS=8192u"}};
   Session session({.device = "cpu"});
   for (const auto& [file, defines] : cases) {

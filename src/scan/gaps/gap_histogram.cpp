@@ -5,23 +5,60 @@
 namespace gpuprimes {
 namespace {
 
-PartOf<GapBins> part_of(Range range, GapBins bins) {
-  bins.checksum &= kMax32;
-  return {range, std::accumulate(bins.counts.begin(), bins.counts.end(), uint64_t{0}), std::vector{bins}};
+// Gaps of one size must be added in ascending order.
+template <typename Row>
+void add_to_rows(std::vector<Row>& rows, GapCount more) {
+  const auto place = std::ranges::lower_bound(rows, more.size, {}, &GapCount::size);
+  if (place == rows.end() || place->size != more.size) {
+    rows.insert(place, Row{more});
+  } else {
+    place->count += more.count;
+  }
+}
+
+struct GapBins {
+  /// By half the gap's size. Bin 0 is for the one gap of 1.
+  std::array<uint64_t, GAP_BINS> counts{};
+  std::array<uint64_t, GAP_BINS> first_lowers{};
+  std::vector<GapCount> long_rows;
+  uint64_t checksum = 0;
+
+  /// Gaps must be added in ascending order.
+  void add(size_t bin, uint64_t count, uint64_t first_lower) {
+    if (count != 0 && counts[bin] == 0) first_lowers[bin] = first_lower;
+    counts[bin] += count;
+  }
+  void add_long(Gap gap) {
+    add_to_rows(long_rows, {gap.upper - gap.lower, 1, gap.lower});
+    checksum += gap.lower;
+  }
+};
+
+PartOf<GapCount> part_of(Range range, const GapBins& bins) {
+  std::vector<GapCount> rows{{0, bins.checksum & kMax32, 0}};
+  for (size_t bin = 0; bin < GAP_BINS; ++bin) {
+    if (bins.counts[bin] != 0)
+      rows.push_back({std::max<uint64_t>(2 * bin, 1), bins.counts[bin], bins.first_lowers[bin]});
+  }
+  rows.insert(rows.end(), bins.long_rows.begin(), bins.long_rows.end());
+  uint64_t gaps = 0;
+  for (const GapCount& row : std::span(rows).subspan(1)) gaps += row.count;
+  return {range, gaps, std::move(rows)};
 }
 
 }  // namespace
 
 void GapHistogram::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const {
   GapBins bins;
-  for_each_run(scan, primes, starts, [&](std::span<const uint64_t> run) {
+  const auto add_run = [&](std::span<const uint64_t> run) {
     uint64_t lower = run.front();
     for (const uint64_t upper : run.subspan(1)) {
       bins.add((upper - lower) / 2, 1, lower);
       lower = upper;
     }
     bins.checksum = std::accumulate(run.begin(), run.end() - 1, bins.checksum);
-  });
+  };
+  for_each_run(scan, primes, starts, add_run, [&](Gap gap) { bins.add_long(gap); });
   sink.emit(part_of(starts, bins));
 }
 
@@ -35,13 +72,19 @@ void GapHistogram::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
   size_t windows_to_read = 1;
 
   const auto collect = [&] {
-    const std::vector<GapSummary> summaries = queue.download(summaries_, bases.size());
+    std::vector<GapSummary> summaries = queue.download(summaries_, bases.size());
     for (size_t i = 0; i < bases.size(); ++i) {
       for (size_t bin = 0; bin < GAP_BINS; ++bin) {
         bins.add(bin, summaries[i].counts[bin], bases[i] + ~summaries[i].complemented_firsts[bin]);
         bins.checksum += summaries[i].counts[bin] * bases[i];
       }
       bins.checksum += summaries[i].sum_of_offsets;
+      const std::span<uint32_t> long_lowers(summaries[i].long_lowers,
+                                            std::min<uint64_t>(summaries[i].long_count, MOST_LONG_GAPS));
+      std::ranges::sort(long_lowers);
+      for (const uint32_t lower : long_lowers) {
+        if (const std::optional<Gap> gap = long_gap_after(scan_, bases[i] + lower)) bins.add_long(*gap);
+      }
     }
     bases.clear();
     windows_to_read = std::min(4 * windows_to_read, kWindowsPerRead);
@@ -52,7 +95,6 @@ void GapHistogram::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
     const kernels::count_gaps call{.planes = window.words,
                                    .rows = window.rows(),
                                    .end_offset = lowers.last - window.base + 1,
-                                   .last_offset = window.range.last - window.base,
                                    .summaries = summaries_,
                                    .summary_index = bases.size(),
                                    .first_new_bin = first_new_bin};
@@ -63,27 +105,20 @@ void GapHistogram::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
   sink.emit(part_of(starts, bins));
 }
 
-bool GapHistogramConsumer::take(const PartOf<GapBins>& part) {
-  using Row = GapHistogramState::Row;
-  require_result(part.payload.items.size() == 1, part.range, "has the wrong length");
-  const GapBins& more = part.payload.items.front();
-  for (size_t bin = 0; bin < GAP_BINS; ++bin) {
-    if (more.counts[bin] == 0) continue;
-    const uint64_t size = std::max<uint64_t>(2 * bin, 1);
-    std::vector<Row>::iterator row = std::ranges::lower_bound(state_.rows, size, {}, &Row::size);
-    if (row == state_.rows.end() || row->size != size)
-      row = state_.rows.insert(row, {{size, 0, more.first_lowers[bin]}});
-    row->count += more.counts[bin];
-  }
+bool GapHistogramConsumer::take(const PartOf<GapCount>& part) {
+  require_result(!part.payload.items.empty(), part.range, "has the wrong length");
+  for (const GapCount& row : part.payload.items.subspan(1)) add_to_rows(state_.rows, row);
   return true;
 }
 
-std::vector<GapCount> GapHistogramConsumer::finish(Range range) const {
+std::vector<GapCount> GapHistogramConsumer::finish(const Scan& scan) const {
+  const Frame& frame = scan.selection.frame;
   uint64_t covered = 0;
   for (const GapCount& row : state_.rows)
     covered = saturating_add(covered, saturating_multiply(row.size, row.count));
-  require_result(covered <= width(range) && width(range) - covered <= 2 * GAP_LIMIT, range,
-                 "has gaps that do not add up to that range");
+  const uint64_t expected =
+      frame.last_prime_in(scan.range).value_or(0) - frame.first_prime_in(scan.range).value_or(0);
+  require_result(covered == expected, scan.range, "has gaps that do not add up to that range");
   return {state_.rows.begin(), state_.rows.end()};
 }
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "math/estimates.hpp"
 #include "os/clock.hpp"
 #include "scan/part_buffer.hpp"
 
@@ -10,19 +9,22 @@ namespace gpuprimes {
 
 uint64_t GapList::chunk_for_bytes(uint64_t position, uint64_t bytes) const {
   // Gap sizes fall off about exponentially.
-  const double spacing = prime_spacing(position);
+  const double spacing = scan.selection.frame.spacing(position);
   return span_for_bytes(bytes, spacing * std::exp(static_cast<double>(smallest) / spacing), sizeof(Gap));
 }
 
 void GapList::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const {
   PartBuffer<Gap> buffer(starts, [&](const PartOf<Gap>& part) { sink.emit(part); });
-  for_each_run(scan, primes, starts, [&](std::span<const uint64_t> run) {
+  const auto add_wanted = [&](std::span<const uint64_t> run) {
     const auto is_wanted = [size = smallest](uint64_t lower, uint64_t upper) {
       return upper - lower >= size;
     };
     for (auto lower = run.begin(); (lower = std::adjacent_find(lower, run.end(), is_wanted)) != run.end();
          ++lower)
       buffer.add(*lower, std::array{Gap{lower[0], lower[1]}});
+  };
+  for_each_run(scan, primes, starts, add_wanted, [&](Gap gap) {
+    add_wanted(std::array{gap.lower, gap.upper});
   });
   buffer.finish();
 }
@@ -50,8 +52,7 @@ PartOf<Gap> GapList::OnDevice::find_some(const Planes& window, Range lowers) {
                                   .rows = window.rows(),
                                   .first_offset = lowers.first - window.base,
                                   .end_offset = lowers.last - window.base + 1,
-                                  .last_offset = window.range.last - window.base,
-                                  .smallest = std::min(list_.smallest, GAP_LIMIT),
+                                  .smallest = std::min(list_.smallest, LONG_GAP),
                                   .gaps = gaps_,
                                   .capacity = kCapacity,
                                   .found = found_};
@@ -67,20 +68,32 @@ PartOf<Gap> GapList::OnDevice::find_some(const Planes& window, Range lowers) {
   queue.usage().sort_seconds += sorting.seconds();
   std::vector<Gap> gaps;
   gaps.reserve(found);
-  for (const GapOffsets& pair : offsets) gaps.push_back({window.base + pair.lower, window.base + pair.upper});
-  return {lowers, found, std::move(gaps)};
+  for (const GapOffsets& pair : offsets) {
+    if (pair.upper != 0 && pair.upper - pair.lower < LONG_GAP) {
+      gaps.push_back({window.base + pair.lower, window.base + pair.upper});
+    } else if (const std::optional<Gap> gap = long_gap_after(list_.scan, window.base + pair.lower)) {
+      if (gap->upper - gap->lower >= list_.smallest) gaps.push_back(*gap);
+    }
+  }
+  return {lowers, gaps.size(), std::move(gaps)};
 }
 
-bool GapListConsumer::take(const PartOf<Gap>& part) {
+void require_ascending(const PartOf<Gap>& part) {
   uint64_t floor = part.range.first;
   for (const Gap& gap : part.payload.items) {
     if (gap.lower < floor || gap.lower > part.range.last || gap.upper <= gap.lower)
       require_result(false, part.range, "does not ascend within that range");
     floor = gap.upper;
   }
-  if (!part.payload.items.empty()) receive_(part.payload.items);
-  state_ += part.payload.items.size();
-  return true;
+}
+
+bool GapListConsumer::take(const PartOf<Gap>& part) {
+  require_ascending(part);
+  const std::span<const Gap> gaps =
+      part.payload.items.first(std::min<uint64_t>(part.payload.items.size(), limit_ - state_));
+  if (!gaps.empty()) receive_(gaps);
+  state_ += gaps.size();
+  return state_ < limit_;
 }
 
 }  // namespace gpuprimes

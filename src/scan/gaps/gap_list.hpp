@@ -17,7 +17,7 @@ struct GapList {
     words(scan, smallest);
     words.require(scan.selection.is_every_prime());
   }
-  [[nodiscard]] Demands demands() const { return {.look_ahead = GAP_LIMIT, .streams = true}; }
+  [[nodiscard]] Demands demands() const { return {.look_ahead = LONG_GAP, .streams = true}; }
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;
   void reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const;
 };
@@ -39,17 +39,22 @@ class GapList::OnDevice {
   opencl::Buffer<uint32_t> found_;
 };
 
+/// Throws WrongResult unless the gaps ascend within the part's range.
+void require_ascending(const PartOf<Gap>& part);
+
 /// Its state is the number of gaps so far.
 class GapListConsumer final : public ConsumerOf<Gap, uint64_t> {
  public:
-  explicit GapListConsumer(std::function<void(std::span<const Gap>)> receive)
-      : receive_(std::move(receive)) {}
+  explicit GapListConsumer(std::function<void(std::span<const Gap>)> receive, uint64_t limit = kMax64)
+      : receive_(std::move(receive)), limit_(limit) {}
   [[nodiscard]] uint64_t found() const { return state_; }
 
  private:
   bool take(const PartOf<Gap>& part) override;
+  [[nodiscard]] bool fits(const uint64_t& saved) const override { return saved <= limit_; }
 
   std::function<void(std::span<const Gap>)> receive_;
+  uint64_t limit_;
 };
 
 }  // namespace gpuprimes

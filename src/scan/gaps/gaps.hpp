@@ -10,29 +10,35 @@
 
 namespace gpuprimes {
 
-/// Visits runs of consecutive primes, in which each gap that starts among `lowers` occurs once.
-template <typename Visit>
-void for_each_run(const Scan& scan, HostScan& primes, Range lowers, const Visit& visit) {
-  static_assert(std::has_single_bit(GAP_LIMIT));
-  const auto require_short = [&](std::span<const uint64_t> run) {
-    uint64_t bits_of_sizes = 0;
-    for (size_t i = 1; i < run.size(); ++i) bits_of_sizes |= run[i] - run[i - 1];
-    require_result(bits_of_sizes < GAP_LIMIT, lowers, "has a gap larger than any below 2^64");
+/// The gap after a prime that a sieve saw no other follow within LONG_GAP, unless it leaves the scan's range.
+/// Throws WrongResult if the sieve should have seen one.
+std::optional<Gap> long_gap_after(const Scan& scan, uint64_t lower);
+
+/// Visits each gap that starts among `lowers` once, in order: the long ones alone, and the others in runs of
+/// consecutive primes.
+template <typename VisitRun, typename VisitLong>
+void for_each_run(const Scan& scan, HostScan& primes, Range lowers, const VisitRun& visit_run,
+                  const VisitLong& visit_long) {
+  static_assert(std::has_single_bit(LONG_GAP));
+  const auto finish_long = [&](uint64_t lower) {
+    if (const std::optional<Gap> gap = long_gap_after(scan, lower)) visit_long(*gap);
   };
   const auto visit_wanted = [&](std::span<const uint64_t> run) {
-    const std::span<const uint64_t> wanted(run.begin(),
-                                           std::upper_bound(run.begin(), run.end() - 1, lowers.last) + 1);
-    require_short(wanted);
-    visit(wanted);
+    run = {run.begin(), std::upper_bound(run.begin(), run.end() - 1, lowers.last) + 1};
+    uint64_t bits_of_sizes = 0;
+    for (size_t i = 1; i < run.size(); ++i) bits_of_sizes |= run[i] - run[i - 1];
+    if (bits_of_sizes < LONG_GAP) return visit_run(run);
+    for (size_t i = 1; i < run.size(); ++i)
+      run[i] - run[i - 1] < LONG_GAP ? visit_run(run.subspan(i - 1, 2)) : finish_long(run[i - 1]);
   };
-  const uint64_t horizon = scan.horizon(lowers.last, GAP_LIMIT);
   uint64_t previous = 0;
-  primes.for_each_block({lowers.first, horizon}, [&](std::span<const uint64_t> block) {
-    if (previous != 0) visit_wanted(std::array{previous, block.front()});
-    visit_wanted(block);
-    previous = block.back();
-  });
-  if (previous != 0 && previous <= lowers.last) require_short(std::array{previous, horizon});
+  primes.for_each_block({lowers.first, scan.horizon(lowers.last, LONG_GAP)},
+                        [&](std::span<const uint64_t> block) {
+                          if (previous != 0) visit_wanted(std::array{previous, block.front()});
+                          visit_wanted(block);
+                          previous = block.back();
+                        });
+  if (previous != 0 && previous <= lowers.last) finish_long(previous);
 }
 
 /// Visits each stretch of lower primes with a window that also holds their upper ones.
@@ -40,7 +46,7 @@ template <typename Visit>
 void for_each_gap_window(const Scan& scan, DeviceSieve& sieve, Range starts, const Visit& visit) {
   walk(starts, [&](Range rest) {
     const Range lowers = prefix(rest, sieve.window_span(rest.first));
-    visit(sieve.window({lowers.first, scan.horizon(lowers.last, GAP_LIMIT)}), lowers);
+    visit(sieve.window({lowers.first, scan.horizon(lowers.last, LONG_GAP)}), lowers);
     return lowers.last;
   });
 }

@@ -4,10 +4,13 @@
 #include <charconv>
 #include <cstring>
 
+#include <fmt/format.h>
+
 namespace gpuprimes {
 namespace {
 
 constexpr size_t kLongestNumber = 20;
+constexpr size_t kLongestWideNumber = 39;
 constexpr size_t kLongestText = 16;
 constexpr std::string_view kDigits = "0123456789";
 constexpr uint64_t kTailLimit = 10'000;
@@ -23,11 +26,13 @@ constexpr std::array<std::array<char, 4>, kTailLimit> kTails = [] {
 
 // Writes a text and a number, for one column. Neighbouring numbers share all but their last four digits, so
 // the rest is formatted once and copied with the text.
+template <bool Wide>
 class CellWriter {
  public:
-  static constexpr size_t kRoom = 2 * kLongestText + kLongestNumber;
+  static constexpr size_t kRoom = 2 * kLongestText + (Wide ? kLongestWideNumber : kLongestNumber);
 
-  explicit CellWriter(const std::string& text) : text_size_(text.copy(head_.data(), head_.size())) {}
+  explicit CellWriter(const std::string& text, u128 origin = 0)
+      : origin_(origin), text_size_(text.copy(head_.data(), head_.size())) {}
 
   /// May fill all of its room with junk after the number.
   char* write(char* out, uint64_t n) {
@@ -44,19 +49,45 @@ class CellWriter {
 
  private:
   char* write_with_new_head(char* out, uint64_t n) {
-    char* const end = std::to_chars(head_.data() + text_size_, head_.data() + kRoom, n).ptr;
+    char* const digits = head_.data() + text_size_;
+    char* const end =
+        Wide ? fmt::format_to(digits, "{}", origin_ + n) : std::to_chars(digits, head_.data() + kRoom, n).ptr;
     tails_ = n < kTailLimit ? 0 : kTailLimit;
-    head_value_ = n - n % kTailLimit;
+    head_value_ = n - (Wide ? low_half((origin_ + n) % kTailLimit) : n % kTailLimit);
     head_size_ = end - head_.data() - 4;
     return std::copy(head_.data(), end, out);
   }
 
   std::array<char, kRoom> head_{};
+  u128 origin_;
   size_t text_size_;
   std::ptrdiff_t head_size_ = 0;
   uint64_t head_value_ = 0;
   uint64_t tails_ = 0;  // how many numbers from head_value_ on have this head
 };
+
+template <bool Wide>
+std::string_view write_cells(char* room, std::span<const uint64_t> members, const LineTexts& line,
+                             uint64_t index, u128 origin) {
+  // A line's end is written with the start of the next.
+  const std::string& ending = line.texts.back();
+  CellWriter<false> indices(ending);
+  CellWriter<Wide> starts(index != 0 ? line.texts.front() : ending + line.texts.front(), origin);
+  std::vector<CellWriter<Wide>> others;
+  for (const std::string& text : std::span(line.texts).subspan(1, line.members() - 1))
+    others.emplace_back(text, origin);
+  char* out = room;
+  if (index == 0 && others.empty()) {
+    for (const uint64_t prime : members) out = starts.write(out, prime);
+  } else {
+    for (const uint64_t *member = members.data(), *end = member + members.size(); member != end;) {
+      if (index != 0) out = indices.write(out, index++);
+      out = starts.write(out, *member++);
+      for (CellWriter<Wide>& other : others) out = other.write(out, *member++);
+    }
+  }
+  return {room + ending.size(), std::ranges::copy(ending, out).out};
+}
 
 uint64_t number_at(std::string_view text) {
   uint64_t n = 0;
@@ -125,29 +156,16 @@ std::string_view LineTexts::first_lines(std::string_view lines, uint64_t count) 
   return lines.substr(0, size);
 }
 
-size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, bool numbered) {
-  const uint64_t each = line.line_size(decimal_digits(members.back())) + (numbered ? kLongestNumber : 0);
-  return members.size() / line.members() * each + kLongestText + CellWriter::kRoom;
+size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, bool numbered, u128 origin) {
+  const uint64_t each = line.line_size(origin == 0 ? decimal_digits(members.back()) : kLongestWideNumber) +
+                        (numbered ? kLongestNumber : 0);
+  return members.size() / line.members() * each + kLongestText + CellWriter<true>::kRoom;
 }
 
 std::string_view write_lines(char* room, std::span<const uint64_t> members, const LineTexts& line,
-                             uint64_t index) {
-  // A line's end is written with the start of the next.
-  const std::string& ending = line.texts.back();
-  CellWriter indices(ending);
-  CellWriter starts(index != 0 ? line.texts.front() : ending + line.texts.front());
-  std::vector<CellWriter> others(line.texts.begin() + 1, line.texts.end() - 1);
-  char* out = room;
-  if (index == 0 && others.empty()) {
-    for (const uint64_t prime : members) out = starts.write(out, prime);
-  } else {
-    for (const uint64_t *member = members.data(), *end = member + members.size(); member != end;) {
-      if (index != 0) out = indices.write(out, index++);
-      out = starts.write(out, *member++);
-      for (CellWriter& other : others) out = other.write(out, *member++);
-    }
-  }
-  return {room + ending.size(), std::ranges::copy(ending, out).out};
+                             uint64_t index, u128 origin) {
+  return origin == 0 ? write_cells<false>(room, members, line, index, 0)
+                     : write_cells<true>(room, members, line, index, origin);
 }
 
 PayloadOf<char> format_lines(std::span<const uint64_t> members, const LineTexts& line) {

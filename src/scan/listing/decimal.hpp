@@ -35,12 +35,13 @@ struct LineTexts {
   [[nodiscard]] std::string_view first_lines(std::string_view lines, uint64_t count) const;
 };
 
-/// How much room write_lines needs for these members, which ascend by match.
-size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, bool numbered);
+/// How much room write_lines needs for these members, which ascend by match. `origin` is their Frame's.
+size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, bool numbered,
+                      u128 origin = 0);
 
 /// Writes a line for each match, numbered from `index` unless that is 0.
 std::string_view write_lines(char* room, std::span<const uint64_t> members, const LineTexts& line,
-                             uint64_t index);
+                             uint64_t index, u128 origin = 0);
 
 PayloadOf<char> format_lines(std::span<const uint64_t> members, const LineTexts& line);
 

@@ -1,6 +1,5 @@
 #include "scan/listing/listing.hpp"
 
-#include "math/estimates.hpp"
 #include "scan/part_buffer.hpp"
 
 namespace gpuprimes {
@@ -207,7 +206,7 @@ void Listing<Item>::OnDevice::write_items(const Planes& window, uint64_t first, 
 template <typename Item>
 bool ListConsumer<Item>::take(const PartOf<Item>& part) {
   const Selection& selection = listing_.scan.selection;
-  if (selection.is_every_prime()) require_possible_count(part.range, part.found);
+  selection.require_possible_count(part.range, part.found);
   if (part.found == 0) return true;
   require_result(ascends_in_range(part, listing_), part.range, "does not ascend within that range");
   Listed& listed = this->state_;

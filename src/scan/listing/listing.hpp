@@ -19,11 +19,12 @@ struct Listing {
   class OnDevice;
 
   Scan scan;
-  LineTexts line{};  ///< Only for text.
+  LineTexts line{};  ///< Only for text, which a wide frame cannot have.
 
   void fields(auto& words) {
     words(scan, line);
-    words.require(!kAsText || line.members() == scan.selection.members());
+    words.require(!kAsText ||
+                  (line.members() == scan.selection.members() && !scan.selection.frame.is_wide()));
   }
   [[nodiscard]] Demands demands() const;
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const;

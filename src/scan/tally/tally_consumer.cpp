@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "math/estimates.hpp"
-
 namespace gpuprimes {
 
 TallyConsumer::TallyConsumer(const Tally& tally, bool report_sums, Receive receive)
@@ -28,10 +26,8 @@ bool TallyConsumer::take(const PartOf<Item>& part) {
                  "has the wrong length");
   require_result(part.found <= width(part.range), part.range, "has more matches than numbers");
   state_.found += part.found;
-  if (tally_.scan.selection.is_every_prime()) {
-    require_possible_count(part.range, part.found);
-    require_possible_count({origin_, part.range.last}, state_.found);
-  }
+  tally_.scan.selection.require_possible_count(part.range, part.found);
+  tally_.scan.selection.require_possible_count({origin_, part.range.last}, state_.found);
 
   const TallyIntervals<const uint64_t> intervals(tally_, part.payload.items);
   const uint64_t first_interval = tally_.interval_of(part.range.first);

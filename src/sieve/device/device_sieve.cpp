@@ -3,14 +3,10 @@
 #include "math/roots.hpp"
 #include "sieve/device/first_use.hpp"
 #include "sieve/device/sieve_program.hpp"
+#include "sieve/device/wide_tests.hpp"
 #include "sieve/refine.cl.hpp"
 
 namespace gpuprimes {
-namespace {
-
-constexpr uint64_t kTestSieveLimit = 65'536;
-
-}  // namespace
 
 DeviceSieve::DeviceSieve(opencl::Queue& queue, SieveJob job)
     : queue_(queue),
@@ -18,17 +14,17 @@ DeviceSieve::DeviceSieve(opencl::Queue& queue, SieveJob job)
       table_(queue, job_.program.wheel, job_.selection),
       segments_(queue, job_.program,
                 std::min(square_root(job_.expected_last), local_limit(job_.expected_last)), job_.skew,
-                job_.threads) {}
+                job_.threads, job_.selection.frame.origin) {}
 
 uint64_t DeviceSieve::local_limit(uint64_t last) const {
-  if (job_.test) return kTestSieveLimit;
+  if (job_.test) return job_.test_depth();
   if (!job_.needs_large_primes(last)) return kMax32;
   return std::min<uint64_t>(job_.program.shape.local_limit,
                             largest_local_root(job_.program.shape, job_.memory_budget));
 }
 
 bool DeviceSieve::try_total(Range range, uint32_t totals_wanted, const opencl::Buffer<uint64_t>& totals) {
-  if (job_.needs_refining() || job_.needs_large_primes(range.last)) return false;
+  if (job_.needs_refining() || job_.needs_tests() || job_.needs_large_primes(range.last)) return false;
   // This keeps the number of segments within 32 bits, however short they are.
   for_each_piece(range, uint64_t{1} << 42U, [&](Range piece) {
     segments_.run(segments_.lay_out(piece, table_), table_, kMax32, totals_wanted, totals);
@@ -42,16 +38,30 @@ void DeviceSieve::fill(Planes& planes) {
   const uint64_t limit = local_limit(planes.range.last);
   segments_.run(planes, table_, limit);
 
-  if (job_.needs_large_primes(planes.range.last)) {
-    if (!large_primes_) {
-      build_large_primes(queue_.device(), job_);
-      const uint64_t most_bytes =
-          std::min(job_.memory_budget / 8 * 3, queue_.device().found().largest_allocation);
-      large_primes_.emplace(queue_, segments_, limit, square_root(job_.expected_last), most_bytes);
-    }
-    large_primes_->cross_off(planes, table_, job_.selection);
+  if (job_.needs_large_primes(planes.range.last)) cross_off_large_primes(planes, limit);
+
+  const Frame& frame = job_.selection.frame;
+  const uint64_t first_tested = job_.test ? 0 : table_.sieved_members;
+  if (job_.needs_refining()) refine(planes, frame.is_wide() ? table_.members : first_tested);
+  if (job_.wide_tests) test_wide_members(queue_, job_.wide_tests, planes, table_, frame, first_tested);
+  if (frame.proves) prove_members(queue_, planes, table_, job_.selection, job_.threads);
+}
+
+void DeviceSieve::cross_off_large_primes(const Planes& planes, uint64_t above) {
+  if (!large_primes_) {
+    const Frame& frame = job_.selection.frame;
+    const uint64_t root = wide_square_root(frame.number(job_.expected_last));
+    const uint64_t most_bytes =
+        std::min(job_.memory_budget / 8 * 3, queue_.device().found().largest_allocation);
+    if (frame.is_wide())
+      without_origin_.emplace(queue_, job_.program, square_root(root), job_.skew, job_.threads);
+    large_primes_.emplace(queue_, build_large_primes(queue_.device(), job_),
+                          frame.is_wide() ? *without_origin_ : segments_, above, root, most_bytes);
   }
-  if (!job_.needs_refining()) return;
+  large_primes_->cross_off(planes, table_, job_.selection);
+}
+
+void DeviceSieve::refine(const Planes& planes, uint64_t first_tested) {
   const kernels::refine call{.planes = planes.words,
                              .plane_table = table_.on_device,
                              .first_plane = planes.first_plane,
@@ -60,11 +70,11 @@ void DeviceSieve::fill(Planes& planes) {
                              .wheel = planes.wheel,
                              .modulus = job_.selection.modulus,
                              .residue = job_.selection.residue,
-                             .first_tested = job_.test ? 0 : table_.sieved_members,
+                             .first_tested = first_tested,
                              .member_offsets = table_.member_offsets,
                              .members = table_.members};
   // Each survivor of the small primes takes a test, and if it is prime six more.
-  queue_.launch(opencl::for_items(planes.word_count(), job_.test ? 6e3 : 100), call);
+  queue_.launch(opencl::for_items(planes.word_count(), first_tested == 0 ? 6e3 : 100), call);
 }
 
 Planes DeviceSieve::window(Range range) {

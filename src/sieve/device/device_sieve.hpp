@@ -32,11 +32,14 @@ class DeviceSieve {
   [[nodiscard]] uint64_t windows_at_once() const;
   [[nodiscard]] uint64_t local_limit(uint64_t last) const;
   void fill(Planes& planes);
+  void cross_off_large_primes(const Planes& planes, uint64_t above);
+  void refine(const Planes& planes, uint64_t first_tested);
 
   opencl::Queue& queue_;
   SieveJob job_;
   PlaneTable table_;
   SegmentSieve segments_;
+  std::optional<SegmentSieve> without_origin_;  ///< Makes the large primes of a wide frame.
   std::optional<LargePrimes> large_primes_;
   opencl::Buffer<uint32_t> words_;
 };

@@ -9,8 +9,9 @@ namespace gpuprimes {
 bool sieves_rightly(opencl::Device& device, const SieveProgram& program, uint64_t memory_budget,
                     uint64_t threads);
 
-/// These two build a program that follows the job's sieve, and check it with that.
+/// These three build a program that follows the job's sieve, and check it with that.
 void build_refine(opencl::Device& device, const SieveJob& job);
-void build_large_primes(opencl::Device& device, const SieveJob& job);
+opencl::Program build_large_primes(opencl::Device& device, const SieveJob& job);
+opencl::Program build_wide_tests(opencl::Device& device, const SieveJob& job);
 
 }  // namespace gpuprimes

@@ -9,9 +9,10 @@
 
 namespace gpuprimes {
 
-LargePrimes::LargePrimes(opencl::Queue& queue, SegmentSieve& sieve, uint64_t above, uint64_t expected_root,
-                         uint64_t most_bytes)
+LargePrimes::LargePrimes(opencl::Queue& queue, opencl::Program program, SegmentSieve& sieve, uint64_t above,
+                         uint64_t expected_root, uint64_t most_bytes)
     : queue_(queue),
+      program_(std::move(program)),
       sieve_(sieve),
       above_(above),
       expected_root_(expected_root),
@@ -34,7 +35,9 @@ void LargePrimes::make_primes(Range range) {
 }
 
 void LargePrimes::cross_off(const Planes& window, const PlaneTable& table, const Selection& selection) {
-  const uint64_t root = square_root(window.range.last + table.reach);
+  const u128 last = selection.frame.number(window.range.last + table.reach);
+  ASSERT(last < kFirstUnsieved);
+  const uint64_t root = wide_square_root(last);
   for_each_piece({above_ + 1, root}, slice_span_, [&](Range slice) {
     make_primes(slice);
     for (size_t pattern = 0; pattern < selection.patterns.size(); ++pattern) {
@@ -44,12 +47,12 @@ void LargePrimes::cross_off(const Planes& window, const PlaneTable& table, const
           residues |= 1U << (entry % (1U << PATTERN_SHIFT));
       }
       for (const uint32_t offset : std::span(selection.patterns[pattern]).first(table.sieved_members))
-        cross_off_member(window, offset, residues, slice.last);
+        cross_off_member(window, selection.frame.number(window.base + offset), residues, slice.last);
     }
   });
 }
 
-void LargePrimes::cross_off_member(const Planes& window, uint64_t member_offset, uint32_t residues,
+void LargePrimes::cross_off_member(const Planes& window, u128 first_number, uint32_t residues,
                                    uint64_t largest_prime) {
   const opencl::Device& device = queue_.device();
   const SieveSizes& sizes = sieve_sizes(device);
@@ -60,8 +63,7 @@ void LargePrimes::cross_off_member(const Planes& window, uint64_t member_offset,
   const uint64_t ways = sizes.large_always_interleaved || largest_prime > 2 * span ? 16 : 1;
   const uint64_t shares_per_row = QUARTETS_PER_ROW * (one_word ? 4 : 1);
   const uint64_t blocks = divide_up(rows * shares_per_row, ways * sizes.large_block_shares) * ways;
-  const uint64_t low = window.base + member_offset;
-  ASSERT(window.wheel == kWheel && span <= uint64_t{1} << 31U && low % 2 == 0);
+  ASSERT(window.wheel == kWheel && span <= uint64_t{1} << 31U && first_number % 2 == 0);
   const kernels::cross_off_large call{.sieving = primes_.words,
                                       .sieving_base = primes_.base,
                                       .sieving_rows = primes_.rows(),
@@ -70,9 +72,10 @@ void LargePrimes::cross_off_member(const Planes& window, uint64_t member_offset,
                                       .block_shares = sizes.large_block_shares,
                                       .blocks = blocks,
                                       .ways = ways,
-                                      .low = low,
+                                      .low = low_half(first_number),
+                                      .high = high_half(first_number),
                                       .span = span,
-                                      .phase = low % SKIPPED_PRIMES_PRODUCT,
+                                      .phase = low_half(first_number % SKIPPED_PRIMES_PRODUCT),
                                       .residues = residues,
                                       .planes = window.words,
                                       .rows = window.rows()};
@@ -88,7 +91,7 @@ void LargePrimes::cross_off_member(const Planes& window, uint64_t member_offset,
   };
   opencl::Work work = opencl::for_groups(blocks, 0, sizes.large_block_shares);
   work.cost_before = cost_before;
-  queue_.launch(work, call);
+  queue_.launch(work, call, program_);
 }
 
 }  // namespace gpuprimes

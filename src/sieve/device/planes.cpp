@@ -31,4 +31,11 @@ PlaneTable::PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& se
   queue.upload(member_offsets, offsets);
 }
 
+void PlaneTable::keep_only(opencl::Queue& queue, uint64_t planes) {
+  ASSERT(std::ranges::equal(entries, kWheelResidues) && entries.size() % planes == 0);
+  for (uint64_t plane = 0; plane < planes; ++plane) entries[plane] = entries[plane * (8 / planes)];
+  entries.resize(planes);
+  queue.upload(on_device, entries);
+}
+
 }  // namespace gpuprimes

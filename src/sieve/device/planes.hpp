@@ -31,6 +31,9 @@ struct PlaneTable {
   /// Wheel 30 always has its eight planes, which ordered output relies on; others leave out empty ones.
   PlaneTable(opencl::Queue& queue, uint32_t wheel, const Selection& selection);
 
+  /// Of wheel 30's planes for every prime, leaves 1, 2, 4 or 8, evenly spaced.
+  void keep_only(opencl::Queue& queue, uint64_t planes);
+
   std::vector<uint32_t> entries;
   opencl::Buffer<uint32_t> on_device;
   opencl::Buffer<uint32_t> member_offsets;

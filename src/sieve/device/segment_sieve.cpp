@@ -8,12 +8,15 @@
 namespace gpuprimes {
 
 SegmentSieve::SegmentSieve(opencl::Queue& queue, SieveProgram program, uint64_t expected_limit, uint32_t skew,
-                           uint64_t threads)
+                           uint64_t threads, u128 origin)
     : queue_(queue),
       program_(std::move(program)),
       expected_limit_(expected_limit),
       skew_(skew),
-      threads_(threads) {}
+      threads_(threads),
+      origin_(origin) {
+  ASSERT(origin == 0 || program_.wide);
+}
 
 Planes SegmentSieve::lay_out(Range range, const PlaneTable& table) const {
   constexpr uint64_t kFewestRows = 16;
@@ -47,9 +50,14 @@ void SegmentSieve::extend_table(uint64_t limit) {
   queue_.upload(plain_primes_, primes_);
   queue_.reserve(table_, primes_.size());
   queue_.reserve(wheel_inverses_, primes_.size());
+  if (program_.wide) queue_.reserve(origin_hits_, primes_.size());
   queue_.launch(opencl::for_items(primes_.size(), 150),
-                kernels::make_sieving_primes{
-                    .primes = plain_primes_, .table = table_, .wheel_inverses = wheel_inverses_},
+                kernels::make_sieving_primes{.primes = plain_primes_,
+                                             .table = table_,
+                                             .wheel_inverses = wheel_inverses_,
+                                             .origin_low = low_half(origin_),
+                                             .origin_high = high_half(origin_),
+                                             .origin_hits = origin_hits_},
                 program_.program);
   queue_.confirm_launches();
   primes_.resize(count);
@@ -60,8 +68,11 @@ bool SegmentSieve::table_is_right(uint64_t limit) {
   extend_table(limit);
   const std::vector<SievingPrime> table = queue_.download(table_, primes_.size());
   const std::vector<uint16_t> wheel_inverses = queue_.download(wheel_inverses_, primes_.size());
+  const std::vector<uint32_t> origin_hits = queue_.download(origin_hits_, program_.wide ? primes_.size() : 0);
   for (size_t i = 0; i < primes_.size(); ++i) {
     const uint64_t p = primes_[i];
+    if (program_.wide && (origin_hits[i] >= p || (origin_ % p + origin_hits[i] * kWheel) % p != 0))
+      return false;
     const SievingPrime& entry = table[i];
     const bool right = entry.prime == p && entry.prime * entry.inverse == 1 && entry.c_32 < p &&
                        (uint64_t{entry.c_32} * program_.wheel + (uint64_t{1} << 32U)) % p == 0 &&
@@ -112,7 +123,8 @@ void SegmentSieve::run(const Planes& planes, const PlaneTable& table, uint64_t l
         .members = table.sieved_members,
         .rows = planes.segment_rows,
         .first_segment = launch.first,
-        .primes = table_,
+        .entries = table_,
+        .origin_hits = origin_hits_,
         .plain_primes = plain_primes_,
         .wheel_inverses = wheel_inverses_,
         .group_end = tier_end(shape.group_limit),

@@ -9,6 +9,7 @@ struct SieveProgram {
   SieveShape shape;
   uint32_t wheel = kWheel;
   opencl::Program program;
+  bool wide = false;  ///< It takes an origin.
 };
 
 /// Launches the local-memory sieve, and keeps its table of sieving primes.
@@ -17,7 +18,7 @@ class SegmentSieve {
   /// The table grows with the ranges, but not in advance beyond `expected_limit`.
   /// A `skew` below 1000 moves all boundaries down by that many turns of the wheel.
   SegmentSieve(opencl::Queue& queue, SieveProgram program, uint64_t expected_limit, uint32_t skew,
-               uint64_t threads);
+               uint64_t threads, u128 origin = 0);
 
   [[nodiscard]] Planes lay_out(Range range, const PlaneTable& table) const;
 
@@ -38,10 +39,12 @@ class SegmentSieve {
   uint64_t expected_limit_;
   uint32_t skew_;
   uint64_t threads_;
+  u128 origin_;
   std::vector<uint32_t> primes_;
   uint64_t primes_limit_ = 0;
   opencl::Buffer<uint32_t> plain_primes_;
   opencl::Buffer<SievingPrime> table_;
+  opencl::Buffer<uint32_t> origin_hits_;
   opencl::Buffer<uint16_t> wheel_inverses_;
 };
 

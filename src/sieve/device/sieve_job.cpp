@@ -14,6 +14,14 @@ uint64_t SieveJob::window_budget(const opencl::Device& device) const {
   return std::min({memory_budget / 4, device.found().largest_allocation / 2, 128 * kMiB});
 }
 
+uint64_t SieveJob::test_depth() const {
+  if (!selection.frame.is_wide()) return LARGE_PRIME_FLOOR;
+  // A wide test costs so much more that a larger table pays, if the range is long.
+  const uint64_t deepest =
+      std::min<uint64_t>(program.shape.local_limit, largest_local_root(program.shape, memory_budget));
+  return std::max(std::min(expected_span / 512, deepest), LARGE_PRIME_FLOOR);
+}
+
 bool SieveJob::needs_large_primes(uint64_t position) const {
   // A larger wheel was chosen because all primes are local; a shrunken budget does not change that.
   return !test && program.wheel == kWheel &&
@@ -30,6 +38,9 @@ uint64_t SieveJob::window_span(const opencl::Device& device, uint64_t position) 
   uint64_t bytes = units * sieve_sizes(device).window_bytes_per_unit;
   if (needs_large_primes(position)) bytes = shape.window_bytes;
   if (test) bytes = units * sieve_sizes(device).tested_rows_per_unit * kEightRowsBytes;
+  if (test && selection.frame.is_wide())
+    bytes = units * sieve_sizes(device).wide_rows_per_unit * kEightRowsBytes;
+  if (selection.frame.proves && selection.is_every_prime()) bytes = 2 * kEightRowsBytes;
   const uint64_t most_rows =
       std::max<uint64_t>(std::min(window_budget(device), 64 * kMiB) / kEightRowsBytes, 2);
   uint64_t rows = std::min(bytes / kEightRowsBytes, most_rows);
@@ -55,6 +66,7 @@ SieveJob plan_sieve(const SieveRequest& request, opencl::Device& device, const W
            : candidate_shapes(device, settings.limits, load_profile(device, settings.warn));
   job.program = build_sieve(device, shapes, job, settings);
   if (job.needs_refining()) build_refine(device, job);
+  if (job.needs_tests() && job.program.wide) job.wide_tests = build_wide_tests(device, job);
   if (job.needs_large_primes(job.expected_last)) {
     build_large_primes(device, job);
     if (job.program.shape.window_is_guess)

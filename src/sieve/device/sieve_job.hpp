@@ -13,6 +13,7 @@ struct SieveRequest {
   /// How many numbers are taken at a time if their order does not matter, and else 0. Wide ranges up to a
   /// moderate `last` then get a larger wheel, which leaves less to sieve.
   uint64_t unordered_span = 0;
+  uint64_t expected_span = 0;  ///< How many numbers it will probably be asked, if that is known.
 };
 
 /// A request, and how one worker goes about it.
@@ -22,15 +23,20 @@ struct SieveJob : SieveRequest {
   uint32_t skew = 0;
   uint64_t memory_budget = 0;
   uint64_t threads = 1;  ///< On the host, for the table of sieving primes.
+  opencl::Program wide_tests{};
 
   [[nodiscard]] SieveJob within(uint64_t budget) const {
     SieveJob job = *this;
     job.memory_budget = budget;
     return job;
   }
+  [[nodiscard]] bool needs_tests() const { return test || selection.members() > kMostSievedMembers; }
+  /// Whether kernels/sieve/refine.cl has work, which tests no wide number.
   [[nodiscard]] bool needs_refining() const {
-    return test || selection.modulus != 1 || selection.members() > kMostSievedMembers;
+    return selection.modulus != 1 || (needs_tests() && !selection.frame.is_wide());
   }
+  /// The largest sieving prime before the tests.
+  [[nodiscard]] uint64_t test_depth() const;
   [[nodiscard]] bool needs_large_primes(uint64_t position) const;
   /// For the planes of one window.
   [[nodiscard]] uint64_t window_budget(const opencl::Device& device) const;

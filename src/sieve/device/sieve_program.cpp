@@ -36,10 +36,11 @@ uint64_t largest_local_root(const SieveShape& shape, uint64_t memory_budget, uin
 
 SieveProgram build_sieve(opencl::Device& device, const std::vector<SieveShape>& shapes,
                          const SieveRequest& request, const WorkerSettings& settings) {
+  const bool wide = request.selection.frame.is_wide();
   const auto wheel_for = [&](const SieveShape& shape) {
     const bool all_local = square_root(request.last) <=
                            largest_local_root(shape, settings.memory_budget, request.unordered_span);
-    return choose_wheel(device, shape, all_local ? request.unordered_span : 0);
+    return choose_wheel(device, shape, all_local && !wide ? request.unordered_span : 0);
   };
   std::vector<opencl::Variant> variants;
   for (const SieveShape& shape : shapes) {
@@ -47,12 +48,13 @@ SieveProgram build_sieve(opencl::Device& device, const std::vector<SieveShape>& 
     const uint32_t wheel = wheel_for(shape);
     variants.push_back(
         {.defines = fmt::format(
-             "-DWHEEL={}u -DGROUP_SIZE={}u -DSEGMENT_ROWS={}u -DSTAGED_PRIMES={}u -DINLINE_PTX={:d}", wheel,
-             shape.group_size, shape.segment_rows, shape.staged_primes(), shape.inline_ptx),
+             "-DWHEEL={}u -DGROUP_SIZE={}u -DSEGMENT_ROWS={}u -DSTAGED_PRIMES={}u -DINLINE_PTX={:d} "
+             "-DWIDE_FRAME={:d}",
+             wheel, shape.group_size, shape.segment_rows, shape.staged_primes(), shape.inline_ptx, wide),
          .group_size = shape.group_size,
          .check =
              [&, wheel](const opencl::Program& program) {
-               return sieves_rightly(device, {shape, wheel, program}, settings.memory_budget,
+               return sieves_rightly(device, {shape, wheel, program, wide}, settings.memory_budget,
                                      settings.threads);
              },
          .only_for_small_groups = shape.group_size < kSmallestUsualGroup});
@@ -60,7 +62,7 @@ SieveProgram build_sieve(opencl::Device& device, const std::vector<SieveShape>& 
   try {
     const opencl::ChosenVariant chosen =
         opencl::first_working_variant(device, kernels::sieve_segments::kFile, variants, settings.warn);
-    return {shapes[chosen.index], wheel_for(shapes[chosen.index]), chosen.program};
+    return {shapes[chosen.index], wheel_for(shapes[chosen.index]), chosen.program, wide};
   } catch (const opencl::GroupTooLarge& error) {
     if (settings.limits.local_size == 0) throw;
     throw Error(ErrorKind::invalid_argument, error.what());

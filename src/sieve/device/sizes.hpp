@@ -11,6 +11,7 @@ struct SieveSizes {
   uint32_t segments_per_unit;   ///< The most in a launch.
   uint64_t window_bytes_per_unit;
   uint64_t tested_rows_per_unit;  ///< In a window whose survivors are tested one by one.
+  uint64_t wide_rows_per_unit;    ///< The same in a wide frame.
   uint64_t parts_per_window;      ///< With dense output, a GPU starts a window more slowly than it sieves it.
   uint64_t large_block_shares;    ///< These three are for the large primes.
   uint64_t large_items_to_fill_unit;
@@ -19,8 +20,8 @@ struct SieveSizes {
 
 inline const SieveSizes& sieve_sizes(const opencl::Device& device) {
   static constexpr opencl::ByKind<SieveSizes> kSizes{
-      .cpu = {2310, 1, 8, 2 * kMiB, 8, 1, 64, 0, true},
-      .gpu = {30030, 8, 48, 64 * kMiB, 64, 4, 256, 4096, false}};
+      .cpu = {2310, 1, 8, 2 * kMiB, 8, 8, 1, 64, 0, true},
+      .gpu = {30030, 8, 48, 64 * kMiB, 64, 384, 4, 256, 4096, false}};
   return kSizes.on(device.traits());
 }
 

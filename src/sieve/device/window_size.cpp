@@ -3,6 +3,7 @@
 #include "math/roots.hpp"
 #include "opencl/device_notes.hpp"
 #include "os/clock.hpp"
+#include "sieve/device/first_use.hpp"
 #include "sieve/device/large_primes.hpp"
 
 namespace gpuprimes {
@@ -23,7 +24,8 @@ uint64_t fastest_size(opencl::Device& device, const SieveJob& job) {
   const PlaneTable table(queue, kWheel, {});
   const uint64_t root = square_root(kHeight);
   SegmentSieve sieve(queue, job.program, square_root(root), 0, job.threads);
-  LargePrimes primes(queue, sieve, job.program.shape.local_limit, 2 * root, kSizes.back() / 2);
+  LargePrimes primes(queue, build_large_primes(device, job), sieve, job.program.shape.local_limit, 2 * root,
+                     kSizes.back() / 2);
   opencl::Buffer<uint32_t> words;
   const auto seconds_per_byte = [&](uint64_t bytes) {
     Planes window = sieve.lay_out(prefix({kHeight, kMax64}, bytes / kEightRowsBytes * ROW_SPAN), table);

@@ -1,5 +1,7 @@
 #include "sieve/host/bucket_sieve.hpp"
 
+#include <type_traits>
+
 #include "core/instruction_sets.hpp"
 #include "math/division.hpp"
 #include "os/machine.hpp"
@@ -35,9 +37,10 @@ constexpr std::array<Step, kCofactorWheel> kSteps = [] {
 }();
 
 // A prime's next multiple, as an offset from the base, since one past the range may not fit 64 bits.
+template <typename Prime>
 struct Multiple {
   uint64_t offset;
-  uint32_t prime;
+  Prime prime;
   uint16_t cofactor_residue;
 
   [[nodiscard]] Multiple next() const {
@@ -48,17 +51,19 @@ struct Multiple {
 
 // Those that lie inside, from each prime's square on. A processor overlaps short loops better than a long
 // one.
-std::span<Multiple> first_multiples(std::span<const uint32_t> primes, uint64_t base, uint64_t last_offset,
-                                    Multiple* room) {
-  const Dividend dividend(base);
+template <typename Prime, typename Base>
+std::span<Multiple<Prime>> first_multiples(std::span<const Prime> primes, Base base, uint64_t last_offset,
+                                           Multiple<Prime>* room) {
+  const std::conditional_t<sizeof(Base) == sizeof(uint64_t), Dividend, WideDividend> dividend(base);
   for (size_t i = 0; i < primes.size(); ++i) room[i].offset = dividend.over(primes[i]);
   for (size_t i = 0; i < primes.size(); ++i) {
     const uint64_t cofactor = std::max<uint64_t>(room[i].offset, primes[i] - 1);
-    room[i] = {cofactor * primes[i] - base, primes[i], static_cast<uint16_t>(cofactor % kCofactorWheel)};
+    room[i] = {cofactor * primes[i] - low_half(base), primes[i],
+               static_cast<uint16_t>(cofactor % kCofactorWheel)};
   }
   size_t inside = 0;
-  for (const Multiple& before : std::span(room, primes.size())) {
-    const Multiple first = before.next();
+  for (const Multiple<Prime>& before : std::span(room, primes.size())) {
+    const Multiple<Prime> first = before.next();
     room[inside] = first;
     inside += first.offset <= last_offset ? 1 : 0;
   }
@@ -66,11 +71,12 @@ std::span<Multiple> first_multiples(std::span<const uint32_t> primes, uint64_t b
 }
 
 // Each round takes one multiple of every prime that has one left, so no branch depends on how many that is.
-void for_each_multiple(std::span<Multiple> multiples, uint64_t last_offset, const auto& visit) {
+template <typename Prime>
+void for_each_multiple(std::span<Multiple<Prime>> multiples, uint64_t last_offset, const auto& visit) {
   while (!multiples.empty()) {
     size_t inside = 0;
-    for (const Multiple& multiple : multiples) {
-      const Multiple next = multiple.next();
+    for (const Multiple<Prime>& multiple : multiples) {
+      const Multiple<Prime> next = multiple.next();
       visit(multiple.offset);
       multiples[inside] = next;
       inside += next.offset <= last_offset ? 1 : 0;
@@ -81,8 +87,10 @@ void for_each_multiple(std::span<Multiple> multiples, uint64_t last_offset, cons
 
 }  // namespace
 
-BucketSieve::Target::Target(PrimeBitmap& sieved)
-    : bitmap(sieved), border_locks(divide_up(sieved.size() * kWheel, kBlockSpan) + 1) {}
+BucketSieve::Target::Target(PrimeBitmap& sieved, u128 origin)
+    : bitmap(sieved),
+      base(origin + sieved.base()),
+      border_locks(divide_up(sieved.size() * kWheel, kBlockSpan) + 1) {}
 
 void BucketSieve::begin(Target& target) {
   target_ = &target;
@@ -102,10 +110,10 @@ void BucketSieve::begin(Target& target) {
   ends_ = begins_;
 }
 
-void BucketSieve::cross_off(std::span<const uint32_t> primes) {
+template <typename Prime, typename Base>
+void BucketSieve::note_multiples(std::span<const Prime> primes, Base base) {
   ASSERT(primes.empty() || primes.front() >= kLeastPrime);
-  const uint64_t base = target_->bitmap.base();
-  const uint64_t last_offset = target_->bitmap.range().last - base;
+  const uint64_t last_offset = target_->bitmap.range().last - target_->bitmap.base();
   with_best_instructions([&] {
     const auto note = [this, entries = entries_.get(), ends = ends_.data()](uint64_t offset) {
       const size_t block = offset / kBlockSpan;
@@ -115,13 +123,20 @@ void BucketSieve::cross_off(std::span<const uint32_t> primes) {
       if ((entry + 1) % kBucketEntries == 0) [[unlikely]]
         empty_bucket(block);
     };
-    std::array<Multiple, kBatch> room;
+    std::array<Multiple<Prime>, kBatch> room;
     for (size_t first = 0; first < primes.size(); first += kBatch) {
-      const std::span<const uint32_t> batch = primes.subspan(first, std::min(kBatch, primes.size() - first));
+      const std::span<const Prime> batch = primes.subspan(first, std::min(kBatch, primes.size() - first));
       for_each_multiple(first_multiples(batch, base, last_offset, room.data()), last_offset, note);
     }
   });
 }
+
+void BucketSieve::cross_off(std::span<const uint32_t> primes) {
+  ASSERT(target_->base <= kMax64);
+  note_multiples(primes, low_half(target_->base));
+}
+
+void BucketSieve::cross_off(std::span<const uint64_t> primes) { note_multiples(primes, target_->base); }
 
 [[gnu::noinline]] void BucketSieve::empty_bucket(size_t block) {
   static constexpr std::array<uint8_t, kWheel> kMasks = [] {

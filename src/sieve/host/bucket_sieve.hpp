@@ -17,16 +17,21 @@ class BucketSieve {
 
   /// What the threads share.
   struct Target {
-    explicit Target(PrimeBitmap& sieved);
+    Target(PrimeBitmap& sieved, u128 origin);
     PrimeBitmap& bitmap;
+    u128 base;                             ///< The number at which the bitmap starts.
     std::vector<std::mutex> border_locks;  ///< A block is entered with those at both its ends.
   };
 
   void begin(Target& target);
   void cross_off(std::span<const uint32_t> primes);
+  /// For a wide frame.
+  void cross_off(std::span<const uint64_t> primes);
   void finish();
 
  private:
+  template <typename Prime, typename Base>
+  void note_multiples(std::span<const Prime> primes, Base base);
   void empty_bucket(size_t block);
 
   Target* target_ = nullptr;

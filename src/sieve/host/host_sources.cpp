@@ -31,7 +31,9 @@ uint64_t ideal_window(uint64_t position) {
 class TunedSource final : public BitmapSource {
  public:
   TunedSource(const Selection& selection, HostWindows windows)
-      : windows_(windows), wanted_bits_(bits_of_members(selection)), sieve_(windows.threads_each) {}
+      : windows_(windows), wanted_bits_(bits_of_members(selection)), sieve_(windows.threads_each) {
+    sieve_.aim(selection.frame.origin);
+  }
 
   [[nodiscard]] uint64_t window(uint64_t position) const override { return windows_.at(position); }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
@@ -54,21 +56,29 @@ class TunedSource final : public BitmapSource {
 
 class PlainSource final : public BitmapSource {
  public:
+  explicit PlainSource(u128 origin) : origin_(origin) {}
   [[nodiscard]] uint64_t window(uint64_t position) const override {
     return std::clamp(square_root(position), 256 * kKiB, 32 * kMiB) * kWheel;
   }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
-    sieve_plainly(bitmap, range, kMax64, check_stop);
+    sieve_plainly(bitmap, range, kMax64, check_stop, origin_);
   }
+
+ private:
+  u128 origin_;
 };
 
 class CandidateSource final : public BitmapSource {
  public:
+  explicit CandidateSource(u128 origin) : origin_(origin) {}
   [[nodiscard]] uint64_t window(uint64_t /*position*/) const override { return kNarrowWindow; }
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
-    sieve_plainly(bitmap, range, std::min<uint64_t>(width(range), 65536), check_stop);
+    sieve_plainly(bitmap, range, std::min<uint64_t>(width(range), 65536), check_stop, origin_);
   }
   [[nodiscard]] bool leaves_composites() const override { return true; }
+
+ private:
+  u128 origin_;
 };
 
 class TrialSource final : public BitmapSource {
@@ -100,14 +110,14 @@ class TrialSource final : public BitmapSource {
 
 }  // namespace
 
-HostWindows::HostWindows(Range range, uint64_t lanes, uint64_t all_threads) {
+HostWindows::HostWindows(Range range, uint64_t lanes, uint64_t all_threads, const Frame& frame) {
   // Below these, starting a thread takes longer than its share of the sieving primes or of the numbers.
   constexpr uint64_t kRootPerThread = 2 * kMiB;
   constexpr uint64_t kNumbersPerThread = 8 * kMiB;
   widest = std::clamp(1024 * kMiB / lanes, 32 * kMiB, 256 * kMiB) * kWheel;
   const uint64_t fewest = divide_up(width(range), at(range.last));
   if (fewest > 8 * lanes) return;
-  const uint64_t root = square_root(range.last);
+  const uint64_t root = wide_square_root(frame.number(range.last));
   if (root >= kRootPerThread) {
     const uint64_t useful = root / kRootPerThread + width(range) / fewest / kNumbersPerThread;
     threads_each = std::clamp<uint64_t>(all_threads / fewest, 1, useful);
@@ -122,6 +132,7 @@ uint64_t HostWindows::at(uint64_t position) const { return std::min(ideal_window
 double bitmap_nanoseconds(double root) { return 0.0022 * std::pow(std::log(std::max(root, 1000.0)), 2); }
 
 std::optional<CountingWheel> wheel_for_counting(const Selection& selection, Range starts) {
+  if (selection.frame.is_wide()) return std::nullopt;
   const std::optional<CountingWheel> best =
       best_counting_wheel(selection, starts, CacheFit::of_this_machine());
   if (!best || best->nanoseconds > bitmap_nanoseconds(std::sqrt(static_cast<double>(starts.last))))
@@ -129,15 +140,16 @@ std::optional<CountingWheel> wheel_for_counting(const Selection& selection, Rang
   return best;
 }
 
-std::unique_ptr<BitmapSource> make_plain_source() { return std::make_unique<PlainSource>(); }
+std::unique_ptr<BitmapSource> make_plain_source(u128 origin) { return std::make_unique<PlainSource>(origin); }
 
 std::unique_ptr<BitmapSource> make_host_source(const Selection& selection, Range expected,
                                                const WorkerSettings& settings) {
+  ASSERT(settings.algorithm != Algorithm::trial || !selection.frame.is_wide());
   if (settings.algorithm == Algorithm::trial) return std::make_unique<TrialSource>();
-  if (settings.algorithm == Algorithm::test) return std::make_unique<CandidateSource>();
-  if (settings.witness) return make_plain_source();
-  return std::make_unique<TunedSource>(selection,
-                                       HostWindows(expected, settings.lanes, settings.all_threads));
+  if (settings.algorithm == Algorithm::test) return std::make_unique<CandidateSource>(selection.frame.origin);
+  if (settings.witness) return make_plain_source(selection.frame.origin);
+  return std::make_unique<TunedSource>(
+      selection, HostWindows(expected, settings.lanes, settings.all_threads, selection.frame));
 }
 
 }  // namespace gpuprimes

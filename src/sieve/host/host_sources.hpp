@@ -14,7 +14,7 @@ inline constexpr uint64_t kNarrowWindow = 2 * kKiB * kWheel;
 /// How the tuned sieve cuts a range among lanes.
 struct HostWindows {
   /// Windows use further threads if there are too few to keep `all_threads` busy.
-  HostWindows(Range range, uint64_t lanes, uint64_t all_threads);
+  HostWindows(Range range, uint64_t lanes, uint64_t all_threads, const Frame& frame = {});
   /// How many numbers a lane takes at a time.
   [[nodiscard]] uint64_t at(uint64_t position) const;
 
@@ -27,7 +27,7 @@ double bitmap_nanoseconds(double root);
 /// The wheel on which the tuned sieve counts these starts, unless bitmaps are cheaper.
 std::optional<CountingWheel> wheel_for_counting(const Selection& selection, Range starts);
 
-std::unique_ptr<BitmapSource> make_plain_source();
+std::unique_ptr<BitmapSource> make_plain_source(u128 origin = 0);
 /// The tuned sieve or for a witness the plain one, the candidates for the primality test, or trial division.
 /// `expected` is what the lanes will probably be asked together.
 std::unique_ptr<BitmapSource> make_host_source(const Selection& selection, Range expected,

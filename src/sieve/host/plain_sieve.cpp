@@ -54,7 +54,7 @@ int64_t cross_turns(uint8_t* bytes, const Turn turn, int64_t prime, int64_t star
   return start;
 }
 
-void presieve(PrimeBitmap& bitmap) {
+void presieve(PrimeBitmap& bitmap, u128 base) {
   static const std::vector<uint8_t> pattern = [] {
     std::vector<uint8_t> bytes(kPresievePeriod, 0xff);
     for (const int64_t prime : {7, 11, 13, 17}) {
@@ -62,7 +62,7 @@ void presieve(PrimeBitmap& bitmap) {
     }
     return bytes;
   }();
-  size_t phase = bitmap.base() / kWheel % kPresievePeriod;
+  size_t phase = low_half(base / kWheel % kPresievePeriod);
   for (size_t done = 0; done < bitmap.size(); phase = 0) {
     const size_t count = std::min(bitmap.size() - done, kPresievePeriod - phase);
     std::memcpy(bitmap.bytes() + done, pattern.data() + phase, count);
@@ -71,20 +71,21 @@ void presieve(PrimeBitmap& bitmap) {
 }
 
 // Turns that stick out of the bitmap land in its margins.
-void cross_by_blocks(PrimeBitmap& bitmap, Range primes, size_t block_bytes) {
+template <typename Number>
+void cross_by_blocks(PrimeBitmap& bitmap, Number base, Range primes, size_t block_bytes) {
   struct Crossing {
     Turn turn;
     int64_t prime;
     int64_t start;
   };
-  const uint64_t base_byte = bitmap.base() / kWheel;
+  const Number base_byte = base / kWheel;
   std::vector<Crossing> crossings;
   for (const uint64_t prime :
        primes.last <= kLevel1Limit ? primes_below<kLevel1Limit>() : primes_below<kLevel2Limit>()) {
     if (prime > primes.last) break;
     if (prime < primes.first) continue;
     // Turns before the one with the prime's square have nothing new.
-    const uint64_t first_turn = std::max(base_byte / prime, prime / kWheel);
+    const Number first_turn = std::max<Number>(base_byte / prime, prime / kWheel);
     crossings.push_back(
         {Turn(prime), static_cast<int64_t>(prime), static_cast<int64_t>(first_turn * prime - base_byte)});
   }
@@ -105,16 +106,16 @@ constexpr std::array<uint8_t, kWheel + 1> kToWheel = [] {
   return distances;
 }();
 
-// Works in offsets from the base, because a multiple past the range may not fit 64 bits.
-void cross_one_by_one(PrimeBitmap& bitmap, std::span<const uint32_t> primes) {
-  const uint64_t base = bitmap.base();
-  const uint64_t last_offset = bitmap.range().last - base;
+// Works in offsets from the base, because a multiple past the range may not fit a Number.
+template <typename Number, typename Prime>
+void cross_one_by_one(PrimeBitmap& bitmap, Number base, std::span<Prime> primes) {
+  const uint64_t last_offset = bitmap.range().last - bitmap.base();
   uint8_t* bytes = bitmap.bytes();
   for (const uint64_t prime : primes) {
-    uint64_t cofactor = std::max(base / prime + 1, prime);
-    cofactor += kToWheel[cofactor % kWheel];
-    uint64_t offset = cofactor * prime - base;
-    for (uint64_t residue = cofactor % kWheel; offset <= last_offset;) {
+    Number cofactor = std::max<Number>(base / prime + 1, prime);
+    cofactor += kToWheel[low_half(cofactor % kWheel)];
+    uint64_t offset = low_half(cofactor * prime - base);
+    for (uint64_t residue = low_half(cofactor % kWheel); offset <= last_offset;) {
       bytes[offset / kWheel] &= static_cast<uint8_t>(~kWheelBit[offset % kWheel]);
       const uint64_t step = 1U + kToWheel[residue + 1];
       offset += step * prime;
@@ -123,24 +124,38 @@ void cross_one_by_one(PrimeBitmap& bitmap, std::span<const uint32_t> primes) {
   }
 }
 
-void cross_small_primes(PrimeBitmap& bitmap, uint64_t limit) {
-  presieve(bitmap);
-  cross_by_blocks(bitmap, {0, std::min<uint64_t>(limit, kLevel1Limit)}, kLevel1Bytes);
-  cross_by_blocks(bitmap, {kLevel1Limit + 1, limit}, kLevel2Bytes);
+template <typename Number>
+void cross_small_primes(PrimeBitmap& bitmap, Number base, uint64_t limit) {
+  presieve(bitmap, base);
+  cross_by_blocks(bitmap, base, {0, std::min<uint64_t>(limit, kLevel1Limit)}, kLevel1Bytes);
+  cross_by_blocks(bitmap, base, {kLevel1Limit + 1, limit}, kLevel2Bytes);
   // The primes below 30 crossed themselves off, since their first turn starts at cofactor 1.
-  if (bitmap.base() == 0) bitmap.bytes()[0] = 0xfe;
+  if (base == 0) bitmap.bytes()[0] = 0xfe;
+}
+
+// There can be billions of larger primes, so they are made as they are used and never stored.
+void sieve_wide_frame(PrimeBitmap& bitmap, u128 base, uint64_t limit, const StopCheck& check_stop) {
+  cross_small_primes(bitmap, base, limit);
+  if (limit <= kLevel2Limit) return;
+  PrimeBitmap primes;
+  for_each_piece({kLevel2Limit + 1, limit}, kLevel2Bytes * kWheel, [&](Range piece) {
+    if (check_stop) check_stop();
+    sieve_plainly(primes, piece, kMax64, {});
+    primes.for_each_block(piece, [&](std::span<uint64_t> block) { cross_one_by_one(bitmap, base, block); });
+  });
 }
 
 }  // namespace
 
-void sieve_plainly(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop) {
-  limit = std::min(limit, square_root(range.last));
+void sieve_plainly(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop,
+                   u128 origin) {
+  limit = std::min(limit, wide_square_root(origin + range.last));
   bitmap.cover(range);
-  cross_small_primes(bitmap, limit);
-  // There can be 203 million larger primes, so they are made as they are used and never stored.
+  if (origin != 0) return sieve_wide_frame(bitmap, origin + bitmap.base(), limit, check_stop);
+  cross_small_primes(bitmap, bitmap.base(), limit);
   for_each_prime_block({kLevel2Limit + 1, limit}, [&](std::span<const uint32_t> primes) {
     if (check_stop) check_stop();
-    cross_one_by_one(bitmap, primes);
+    cross_one_by_one(bitmap, bitmap.base(), primes);
     return true;
   });
 }

@@ -7,8 +7,9 @@
 namespace gpuprimes {
 
 /// Leaves the numbers in the range that have no prime factor up to `limit`, besides themselves.
-/// With a limit of at least the root of the last number, these are the primes.
-void sieve_plainly(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop);
+/// With a limit of at least the root of the last number, these are the primes. `origin` is a Frame's.
+void sieve_plainly(PrimeBitmap& bitmap, Range range, uint64_t limit, const StopCheck& check_stop,
+                   u128 origin = 0);
 
 /// Visits the primes of a range below 2^32 in ascending blocks, until `visit` returns false.
 void for_each_prime_block(Range range, const std::function<bool(std::span<const uint32_t>)>& visit);

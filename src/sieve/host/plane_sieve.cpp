@@ -177,13 +177,14 @@ void PlaneSieve::make_tables(uint32_t wheel, uint64_t limit) {
   wheel_ = wheel;
 }
 
-void PlaneSieve::aim(uint32_t wheel, uint64_t first_turn, uint64_t limit) {
+void PlaneSieve::aim(uint32_t wheel, u128 first_turn, uint64_t limit) {
   ASSERT(wheel % kWheel == 0 && limit <= kLargestPrime);
   make_tables(wheel, limit);
   origins_.resize(static_cast<size_t>(std::ranges::upper_bound(primes_, limit) - primes_.begin()));
-  const Dividend turn(first_turn);
+  const Dividend turn(low_half(first_turn));
   for (size_t i = 0; i < origins_.size(); ++i) {
-    const uint32_t behind = static_cast<uint32_t>(turn.modulo(primes_[i]));
+    const uint32_t behind = static_cast<uint32_t>(first_turn <= kMax64 ? turn.modulo(primes_[i])
+                                                                       : low_half(first_turn % primes_[i]));
     origins_[i] = behind == 0 ? 0 : primes_[i] - behind;
   }
 }

@@ -29,7 +29,7 @@ class PlaneSieve {
   explicit PlaneSieve(CacheFit fit) : fit_(fit) {}
 
   /// The wheel is a multiple of 30. The sieving primes are those up to `limit` that do not divide it.
-  void aim(uint32_t wheel, uint64_t first_turn, uint64_t limit);
+  void aim(uint32_t wheel, u128 first_turn, uint64_t limit);
   [[nodiscard]] std::span<const uint32_t> primes() const { return std::span(primes_).first(origins_.size()); }
 
   void sieve(std::span<Run> plane, uint32_t residue, std::span<const uint32_t> pattern);

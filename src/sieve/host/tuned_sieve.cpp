@@ -86,16 +86,17 @@ void TunedSieve::fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_s
   const uint64_t stretches =
       divide_up(divide_up(all_runs * sizeof(Run), fit_.plane_bytes), tools_.size()) * tools_.size();
   const uint64_t runs_each = divide_up(all_runs, stretches);
-  const uint64_t root = square_root(range.last);
+  const uint64_t root = std::min(wide_square_root(origin_ + range.last), depth_);
   const uint64_t plane_limit =
-      std::min(root, std::max(8 * sizeof(Run) * runs_each, BucketSieve::kLeastPrime));
+      root == depth_ ? root : std::min(root, std::max(8 * sizeof(Run) * runs_each, BucketSieve::kLeastPrime));
+  const u128 first_turn = (origin_ + bitmap.base()) / kWheel;
 
   share_out(divide_up(all_runs, runs_each), check_stop,
             [&](Tools& tools, uint64_t stretch, const StopCheck& check) {
               const uint64_t first_byte = stretch * runs_each * 8 * sizeof(Run);
               const size_t runs = std::min(runs_each, all_runs - stretch * runs_each);
               tools.planes.resize(std::max(tools.planes.size(), kPlanes * runs + PlaneSieve::kSpareRuns));
-              tools.plane_sieve.aim(kWheel, bitmap.base() / kWheel + first_byte, plane_limit);
+              tools.plane_sieve.aim(kWheel, first_turn + first_byte, plane_limit);
               for (size_t plane = 0; plane < kPlanes; ++plane) {
                 const std::span<Run> bits = std::span(tools.planes).subspan(plane * runs, runs);
                 if ((wanted_bits >> plane & 1U) != 0) {
@@ -118,29 +119,40 @@ void TunedSieve::fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_s
   if (root > plane_limit) cross_large_primes(bitmap, {plane_limit + 1, root}, check_stop);
 }
 
-// There can be 203 million of them, so they are made as they are used and never stored.
+// There can be billions of them, so they are made as they are used and never stored.
 void TunedSieve::cross_large_primes(PrimeBitmap& bitmap, Range primes, const StopCheck& check_stop) {
-  BucketSieve::Target target(bitmap);
+  BucketSieve::Target target(bitmap, origin_);
   for (Tools& tools : tools_) {
     tools.buckets.begin(target);
     if (!tools.for_large_primes) tools.for_large_primes = std::make_unique<TunedSieve>(1, fit_);
   }
   const std::vector<Range> shares = shares_of(primes);
   const auto cross_share = [&](Tools& tools, uint64_t share, const StopCheck& check) {
-    tools.for_large_primes->for_each_prime_block(shares[share], [&](std::span<const uint32_t> block) {
+    TunedSieve& maker = *tools.for_large_primes;
+    const auto cross_off = [&]<typename Prime>(std::span<Prime> block) {
       check();
-      tools.buckets.cross_off(block);
-    });
+      tools.buckets.cross_off(std::span<const Prime>(block));
+    };
+    if (origin_ == 0) return maker.for_each_prime_block(shares[share], cross_off);
+    maker.for_each_block(shares[share],
+                         [&] { maker.block_.for_each_block(maker.block_.range(), cross_off); });
   };
   share_out(shares.size(), check_stop, cross_share, [](Tools& tools) { tools.buckets.finish(); });
+}
+
+void TunedSieve::for_each_block(Range range, const std::function<void()>& visit_block) {
+  for_each_piece(range, 8 * fit_.block_bytes * kWheel * 2, [&](Range piece) {
+    fill(block_, piece, [] {});
+    visit_block();
+  });
 }
 
 void TunedSieve::for_each_prime_block(Range range,
                                       const std::function<void(std::span<const uint32_t>)>& visit) {
   if (range.first > range.last) return;
-  for_each_piece(range, 8 * fit_.block_bytes * kWheel * 2, [&](Range piece) {
-    fill(block_, piece, [] {});
-    for_each_piece(piece, 4 * kKiB * kWheel, [&](Range few) { visit(block_.list(few, block_primes_)); });
+  for_each_block(range, [&] {
+    for_each_piece(block_.range(), 4 * kKiB * kWheel,
+                   [&](Range few) { visit(block_.list(few, block_primes_)); });
   });
 }
 

@@ -13,6 +13,12 @@ class TunedSieve {
  public:
   explicit TunedSieve(uint64_t threads = 1, CacheFit fit = CacheFit::of_this_machine());
 
+  /// From now on, ranges are positions of a frame with this origin, and no sieving prime is above `depth`.
+  void aim(u128 origin, uint64_t depth = kMax64) {
+    origin_ = origin;
+    depth_ = depth;
+  }
+
   /// Leaves the primes among `wanted_bits` of each byte. Of the other bits, only some primes' stay set.
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop, uint8_t wanted_bits = 0xff);
 
@@ -30,11 +36,14 @@ class TunedSieve {
   };
   using Job = std::function<void(Tools& tools, uint64_t job, const StopCheck& check_stop)>;
 
+  void for_each_block(Range range, const std::function<void()>& visit_block);
   void share_out(uint64_t jobs, const StopCheck& check_stop, const Job& job,
                  const std::function<void(Tools&)>& finish = {});
   void cross_large_primes(PrimeBitmap& bitmap, Range primes, const StopCheck& check_stop);
 
   CacheFit fit_;
+  u128 origin_ = 0;
+  uint64_t depth_ = kMax64;
   std::deque<Tools> tools_;
   PrimeBitmap block_;
   std::vector<uint32_t> block_primes_;

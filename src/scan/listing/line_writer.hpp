@@ -5,20 +5,21 @@
 
 namespace gpuprimes {
 
-/// A match's index is known only once all before it are, so no worker can write it. The host's threads
-/// write numbered lines together as the matches come in order.
-class NumberedLines {
+/// A match's index is known only once all before it are, so no worker can write it, and no kernel writes
+/// wide numbers. The host's threads write such lines together as the matches come in order.
+class LineWriter {
  public:
   using Receive = std::function<void(std::string_view)>;
 
-  NumberedLines(LineTexts line, uint64_t threads, Receive receive)
+  LineWriter(LineTexts line, bool numbered, uint64_t threads, Receive receive)
       : line_(std::move(line)),
+        numbered_(numbered),
         receive_(std::move(receive)),
         team_(threads),
         pieces_(std::min(2 * threads, kMostPieces)) {}
 
-  /// `earlier` matches came before these.
-  void write(std::span<const uint64_t> members, uint64_t earlier);
+  /// `earlier` matches came before these. `origin` is their Frame's.
+  void write(std::span<const uint64_t> members, uint64_t earlier, u128 origin = 0);
 
  private:
   static constexpr uint64_t kMostPieces = 64;
@@ -31,6 +32,7 @@ class NumberedLines {
   };
 
   LineTexts line_;
+  bool numbered_;
   Receive receive_;
   ThreadTeam team_;
   std::vector<Piece> pieces_;

@@ -1,8 +1,8 @@
-#include "scan/listing/numbered_lines.hpp"
+#include "scan/listing/line_writer.hpp"
 
 namespace gpuprimes {
 
-void NumberedLines::write(std::span<const uint64_t> members, uint64_t earlier) {
+void LineWriter::write(std::span<const uint64_t> members, uint64_t earlier, u128 origin) {
   // Few enough that a piece's lines stay in a core's cache.
   const uint64_t piece_matches = 32 * kKiB / line_.members();
   while (!members.empty()) {
@@ -10,13 +10,13 @@ void NumberedLines::write(std::span<const uint64_t> members, uint64_t earlier) {
     for (; used < pieces_.size() && !members.empty(); ++used, earlier += piece_matches) {
       Piece& piece = pieces_[used];
       piece.members = members.first(std::min<uint64_t>(members.size(), piece_matches * line_.members()));
-      piece.index = earlier + 1;
-      piece.room.resize(std::max(piece.room.size(), room_for_lines(piece.members, line_, true)));
+      piece.index = numbered_ ? earlier + 1 : 0;
+      piece.room.resize(std::max(piece.room.size(), room_for_lines(piece.members, line_, numbered_, origin)));
       members = members.subspan(piece.members.size());
     }
     team_.run(used, [&](uint64_t index) {
       Piece& piece = pieces_[index];
-      piece.lines = write_lines(piece.room.data(), piece.members, line_, piece.index);
+      piece.lines = write_lines(piece.room.data(), piece.members, line_, piece.index, origin);
     });
     for (const Piece& piece : std::span(pieces_).first(used)) receive_(piece.lines);
   }

@@ -1,0 +1,272 @@
+#include "api/gaps.hpp"
+
+#include <cmath>
+
+#include "api/planner.hpp"
+#include "api/remote_task.hpp"
+#include "api/wide_scans.hpp"
+
+namespace gpuprimes {
+namespace {
+
+constexpr uint64_t kLastNarrowPrime = kMax64 - 58;
+// So wide that finding its pseudoprimes takes a small share of the time, and so narrow that they are few.
+constexpr uint64_t kWidestStretch = uint64_t{1} << 50U;
+// A stretch is at most so many times as wide as all before it, so that one route suits it and a record is
+// fresh.
+constexpr uint64_t kStretchGrowth = 7;
+constexpr uint64_t kFirstStretch = 1'000'000;
+constexpr const char* kJumping = "jumping";
+
+// From `first` to the first prime that is about `span` above it.
+Scan stretch_from(u128 first, Numbers128 range, bool proves, uint64_t span) {
+  require_state(first >= range.first && first <= range.last);
+  u128 end = first + std::min<u128>(range.last - first, span);
+  if (first < kLastNarrowPrime && range.last > kMax64) end = std::min<u128>(end, kLastNarrowPrime);
+  const u128 furthest = end + std::min<u128>(range.last - end, kMax32);
+  const Frame frame =
+      Frame::for_numbers(end, end <= kLastNarrowPrime ? std::min<u128>(furthest, kMax64) : furthest, proves);
+  const Range ahead{frame.position(end), saturating_narrow(furthest - frame.origin)};
+  const Numbers128 numbers{first, frame.number(frame.first_prime_in(ahead).value_or(ahead.last))};
+  return WideMatches{.range = numbers, .proves = proves}.scan_of(numbers);
+}
+
+enum class GapRoute { scan, jumps, jumps_after_pseudoprimes };
+bool is_known(GapRoute route) {
+  return route <= GapRoute::jumps_after_pseudoprimes && route >= GapRoute::scan;
+}
+
+Way way_of_jumps(const Session& session, const GapJumps& jumps) {
+  return {Algorithm::test, [jumps, threads = session.host_threads()](Machine machine) {
+            return jumping_seconds(machine, jumps, threads) +
+                   (jumps.knows_pseudoprimes
+                        ? pseudoprime_seconds(machine, {jumps.range, jumps.frame}, threads)
+                        : 0);
+          }};
+}
+
+GapRoute cheapest_route(Session& session, const Scan& scan, uint64_t smallest) {
+  const Algorithm asked = session.options().algorithm;
+  GapJumps jumps{scan.range, scan.selection.frame, smallest};
+  if ((asked != Algorithm::automatic && asked != Algorithm::test) || !jumps.is_sound()) return GapRoute::scan;
+  // Where jumps often fail they never win, and asking would open a GPU that the scan's opening does without.
+  if (jumps.failure_rate(8) > 0.01) return GapRoute::scan;
+  std::vector<Way> ways = ways_to_scan(session, scan.selection, GapList{}.demands(), scan.range);
+  const size_t scans = ways.size();
+  ways.push_back(way_of_jumps(session, jumps));
+  jumps.knows_pseudoprimes = true;
+  if (jumps.is_sound()) ways.push_back(way_of_jumps(session, jumps));
+  const Machine machine = machine_of(choose_route(session, ways, kJumping).placement);
+  const size_t best = static_cast<size_t>(
+      std::ranges::min_element(ways, {}, [&](const Way& way) { return way.seconds(machine); }) -
+      ways.begin());
+  return best < scans ? GapRoute::scan : best == scans ? GapRoute::jumps : GapRoute::jumps_after_pseudoprimes;
+}
+
+void ask_stretch(Run& run, const Scan& scan, uint64_t smallest, Consumer& consumer) {
+  Session& session = run.session();
+  const GapRoute route = run.decide([&] { return cheapest_route(session, scan, smallest); });
+  if (route == GapRoute::scan) return plan_and_execute(run, GapList{scan, smallest}, consumer);
+
+  GapJumps jumps{scan.range, scan.selection.frame, smallest, route == GapRoute::jumps_after_pseudoprimes};
+  require_state(jumps.is_sound());
+  // Both stages go where the two together are fastest.
+  const std::array both = {way_of_jumps(session, jumps)};
+  const auto route_for = [&](Range /*rest*/) { return choose_route(session, both, kJumping); };
+  const PseudoprimeSearch search{jumps.range, jumps.frame};
+  if (const std::unique_ptr<Task> task = jumps.knows_pseudoprimes ? make_pseudoprime_task(search) : nullptr) {
+    PseudoprimeConsumer pseudoprimes(search);
+    run.execute(
+        *task, pseudoprimes,
+        {.route_for = route_for, .task_for_peers = to_words(RemoteTask(search)), .name = "pseudoprimes"});
+    jumps.pseudoprimes = pseudoprimes.found();
+  }
+  run.execute(*make_jump_task(jumps), consumer,
+              {.route_for = route_for, .task_for_peers = to_words(RemoteTask(jumps))});
+}
+
+// Low down, the cheapest route changes with the height.
+uint64_t widest_stretch_from(u128 first) {
+  return std::clamp(saturating_multiply(saturating_narrow(first), kStretchGrowth), uint64_t{1} << 36U,
+                    kWidestStretch);
+}
+
+uint64_t grown_from(u128 done) {
+  return std::max(saturating_multiply(saturating_narrow(done), kStretchGrowth), kFirstStretch);
+}
+
+void pass_stretch(WideProgress& progress, const Scan& scan, Numbers128 range) {
+  progress.next = scan.selection.frame.number(scan.range.last);
+  progress.finished = progress.next == range.last;
+}
+
+// Its words are never a multiple of three, as a histogram's are.
+struct Records {
+  struct Record {
+    u128 lower = 0;
+    uint64_t size = 0;
+    void fields(auto& words) { words(lower, size); }
+  };
+
+  WideProgress progress;
+  std::vector<Record> records{};
+
+  void fields(auto& words) {
+    words(progress);
+    words.rest(records);
+  }
+  [[nodiscard]] uint64_t largest() const { return records.empty() ? 0 : records.back().size; }
+};
+
+class RecordConsumer final : public ConsumerOf<Gap, Records> {
+ public:
+  using Deliver = std::function<void(const Records&)>;
+
+  RecordConsumer(const Records& earlier, Frame frame, uint64_t limit, Deliver deliver)
+      : frame_(frame), limit_(limit), deliver_(std::move(deliver)) {
+    state_ = earlier;
+  }
+  [[nodiscard]] const Records& records() const { return state_; }
+
+ private:
+  bool take(const PartOf<Gap>& part) override {
+    require_ascending(part);
+    for (const Gap& gap : part.payload.items) {
+      if (gap.upper - gap.lower > state_.largest() && state_.records.size() < limit_)
+        state_.records.push_back({frame_.number(gap.lower), gap.upper - gap.lower});
+    }
+    deliver_(state_);
+    return state_.records.size() < limit_;
+  }
+
+  Frame frame_;
+  uint64_t limit_;
+  Deliver deliver_;
+};
+
+struct Histogram {
+  struct Row {
+    uint64_t size = 0;
+    uint64_t count = 0;
+    u128 first_lower = 0;
+    void fields(auto& words) { words(size, count, first_lower); }
+  };
+
+  WideProgress progress;
+  std::vector<Row> rows{};  ///< By size.
+
+  void fields(auto& words) { words(progress, rows); }
+};
+
+bool gains_from_jumps(Run& run, Range range, uint64_t smallest) {
+  // The upper half is most of the work, and is high enough for the tests.
+  return cheapest_route(run.session(), {{std::max(range.first, range.last / 2), range.last}}, smallest) !=
+         GapRoute::scan;
+}
+
+}  // namespace
+
+uint64_t find_gaps(Run& run, Numbers128 range, bool proves, uint64_t smallest, uint64_t limit,
+                   const ReceiveGaps& receive) {
+  WideProgress progress{.next = range.first};
+  std::vector<WideGap> widened;
+  run.repeat(progress, [&](WideProgress& state) {
+    if (state.finished || state.found >= limit) return false;
+    const uint64_t wanted = limit - low_half(state.found);
+    const uint64_t span = run.decide([&] {
+      // Gap sizes fall off about exponentially.
+      const double spacing = std::log(static_cast<double>(state.next) + 8);
+      const double expected =
+          static_cast<double>(wanted) * spacing * std::exp(static_cast<double>(smallest) / spacing);
+      return std::min(std::max(saturating_cast(4 * expected), grown_from(state.next - range.first)),
+                      widest_stretch_from(state.next));
+    });
+    require_state(span <= kWidestStretch);
+    const Scan scan = stretch_from(state.next, range, proves, span);
+    const Frame& frame = scan.selection.frame;
+    const auto widen = [&](std::span<const Gap> gaps) {
+      widened.clear();
+      for (const Gap& gap : gaps)
+        widened.push_back({to_public(frame.number(gap.lower)), to_public(frame.number(gap.upper))});
+      receive(widened);
+    };
+    GapListConsumer consumer(widen, wanted);
+    ask_stretch(run, scan, smallest, consumer);
+    state.found += consumer.found();
+    pass_stretch(state, scan, range);
+    return true;
+  });
+  return low_half(progress.found);
+}
+
+uint64_t find_record_gaps(Run& run, Numbers128 range, bool proves, uint64_t limit,
+                          const ReceiveGaps& receive) {
+  size_t delivered = 0;
+  const auto deliver = [&](const Records& state) {
+    std::vector<WideGap> gaps;
+    for (; delivered < state.records.size(); ++delivered) {
+      const Records::Record& record = state.records[delivered];
+      gaps.push_back({to_public(record.lower), to_public(record.lower + record.size)});
+    }
+    if (!gaps.empty()) receive(gaps);
+  };
+  Records found{{.next = range.first}};
+  run.repeat(found, [&](Records& state) {
+    deliver(state);
+    if (state.progress.finished || state.records.size() >= limit) return false;
+    const u128 first = state.progress.next;
+    const Scan scan =
+        stretch_from(first, range, proves, std::min(grown_from(first - range.first), kWidestStretch));
+    RecordConsumer consumer(state, scan.selection.frame, limit, deliver);
+    ask_stretch(run, scan, state.largest() + 1, consumer);
+    state = consumer.records();
+    pass_stretch(state.progress, scan, range);
+    return true;
+  });
+  return found.records.size();
+}
+
+bool gaps_need_stretches(Run& run, Range range, uint64_t smallest) {
+  WideProgress progress;
+  const std::optional<Words> saved = run.saved_ahead();
+  return saved ? from_words(*saved, progress) : gains_from_jumps(run, range, smallest);
+}
+
+bool records_need_stretches(Run& run, Range range) {
+  Records records;
+  if (const std::optional<Words> saved = run.saved_ahead()) return from_words(*saved, records);
+  // The largest of n gaps is about ln(n) times the mean, and most of a range is searched with a smaller
+  // record.
+  const double spacing = Frame{}.spacing(range.last);
+  const double record = spacing * std::log(static_cast<double>(width(range)) / spacing / 100 + 1);
+  return gains_from_jumps(run, range, saturating_cast(record));
+}
+
+std::vector<GapCount> ask_histogram(Run& run, const Scan& scan) {
+  GapHistogramConsumer consumer;
+  ask(run, GapHistogram{scan}, consumer);
+  return consumer.finish(scan);
+}
+
+std::vector<WideGapCount> find_gap_histogram(Run& run, Numbers128 range, bool proves) {
+  Histogram histogram{{.next = range.first}};
+  run.repeat(histogram, [&](Histogram& state) {
+    if (state.progress.finished) return false;
+    const Scan scan = stretch_from(state.progress.next, range, proves, Frame::kWidest / 2);
+    for (const GapCount& more : ask_histogram(run, scan)) {
+      std::vector<Histogram::Row>::iterator row =
+          std::ranges::lower_bound(state.rows, more.size, {}, &Histogram::Row::size);
+      if (row == state.rows.end() || row->size != more.size)
+        row = state.rows.insert(row, {more.size, 0, scan.selection.frame.number(more.first_lower)});
+      row->count += more.count;
+    }
+    pass_stretch(state.progress, scan, range);
+    return true;
+  });
+  std::vector<WideGapCount> rows;
+  for (const Histogram::Row& row : histogram.rows)
+    rows.push_back({row.size, row.count, to_public(row.first_lower)});
+  return rows;
+}
+
+}  // namespace gpuprimes

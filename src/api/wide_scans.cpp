@@ -1,0 +1,85 @@
+#include "api/wide_scans.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+namespace gpuprimes {
+namespace {
+
+// With a larger modulus a frame holds one start at most, which is then a scan of its own.
+constexpr u128 kLargestScannedModulus = Frame::kWidest;
+
+u128 add_modulo(u128 a, u128 b, u128 modulus) { return a >= modulus - b ? a - (modulus - b) : a + b; }
+
+bool are_coprime(u128 a, u128 b) {
+  while (b != 0) a = std::exchange(b, a % b);
+  return a == 1;
+}
+
+// Whether some member always has a factor, and so is prime only if it is that factor.
+bool has_forced_factor(const WideMatches& matches) {
+  if (!Selection{matches.patterns}.starts_within({kMax32, kMax64})) return true;
+  return std::ranges::all_of(matches.patterns, [&](const Pattern& pattern) {
+    return std::ranges::any_of(pattern, [&](uint32_t offset) {
+      return !are_coprime(add_modulo(matches.residue, offset % matches.modulus, matches.modulus),
+                          matches.modulus);
+    });
+  });
+}
+
+}  // namespace
+
+WideMatches WideMatches::of(WideRange range, const WideFilter& filter, bool proves) {
+  const u128 modulus = from_public(filter.modulus);
+  const u128 residue = from_public(filter.residue);
+  require_argument(modulus != 0, "the modulus must be at least 1");
+  require_argument(residue < modulus,
+                   fmt::format("the residue {} must be below the modulus {}; did you mean {}?", residue,
+                               modulus, residue % modulus));
+  return {{from_public(range.first), from_public(range.last)},
+          Selection::of({filter.tuplets, filter.pattern}).patterns,
+          modulus,
+          residue,
+          proves};
+}
+
+std::optional<Numbers128> WideMatches::piece_from(u128 start) const {
+  require_state(start >= range.first && start <= range.last);
+  const bool is_lone = modulus > kLargestScannedModulus;
+  const u128 behind = start % modulus;
+  const u128 skipped = is_lone ? residue - behind + (residue < behind ? modulus : 0) : 0;
+  if (range.last - start < skipped || range.last - start - skipped < reach()) return std::nullopt;
+  start += skipped;
+  if (start > std::max<u128>(modulus, kMax32) && has_forced_factor(*this)) return std::nullopt;
+  if (is_lone) return Numbers128{start, start + reach()};
+  if (start + reach() <= kMax64) return Numbers128{start, std::min<u128>(range.last, kMax64)};
+  return Numbers128{start, start + std::min<u128>(range.last - start, Frame::kWidest)};
+}
+
+Scan WideMatches::scan_of(Numbers128 piece, uint64_t period) const {
+  const Frame frame = Frame::for_numbers(piece.first, piece.last, proves, period);
+  Scan scan{{frame.position(piece.first), frame.position(piece.last)},
+            {.patterns = patterns, .frame = frame}};
+  if (modulus > kLargestScannedModulus) return scan;
+  scan.selection.modulus = low_half(modulus);
+  scan.selection.residue = low_half((residue + modulus - frame.origin % modulus) % modulus);
+  return scan;
+}
+
+uint64_t for_each_scan(
+    Run& run, const WideMatches& matches, uint64_t limit,
+    const std::function<uint64_t(const Scan&, uint64_t earlier, uint64_t wanted)>& ask_piece) {
+  WideProgress progress{.next = matches.range.first};
+  run.repeat(progress, [&](WideProgress& state) {
+    if (state.finished || state.found >= limit) return false;
+    const std::optional<Numbers128> piece = matches.piece_from(state.next);
+    if (!piece) return false;
+    state.found += ask_piece(matches.scan_of(*piece), low_half(state.found), limit - low_half(state.found));
+    state.pass(*piece, matches);
+    return true;
+  });
+  return low_half(progress.found);
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,50 @@
+// A wide question is a row of scans, each in a frame of its own.
+#pragma once
+
+#include "gpuprimes/wide.hpp"
+
+#include "api/jobs.hpp"
+#include "api/scans.hpp"
+
+namespace gpuprimes {
+
+/// The matches of a checked WideFilter in a range.
+struct WideMatches {
+  Numbers128 range;
+  std::vector<Pattern> patterns{{0}};
+  u128 modulus = 1;
+  u128 residue = 0;
+  bool proves = false;
+
+  static WideMatches of(WideRange range, const WideFilter& filter, bool proves);
+
+  [[nodiscard]] uint64_t reach() const { return patterns.front().back(); }
+  [[nodiscard]] bool is_every_prime() const { return patterns.front().size() == 1 && modulus == 1; }
+
+  /// The numbers that the next scan takes, for the matches that start at `start` or later. They lie wholly
+  /// below 2^64 if they can. Empty if there can be no more matches.
+  [[nodiscard]] std::optional<Numbers128> piece_from(u128 start) const;
+  /// For such a piece or its beginning. A wide frame's origin is a multiple of `period`.
+  [[nodiscard]] Scan scan_of(Numbers128 piece, uint64_t period = 1) const;
+};
+
+/// How far a row of scans has come.
+struct WideProgress {
+  bool finished = false;
+  u128 next = 0;  ///< The first start that no scan has covered.
+  u128 found = 0;
+
+  void fields(auto& words) { words(finished, next, found); }
+  void pass(Numbers128 piece, const WideMatches& matches) {
+    finished = piece.last == matches.range.last;
+    next = piece.last - matches.reach() + 1;
+  }
+};
+
+/// Runs `ask_piece` for one scan after another, until `limit` matches are found. It is told how many came
+/// before and how many more are wanted, and returns how many it found. Returns their sum.
+uint64_t for_each_scan(
+    Run& run, const WideMatches& matches, uint64_t limit,
+    const std::function<uint64_t(const Scan&, uint64_t earlier, uint64_t wanted)>& ask_piece);
+
+}  // namespace gpuprimes

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "core/ranges.hpp"
+
+namespace gpuprimes {
+
+/// A sieve takes every prime up to the root only below this. Quotients by those primes then fit a word.
+inline constexpr u128 kFirstUnsieved = u128{1} << 78U;
+
+/// Which numbers a scan's positions stand for: origin + position. So scans stay in 64 bits at any height.
+///
+/// A wide frame's origin is a multiple of 30, and its positions start near kFirstWidePosition. There no rule
+/// for small numbers applies, and whatever is sized by a position is sized as for the top of 64 bits.
+struct Frame {
+  static constexpr uint64_t kFirstWidePosition = uint64_t{1} << 62U;
+  static constexpr uint64_t kWidest = uint64_t{1} << 62U;
+  static constexpr uint64_t kLargestPeriod = uint64_t{1} << 56U;
+
+  u128 origin = 0;
+  bool proves = false;  ///< A number that is only probably prime must be proved.
+
+  /// For the numbers first..last. A wide one's origin is a multiple of `period`.
+  static Frame for_numbers(u128 first, u128 last, bool proves, uint64_t period = 1);
+  void fields(auto& words) {
+    words(origin, proves);
+    words.require(origin % 30 == 0);
+  }
+
+  [[nodiscard]] bool is_wide() const { return origin != 0; }
+  [[nodiscard]] u128 number(uint64_t position) const { return origin + position; }
+  [[nodiscard]] double real(uint64_t position) const { return static_cast<double>(number(position)); }
+  [[nodiscard]] uint64_t position(u128 n) const {
+    ASSERT(n >= origin && n - origin <= kMax64);
+    return low_half(n - origin);
+  }
+  /// About how many numbers there are for each prime.
+  [[nodiscard]] double spacing(uint64_t position) const;
+
+  /// These three test one number after another.
+  [[nodiscard]] bool is_prime(uint64_t position) const;
+  [[nodiscard]] std::optional<uint64_t> first_prime_in(Range positions) const;
+  [[nodiscard]] std::optional<uint64_t> last_prime_in(Range positions) const;
+};
+
+}  // namespace gpuprimes

@@ -1,0 +1,145 @@
+// Gaps that are found by jumping, and gaps too long for the sieve's tables.
+#include "runtime/lane_set.hpp"
+#include "search/gap_jumps.hpp"
+#include "search/pseudoprimes.hpp"
+#include "wide_fixtures.hpp"
+
+namespace gpuprimes::test {
+namespace {
+
+template <typename Item>
+std::vector<Item> items_of_task(const Task& task, Range chunk, bool verify = false) {
+  // Never destroyed: drivers may be gone by the time that statics are.
+  static Session& session = *new Session(options_for(Algorithm::test));
+  const LaneSet set = make_lanes(session, task, {session.place(), Algorithm::test}, verify);
+  std::vector<Item> items;
+  const auto keep = [&](const Part& part) {
+    const std::span<const Item> more = part.payload.as<Item>().items;
+    items.insert(items.end(), more.begin(), more.end());
+  };
+  set.lanes.front().worker->compute(chunk, {keep, [] {}});
+  return items;
+}
+
+GapJumps jumps_in(Window window, uint64_t smallest) {
+  const Frame frame = Frame::for_numbers(window.first, window.last, false);
+  return {{frame.position(window.first), frame.position(window.last)}, frame, smallest};
+}
+
+std::vector<WideGap> gaps_by_jumps(const GapJumps& jumps, bool verify = false) {
+  std::vector<WideGap> gaps;
+  for (const Gap gap : items_of_task<Gap>(*make_jump_task(jumps), jumps.range, verify))
+    gaps.push_back({to_public(jumps.frame.number(gap.lower)), to_public(jumps.frame.number(gap.upper))});
+  return gaps;
+}
+
+bool gmp_passes_fermat(u128 n) {
+  Big power(2);
+  mpz_powm(power.value, power.value, Big(n - 1).value, Big(n).value);
+  return mpz_cmp_ui(power.value, 1) == 0;
+}
+
+// From the prime below n to the one above it.
+Window gap_around(u128 n) {
+  const Numbers128 primes = gmp_primes({n - 1500, n + 1500});
+  const Numbers128::const_iterator above = std::ranges::upper_bound(primes, n);
+  return {above[-1], *above};
+}
+
+struct Pseudoprime {
+  const char* digits;
+  uint64_t least_factor;
+};
+
+TEST(LargeGaps, APseudoprimeHidesNone) {
+  for (const auto [digits, factor] : {Pseudoprime{"224070605461", 334717}, Pseudoprime{"18000001305000023653", 3000000109}, Pseudoprime{"100000011225589867153", 7071068209}, Pseudoprime{"151115739454922447712781", 274877917861}, Pseudoprime{"18446744073709551617", 274177}, Pseudoprime{"318665857834031151167461", 399165290221}, Pseudoprime{"3317044064679887385961981", 1287836182261}}) {
+    SCOPED_TRACE(digits);
+    const u128 n = from_digits(digits);
+    ASSERT_TRUE(gmp_passes_fermat(n) && n % factor == 0);
+    const Window gap = gap_around(n);
+    const std::vector<WideGap> expected = gaps_between({gap.first, gap.last}, 0);
+    GapJumps jumps = jumps_in(gap, low_half(gap.last - gap.first));
+    EXPECT_TRUE(gaps_by_jumps(jumps) == expected);
+    if (n >= kFirstUnsieved) continue;
+
+    jumps.knows_pseudoprimes = true;
+    EXPECT_TRUE(gaps_by_jumps(jumps).empty()) << "the jump must land on it, or this test shows nothing";
+    jumps.pseudoprimes = items_of_task<uint64_t>(*make_pseudoprime_task({jumps.range, jumps.frame}), {factor - 9, factor + 9});
+    EXPECT_TRUE(gaps_by_jumps(jumps) == expected);
+  }
+}
+
+TEST(LargeGaps, EveryPseudoprimeIsFound) {
+  // The definition, for each prime q and each of its multiples.
+  const Range range{4'000'000'000'000, 4'002'000'000'000};
+  const Range factors{65'537, on_gpu() ? 2'000'000U : 75'000U};
+  Numbers expected;
+  for (const uint64_t q : oracle_primes(factors)) {
+    uint64_t m = std::max(range.first / q + 1, q);
+    Big power(2);
+    mpz_powm_ui(power.value, power.value, m - 1, Big(q).value);
+    for (uint64_t rest = mpz_get_ui(power.value); m * q <= range.last; ++m, rest = std::min(2 * rest, 2 * rest - q)) {
+      if (rest == 1 && m % 2 == 1 && gmp_passes_fermat(m * q)) expected.push_back(m * q);
+    }
+  }
+  std::ranges::sort(expected);
+  expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
+  ASSERT_FALSE(expected.empty());
+  EXPECT_EQ(items_of_task<uint64_t>(*make_pseudoprime_task({range}), factors), expected);
+}
+
+TEST(LargeGaps, EveryOrderOfTwoIsRight) {
+  if (on_host()) GTEST_SKIP() << "it holds a device against the host";
+  // Each q of 1 modulo 4 for which 2 q - 1 is prime too has a pseudoprime in so wide a range.
+  for (const uint64_t q : {uint64_t{1} << 27U, uint64_t{1} << 32U, uint64_t{1} << 38U}) {
+    const u128 product = u128{q} * 2 * q;
+    const GapJumps place = jumps_in({product, product + 80'000 * u128{q}}, 2);
+    const std::unique_ptr<Task> task = make_pseudoprime_task({place.range, place.frame});
+    Numbers expected;
+    for (const uint64_t factor : oracle_primes({q, q + 19'000})) {
+      if (factor % 4 == 1 && oracle_is_prime(2 * factor - 1)) expected.push_back(place.frame.position(u128{factor} * (2 * factor - 1)));
+    }
+    ASSERT_GT(expected.size(), 5U);
+    EXPECT_TRUE(std::ranges::includes(items_of_task<uint64_t>(*task, {q, q + 19'000}), expected));
+  }
+}
+
+TEST(LargeGaps, JumpsAgreeWithGmp) {
+  std::mt19937_64 random(7);
+  for (const unsigned bits : {12U, 40U, 64U, 65U, 77U, 84U, 100U, 128U}) {
+    const u128 last = kMax128 >> (128 - bits);
+    const Window window{last - std::min<u128>(last / 2, 40'000 + random() % 40'000), last};
+    SCOPED_TRACE(window.text());
+    const Numbers128 primes = gmp_primes(window);
+    for (const uint64_t smallest : {2U, bits, 3 * bits + 1}) {
+      GapJumps jumps = jumps_in(window, smallest);
+      jumps.knows_pseudoprimes = bits < 78 && smallest == bits;
+      EXPECT_TRUE(gaps_by_jumps(jumps, smallest > bits) == gaps_between(primes, smallest)) << smallest;
+    }
+  }
+}
+
+// Maximal gaps 80 to 83 and 85, from the OEIS's A002386. Fewer planes are sieved for the longer jumps.
+TEST(LargeGaps, TheLatestRecordsAreFound) {
+  for (const auto& [lower, size] : std::map<std::string, uint64_t>{{"18361375334787046697", 1550}, {"18470057946260698231", 1552},
+        {"18571673432051830099", 1572}, {"20733746510561442863", 1676}, {"101412319996363309069", 1854}}) {
+    SCOPED_TRACE(lower);
+    const u128 distance = on_gpu() ? 20'000'000'000 : 2'000'000;
+    const Window window{from_digits(lower) - distance, from_digits(lower) + distance};
+    const std::vector<WideGap> expected = gaps_between({from_digits(lower), from_digits(lower) + size}, 0);
+    WideEngine wide(engine(Algorithm::automatic));
+    EXPECT_TRUE(wide_gaps(wide, window, size) == expected);
+    EXPECT_TRUE(wide_gaps(wide, window, size + 1).empty());
+    EXPECT_TRUE(wide_records(wide, window).back() == expected.front());
+  }
+}
+
+TEST(LargeGaps, JumpsAndTheSieveAgree) {
+  const uint64_t first = 1'000'000'000'000;
+  const Range range{first, first + (on_gpu() ? 300'000'000'000 : 200'000'000)};
+  EXPECT_TRUE(gaps_of(engine(Algorithm::test), range, 290) == gaps_of(engine(Algorithm::sieve), range, 290));
+  EXPECT_TRUE(engine(Algorithm::test).record_gaps(range) == engine(Algorithm::sieve).record_gaps(range));
+}
+
+}  // namespace
+}  // namespace gpuprimes::test

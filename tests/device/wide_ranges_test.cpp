@@ -1,0 +1,222 @@
+// Questions about ranges above 2^64.
+#include <numeric>
+
+#include "math/wide_primality.hpp"
+#include "wide_fixtures.hpp"
+
+namespace gpuprimes::test {
+namespace {
+
+constexpr u128 kTwoTo64 = u128{1} << 64U;
+
+WideEngine testing_engine() { return WideEngine(engine(Algorithm::test)); }
+
+Window window_around(u128 n, u128 distance) { return {n - distance, n + std::min(distance, kMax128 - n)}; }
+
+// Where a frame, a width of arithmetic or a test gives way to the next.
+std::vector<Window> boundary_windows() {
+  std::vector<Window> windows;
+  for (const u128 n : {kTwoTo64, from_digits("318665857834031151167461"), kFirstUnproven, u128{1} << 86U,
+                       u128{1} << 116U, u128{1} << 127U, kMax128})
+    windows.push_back(window_around(n, 4000));
+  return windows;
+}
+
+Numbers128 matches_among(const Numbers128& primes, const WideFilter& filter) {
+  // Their distances from a multiple of 30 show the patterns as well.
+  const u128 base = primes.empty() ? 0 : primes.front() - primes.front() % 30;
+  Numbers offsets;
+  for (const u128 prime : primes) offsets.push_back(low_half(prime - base));
+  const Filter shape{filter.tuplets, filter.pattern};
+  const Numbers members = oracle_matches(offsets, shape);
+  Numbers128 matches;
+  for (size_t i = 0; i < members.size(); ++i) {
+    if ((base + members[i - i % shape.members()]) % from_public(filter.modulus) == from_public(filter.residue))
+      matches.push_back(base + members[i]);
+  }
+  return matches;
+}
+
+// As lines of x, residue and value.
+std::string expected_table(Window window, const Numbers128& matches, size_t members, const WideTable& table) {
+  Numbers128 points;
+  const u128 every = from_public(table.every);
+  for (u128 x = window.first; x != window.last; ++x) {
+    if (every != 0 ? x % every == 0 : table.powers.low == 2 && (x & (x - 1)) == 0) points.push_back(x);
+  }
+  points.push_back(window.last);
+  const uint64_t classes = std::max<uint64_t>(table.modulus, 1);
+  std::string lines;
+  for (const u128 x : points) {
+    for (uint64_t residue = 0; residue < classes; ++residue) {
+      Big total(0);
+      for (size_t i = 0; i < matches.size() && matches[i + members - 1] <= x; i += members) {
+        if (matches[i] % classes == residue) mpz_add(total.value, total.value, Big(table.sums ? matches[i] : 1).value);
+      }
+      std::array<char, 64> digits{};
+      if (mpz_sgn(total.value) != 0 || std::gcd(residue, classes) == 1)
+        lines += fmt::format("{} {} {}\n", x, residue, mpz_get_str(digits.data(), 10, total.value));
+    }
+  }
+  return lines;
+}
+
+std::string table_of(WideEngine wide, Window window, const WideFilter& filter, const WideTable& table) {
+  std::string lines;
+  wide.tabulate(window, filter, table, [&](std::span<const WideTableRow> rows) {
+    for (const WideTableRow& row : rows) lines += fmt::format("{} {} {}\n", to_string(row.x), row.residue, to_decimal(row.value));
+  });
+  return lines;
+}
+
+void expect_gaps_agree(WideEngine wide, Window window, const Numbers128& primes) {
+  EXPECT_TRUE(wide_gaps(wide, window, 90) == gaps_between(primes, 90));
+  std::vector<WideGap> records;
+  std::map<uint64_t, WideGapCount> by_size;
+  for (const WideGap& gap : gaps_between(primes, 0)) {
+    const uint64_t size = gap.upper.low - gap.lower.low;
+    if (by_size.empty() || size > by_size.rbegin()->first) records.push_back(gap);
+    ++by_size.try_emplace(size, WideGapCount{size, 0, gap.lower}).first->second.count;
+  }
+  std::vector<WideGapCount> histogram;
+  for (const auto& [size, row] : by_size) histogram.push_back(row);
+  EXPECT_TRUE(wide_records(wide, window) == records);
+  EXPECT_TRUE(wide.gap_histogram(window) == histogram);
+}
+
+void expect_random_question_agrees(WideEngine wide, Window window, const Numbers128& primes, std::mt19937_64& random) {
+  WideFilter filter;
+  if (random() % 3 == 0) filter.tuplets = 2 + random() % 2;
+  if (filter.tuplets == 0 && random() % 4 == 0) filter.pattern = {0, 6 * (1 + random() % 300)};
+  if (random() % 3 == 0 && !primes.empty()) {
+    const Numbers128 moduli = {4, 7, 30, 101, kTwoTo64 / 4, kTwoTo64 + 1};
+    const u128 modulus = moduli[random() % moduli.size()];
+    filter.modulus = to_public(modulus);
+    filter.residue = to_public(primes[random() % primes.size()] % modulus);
+  }
+  const size_t members = Filter{filter.tuplets, filter.pattern}.members();
+  const Numbers128 matches = matches_among(primes, filter);
+  EXPECT_TRUE(wide_list(wide, window, filter) == matches);
+
+  WideTable table{.sums = members == 1 && random() % 2 == 0};
+  if (!table.sums && filter.modulus == Uint128{1, 0} && random() % 2 == 0) table.modulus = 3 + random() % 12;
+  const Numbers128 steps = {0, 0, 777, 1024, kTwoTo64};
+  table.every = to_public(steps[random() % steps.size()]);
+  if (table.every == Uint128{} && random() % 2 == 0) table.powers = {2, 0};
+  EXPECT_EQ(table_of(wide, window, filter, table), expected_table(window, matches, members, table));
+}
+
+TEST(WideRanges, AgreeWithGmpAtEachBoundary) {
+  std::mt19937_64 random(128);
+  for (const Window window : boundary_windows()) {
+    SCOPED_TRACE(window.text());
+    const Numbers128 primes = gmp_primes(window);
+    EXPECT_TRUE(wide_list(testing_engine(), window) == primes);
+    expect_gaps_agree(testing_engine(), window, primes);
+    for (int question = 0; question < 6; ++question) expect_random_question_agrees(testing_engine(), window, primes, random);
+  }
+}
+
+TEST(WideRanges, AgreeWithGmpAtEveryLength) {
+  std::mt19937_64 random(60);
+  for (unsigned bits = 60; bits <= 128; ++bits) {
+    const u128 first = (join_halves(random(), random()) | u128{1} << 127U) >> (128 - bits);
+    const Window window{first, first + random() % 5000};
+    SCOPED_TRACE(window.text());
+    expect_random_question_agrees(testing_engine(), window, gmp_primes(window), random);
+  }
+}
+
+TEST(WideRanges, NarrowOnesAreAnsweredToo) {
+  std::mt19937_64 random(1);
+  for (const Window window : {Window{0, 0}, Window{0, 3}, Window{1, 3000}, Window{1024, 2048}}) {
+    SCOPED_TRACE(window.text());
+    expect_gaps_agree(testing_engine(), window, gmp_primes(window));
+    for (int question = 0; question < 5; ++question)
+      expect_random_question_agrees(testing_engine(), window, gmp_primes(window), random);
+  }
+}
+
+// This takes every prime to beyond 2^32, which costs a CPU seconds. So one question must do.
+TEST(WideRanges, TheSieveAloneFindsThePrimes) {
+  const u128 square = u128{4'294'967'311} * 4'294'967'311;
+  const Window window = window_around(square, on_gpu() ? 2'000'000 : 100'000);
+  EXPECT_TRUE(wide_list(WideEngine(engine(Algorithm::sieve)), window) == gmp_primes(window));
+}
+
+TEST(WideRanges, TheSieveAgreesWithTheTestOverManyWindows) {
+  if (!on_gpu()) GTEST_SKIP() << "it takes a CPU hours";
+  for (const u128 first : {kTwoTo64 - 3'000'000'000, from_digits("100000000000000000000"), u128{1} << 70U}) {
+    const Window window{first, first + 6'000'000'000};
+    WideEngine sieving(engine(Algorithm::sieve));
+    EXPECT_TRUE(sieving.sum(window) == testing_engine().sum(window));
+    EXPECT_TRUE(sieving.count(window, {.tuplets = 3}) == testing_engine().count(window, {.tuplets = 3}));
+    EXPECT_TRUE(sieving.gap_histogram(window) == testing_engine().gap_histogram(window));
+  }
+}
+
+TEST(WideRanges, LinesHaveAllTheirDigits) {
+  for (const u128 middle : {kTwoTo64, from_digits("100000000000000000000"), kMax128}) {
+    const Window window = window_around(middle, 12'000);
+    const Numbers128 twins = matches_among(gmp_primes(window), {.tuplets = 2});
+    std::string expected;
+    for (size_t i = 0; i < twins.size(); i += 2) expected += fmt::format("{} ({}, {})\n", i / 2 + 1, twins[i], twins[i + 1]);
+    std::string text;
+    testing_engine().list_lines(window, {{" (", ", "}, ")\n", true}, [&](std::string_view lines) { text += lines; }, {.tuplets = 2});
+    EXPECT_EQ(text, expected);
+  }
+}
+
+TEST(WideRanges, NeighboursAndNth) {
+  WideEngine wide = testing_engine();
+  for (const Window window : boundary_windows()) {
+    SCOPED_TRACE(window.text());
+    const Numbers128 primes = gmp_primes(window);
+    const size_t middle = static_cast<size_t>(std::ranges::lower_bound(primes, window.first + 4000) - primes.begin());
+    const std::optional<Uint128> above = middle < primes.size() ? std::optional(to_public(primes[middle])) : std::nullopt;
+    EXPECT_TRUE(wide.next(to_public(primes[middle - 1])) == above);
+    EXPECT_TRUE(wide.prev(above.value_or(to_public(kMax128))) == to_public(primes[middle - 1]));
+    EXPECT_TRUE(wide.nth({primes.size(), 0}, to_public(window.first)) == to_public(primes.back()));
+  }
+  EXPECT_FALSE(wide.next(to_public(kMax128)) || wide.prev({2, 0}) || wide.nth({1, 0}, to_public(kMax128)));
+  EXPECT_FALSE(wide.nth({20'000, 0}, to_public(kMax128 - 5000)));
+  // So many that they are counted first.
+  const Numbers128 many = gmp_primes({kTwoTo64 + 1, kTwoTo64 + 500'000});
+  EXPECT_TRUE(wide.nth({many.size(), 0}, to_public(kTwoTo64)) == to_public(many.back()));
+}
+
+TEST(WideRanges, ALimitEndsAnOpenRange) {
+  const Window open{kTwoTo64 - 200, kMax128};
+  const Numbers128 primes = gmp_primes({open.first, open.first + 3000});
+  EXPECT_TRUE(wide_list(testing_engine(), open, {}, primes.size()) == primes);
+  const std::vector<WideGap> gaps = gaps_between(primes, 60);
+  EXPECT_TRUE(wide_gaps(testing_engine(), open, 60, gaps.size()) == gaps);
+  EXPECT_EQ(wide_records(testing_engine(), open, 5).size(), 5U);
+  // These can have no match, and end at once.
+  EXPECT_TRUE(wide_list(testing_engine(), open, {.pattern = {0, 2, 4}}, 1).empty());
+  EXPECT_TRUE(wide_list(testing_engine(), open, {.modulus = {0, 6}, .residue = {3, 0}}, 1).empty());
+  // 3 * 2^66 + 1 is the first prime of its class.
+  EXPECT_TRUE(wide_list(testing_engine(), open, {.modulus = {0, 4}, .residue = {1, 0}}, 1) == Numbers128{12 * kTwoTo64 + 1});
+}
+
+TEST(WideRanges, ProofsChangeNoAnswer) {
+  WideEngine proving(engine(Algorithm::test), Certainty::proven);
+  for (const Window window : {window_around(kFirstUnproven, 1500), window_around(kMax128, 2000)}) {
+    const Numbers128 primes = gmp_primes(window);
+    EXPECT_TRUE(wide_list(proving, window) == primes);
+    EXPECT_TRUE(wide_list(proving, window, {.pattern = {0, 30}}) == matches_among(primes, {.pattern = {0, 30}}));
+    EXPECT_TRUE(proving.prev(to_public(window.last)) == to_public(primes.back()));
+  }
+}
+
+TEST(WideRanges, WhatIsBeyondALimitIsRefused) {
+  const auto refuses = [](const char* words, const auto& ask) { expect_error(ErrorKind::invalid_argument, words, ask); };
+  refuses("at most 2^64 wide", [] { (void)testing_engine().count(Window{0, 3 * kTwoTo64}); });
+  refuses("above its end", [] { (void)testing_engine().count(Window{kTwoTo64 + 1, kTwoTo64}); });
+  refuses("later number", [] { (void)testing_engine().nth({0, 1}); });
+  refuses("trial division ends", [] { (void)WideEngine(engine(Algorithm::trial)).next({0, 1}); });
+  refuses("2^78", [] { (void)WideEngine(engine(Algorithm::sieve)).count(window_around(kMax128, 9)); });
+}
+
+}  // namespace
+}  // namespace gpuprimes::test

@@ -114,7 +114,7 @@ double effort_for_hardest(double bits) { return 1400 * std::exp2((std::sqrt(bits
 uint64_t try_curves(uint64_t n, CurveHistory& history) {
   const size_t level = history.next_level(bit_length(n));
   const uint64_t first = history.curves();
-  if (false) {
+  if (first < 0) {
     history.add(level, 1);
     return divisor_by_curves<1>(n, first, level);
   }

@@ -1,7 +1,7 @@
 #pragma once
 #include "common/shared.h"
 
-#define NUMBERS_PER_GROUP CONSTANT(2048)  // in the primality test
+#define MOST_NUMBERS_PER_GROUP CONSTANT(2048)  // in the primality test
 
 // A count, and room for the distinct odd primes of a number of so many 64-bit words. A slot has as many
 // 32-bit words.
@@ -22,9 +22,16 @@ typedef struct {
   U64 search;
 } Split;
 
+// A number whose rest waits for the primality test.
+typedef struct {
+  U32 index;
+  U32 found;
+} Untested;
+
 // What a round leaves.
 typedef struct {
   U32 searches;
   U32 longest_target;  // in bits
   U32 splits;
+  U32 untested;
 } RoundCounts;

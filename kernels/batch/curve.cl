@@ -10,6 +10,8 @@
 #define CURVE_HELPER static inline __attribute__((always_inline))
 
 #ifdef LIMBS
+#include "common/limbs.cl"
+
 typedef Number Residue;
 typedef Number Modulus;
 typedef struct {

@@ -5,16 +5,14 @@
 // prime.
 //
 // Numbers differ in the curves that they need by a factor of hundreds. So the work goes in rounds: try_curves
-// gives each search a few curves, and settle_searches makes the list of those that go on.
+// gives each search a few curves, and settle_searches makes the list of those that go on. A number that has
+// lost a factor goes on the list of untested ones instead, with its rest at the same place of `rests`. Once
+// primality.cl has tested those, admit_composites brings back the ones that are not done.
 #include "batch/batch.h"
 #include "batch/curve.cl"
 #include "common/division.h"
 #include "common/launch.cl"
-
-// For a number without a prime factor below `bound`.
-static inline bool is_one_or_prime(Wide n, uint bound) {
-  return wide_less(n, (Wide)((ulong)bound * bound, 0)) || (passes_first_step(n) && passes_second_step(n));
-}
+#include "common/primality.cl"
 
 static inline bool has_factor(Wide n, ulong odd, ulong inverse) {
   return divides(odd, inverse, folded(n, odd, inverse));
@@ -44,11 +42,23 @@ static inline void go_on(Wide rest, Wide target, uint index, uint found, __globa
   atomic_max(&counts->longest_target, wide_bit_length(target));
 }
 
+// The rest has no prime factor below `bound`.
+static inline void have_tested(Wide rest, uint bound, uint index, uint found, __global Untested* untested,
+                               __global ulong* rests, __global RoundCounts* counts) {
+  if (wide_less(rest, (Wide)((ulong)bound * bound, 0))) return;
+  const uint place = atomic_inc(&counts->untested);
+  const Untested number = {index, found};
+  untested[place] = number;
+  rests[WORDS * place] = rest.x;
+  if (WORDS == 2) rests[WORDS * place + 1] = rest.y;
+}
+
 // A unit is a number. `divisors` are the odd primes below `bound`.
 __kernel void start_factoring(__global const ulong* restrict numbers,
                               __global const Divisor* restrict divisors, uint divisor_count, uint bound,
-                              __global uint* restrict slots, __global Search* restrict searches,
-                              __global RoundCounts* counts, Slice slice, __global uint* stamp) {
+                              __global uint* restrict slots, __global Untested* restrict untested,
+                              __global ulong* restrict rests, __global RoundCounts* counts, Slice slice,
+                              __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     const Wide n = load_number(numbers, i);
     Wide rest = (n.x | n.y) == 0 ? (Wide)(1, 0) : odd_part(n);
@@ -60,9 +70,25 @@ __kernel void start_factoring(__global const ulong* restrict numbers,
       set_slot(slots, i, ++found, divisor.prime);
     }
     set_slot(slots, i, 0, found);
-    if (!is_one_or_prime(rest, bound)) go_on(rest, rest, i, found, searches, counts);
+    have_tested(rest, bound, i, found, untested, rests, counts);
   }
   sign_stamp(stamp);
+}
+
+// A unit is a number that was untested.
+__kernel void admit_composites(__global const Untested* restrict untested,
+                               __global const ulong* restrict rests, __global const uchar* restrict verdicts,
+                               __global Search* restrict searches, __global RoundCounts* counts, Slice slice,
+                               __global uint* stamp) {
+  for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
+    const Wide rest = load_number(rests, i);
+    if (verdicts[i] == 0) go_on(rest, rest, untested[i].index, untested[i].found, searches, counts);
+  }
+  sign_stamp(stamp);
+}
+
+static inline Wide difference_of(Wide larger, Wide smaller) {
+  return from_words(larger.x - smaller.x, larger.y - smaller.y - (larger.x < smaller.x));
 }
 
 // The binary algorithm, for an a other than 0.
@@ -105,11 +131,12 @@ __kernel void try_curves(__global const Search* restrict searches, uint first_cu
   sign_stamp(stamp);
 }
 
-// Unit i passes search i on if it was not split. It also takes split i, so that the primality tests fall to
+// Unit i passes search i on if it was not split. It also takes split i, so that the longer work falls to
 // neighbouring work-items.
 __kernel void settle_searches(__global const Search* restrict searches,
                               __global const uint* restrict is_split, __global const Split* restrict splits,
                               uint bound, __global uint* restrict slots, __global Search* restrict unfinished,
+                              __global Untested* restrict untested, __global ulong* restrict rests,
                               __global RoundCounts* counts, Slice slice, __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     if (is_split[i] == 0) {
@@ -119,24 +146,22 @@ __kernel void settle_searches(__global const Search* restrict searches,
     }
     if (i >= counts->splits) continue;
 
-    Search search = searches[splits[i].search];
-    Wide rest = from_words(search.rest[0], search.rest[1]);
-    Wide target = from_words(search.target[0], search.target[1]);
+    const Search search = searches[splits[i].search];
+    const Wide rest = from_words(search.rest[0], search.rest[1]);
+    const Wide target = from_words(search.target[0], search.target[1]);
     const Wide divisor = from_words(splits[i].divisor[0], splits[i].divisor[1]);
     const Wide cofactor = exact_quotient(target, divisor.x, inverse_mod_word(divisor.x));
     const ulong smaller = divisor.y != 0 || wide_less(cofactor, divisor) ? cofactor.x : divisor.x;
     if (smaller == 1 || search.found + 1 >= FACTOR_SLOTS(WORDS)) {
       report_fault(stamp);
-      continue;
+    } else if (smaller >= (ulong)bound * bound && !is_odd_prime(smaller)) {
+      go_on(rest, (Wide)(smaller, 0), search.index, search.found, unfinished, counts);
+    } else {
+      set_slot(slots, search.index, search.found + 1, smaller);
+      set_slot(slots, search.index, 0, search.found + 1);
+      have_tested(divided_out(rest, smaller, inverse_mod_word(smaller)), bound, search.index,
+                  search.found + 1, untested, rests, counts);
     }
-    target = (Wide)(smaller, 0);
-    if (is_one_or_prime(target, bound)) {
-      rest = target = divided_out(rest, smaller, inverse_mod_word(smaller));
-      set_slot(slots, search.index, ++search.found, smaller);
-      set_slot(slots, search.index, 0, search.found);
-      if (is_one_or_prime(rest, bound)) continue;
-    }
-    go_on(rest, target, search.index, search.found, unfinished, counts);
   }
   sign_stamp(stamp);
 }

@@ -15,6 +15,12 @@
 #define RADIX_BITS (LIMB_BITS * LIMBS)
 // Numbers stay in registers only if all this is inlined and unrolled.
 #define LIMB_HELPER static inline __attribute__((always_inline))
+// On a CPU a call costs little, and saves more than half of the time that compiling takes.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define LARGE_LIMB_HELPER static __attribute__((noinline))
+#else
+#define LARGE_LIMB_HELPER LIMB_HELPER
+#endif
 #define EACH_LIMB(i) _Pragma("unroll") for (uint i = 0; i < LIMBS; ++i)
 
 // A vector, of which the first LIMBS elements count, since Oclgrind cannot return a struct of this size.
@@ -114,7 +120,7 @@ LIMB_HELPER ulong end_column(ulong sum, uint column, Number n, uint* multiples, 
 }
 
 // a * b / R modulo n. It is below 2 n if a * b is below R * n.
-LIMB_HELPER Number multiply(Number a, Number b, Number n) {
+LARGE_LIMB_HELPER Number multiply(Number a, Number b, Number n) {
   uint multiples[LIMBS];
   Limbs result = {(Number)(0)};
   ulong sum = 0;

@@ -44,7 +44,7 @@ LIMB_HELPER bool wide_reaches_minus_one(Number power, uint twos, Number n) {
 }
 
 // The inverse of a base passes if the base does.
-LIMB_HELPER bool wide_passes_base_two(Wide odd) {
+LARGE_LIMB_HELPER bool wide_passes_base_two(Wide odd) {
   const Number n = to_modulus(odd);
   const uint twos = wide_trailing_zeros(odd ^ (Wide)(1, 0));
   // A short exponent leaves a bare power of two, which may be far above n.
@@ -54,7 +54,7 @@ LIMB_HELPER bool wide_passes_base_two(Wide odd) {
 }
 
 // Below FIRST_UNPROVEN there is room to multiply by a base without reducing.
-LIMB_HELPER bool wide_passes_further_bases(Wide odd) {
+LARGE_LIMB_HELPER bool wide_passes_further_bases(Wide odd) {
   const Number n = to_modulus(odd);
   const Number one = one_modulo(n);
   const uint twos = wide_trailing_zeros(odd ^ (Wide)(1, 0));
@@ -116,7 +116,7 @@ LIMB_HELPER Number over_small(Number a, uint small, Number n) {
 
 // The strong test with Selfridge's parameters, as src/math/wide_primality.cpp explains it. For an n between
 // 2^32 and 2^128 - 1.
-LIMB_HELPER bool passes_strong_lucas_test(Wide odd) {
+LARGE_LIMB_HELPER bool passes_strong_lucas_test(Wide odd) {
   uint size_of_d = 3;
   int symbol = 1;
   // Only a square gets far.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "batch/device_test.hpp"
 #include "math/curve_program.hpp"
 #include "math/ecm.hpp"
 #include "math/montgomery.hpp"
@@ -23,8 +24,8 @@ double product_cost(uint64_t words) { return words == 1 ? 5 : 25; }
 
 }  // namespace
 
-DeviceSearch::DeviceSearch(opencl::Queue& queue, opencl::Program program, uint64_t words)
-    : queue_(queue), program_(std::move(program)), words_(words) {
+DeviceSearch::DeviceSearch(opencl::Queue& queue, const Programs& programs)
+    : queue_(queue), testing_(programs.testing), program_(programs.factoring), words_(programs.words) {
   std::vector<Divisor> divisors;
   for (const uint64_t prime : small_primes({3, uint64_t(kDeviceTrialBound)}))
     divisors.push_back({prime, inverse_mod_word(prime)});
@@ -36,9 +37,26 @@ DeviceSearch::DeviceSearch(opencl::Queue& queue, opencl::Program program, uint64
 
 RoundCounts DeviceSearch::read_counts(uint64_t searches_before) {
   const RoundCounts counts = queue_.download(counts_, 1).front();
-  if (std::max(counts.searches, counts.splits) > searches_before || counts.longest_target > 64 * words_)
+  if (std::max({counts.searches, counts.splits, counts.untested}) > searches_before ||
+      counts.longest_target > 64 * words_)
     throw WrongResult::from(queue_.device().label(), "it has more numbers to factor than it was given");
   return counts;
+}
+
+RoundCounts DeviceSearch::test_rests(uint64_t searches_before) {
+  const RoundCounts counts = read_counts(searches_before);
+  if (counts.untested == 0) return counts;
+  if (counts.searches > searches_before - counts.untested)
+    throw WrongResult::from(queue_.device().label(), "it has a number on two lists");
+  launch_primality_test(queue_, testing_, words_, rests_, counts.untested, verdicts_);
+  queue_.launch(opencl::for_items(counts.untested, 10),
+                kernels::admit_composites{.untested = untested_,
+                                          .rests = rests_,
+                                          .verdicts = verdicts_,
+                                          .searches = searches_,
+                                          .counts = counts_},
+                program_);
+  return read_counts(searches_before);
 }
 
 RoundCounts DeviceSearch::run_round(uint64_t searches, size_t level, uint64_t first_curve,
@@ -60,7 +78,7 @@ RoundCounts DeviceSearch::run_round(uint64_t searches, size_t level, uint64_t fi
                                     .splits = splits_,
                                     .counts = counts_},
                 program_);
-  opencl::Work settling = opencl::for_items(searches, 500 * product_cost(words_), 128);
+  opencl::Work settling = opencl::for_items(searches, 500, 128);
   settling.surprise = 4;  // if every search is split
   queue_.launch(settling,
                 kernels::settle_searches{.searches = searches_,
@@ -69,10 +87,12 @@ RoundCounts DeviceSearch::run_round(uint64_t searches, size_t level, uint64_t fi
                                          .bound = uint64_t(kDeviceTrialBound),
                                          .slots = slots_,
                                          .unfinished = next_searches_,
+                                         .untested = untested_,
+                                         .rests = rests_,
                                          .counts = counts_},
                 program_);
   std::swap(searches_, next_searches_);
-  return read_counts(searches);
+  return test_rests(searches);
 }
 
 std::span<const uint32_t> DeviceSearch::find_factors(std::span<const uint64_t> numbers) {
@@ -84,16 +104,18 @@ std::span<const uint32_t> DeviceSearch::find_factors(std::span<const uint64_t> n
   queue_.reserve(next_searches_, count);
   queue_.reserve(is_split_, count);
   queue_.reserve(splits_, count);
+  queue_.reserve(untested_, count);
+  queue_.reserve(rests_, numbers.size());
+  queue_.reserve(verdicts_, count);
   queue_.zero(counts_, 1);
-  opencl::Work starting = opencl::for_items(count, 300 * product_cost(words_), 128);
-  starting.surprise = 4;  // if every number has a large prime factor
-  queue_.launch(starting,
+  queue_.launch(opencl::for_items(count, 1000, 128),
                 kernels::start_factoring{.numbers = numbers_,
                                          .divisors = divisors_,
                                          .divisor_count = divisor_count_,
                                          .bound = uint64_t(kDeviceTrialBound),
                                          .slots = slots_,
-                                         .searches = searches_,
+                                         .untested = untested_,
+                                         .rests = rests_,
                                          .counts = counts_},
                 program_);
 
@@ -102,7 +124,7 @@ std::span<const uint32_t> DeviceSearch::find_factors(std::span<const uint64_t> n
   CurveHistory history;
   uint64_t effort_at_split = 0;
   uint64_t splits = 0;
-  for (RoundCounts counts = read_counts(count); counts.searches != 0;) {
+  for (RoundCounts counts = test_rests(count); counts.searches != 0;) {
     // The chance that a composite lasts so long is far below that of a fault.
     const double hopeless = 100 * effort_for_hardest(std::max(counts.longest_target, 48U));
     if (static_cast<double>(history.effort() - effort_at_split) > hopeless || splits > 64 * count)

@@ -4,6 +4,7 @@
 
 #include "batch/batch.hpp"
 #include "batch/device_search.hpp"
+#include "batch/device_test.hpp"
 #include "batch/numbers.hpp"
 #include "batch/sample.hpp"
 #include "math/factoring.hpp"
@@ -62,20 +63,14 @@ bool append_from_slots(Word n, std::span<const uint32_t>& slots, std::vector<Num
   return true;
 }
 
-/// Either is null if no number needs it.
-struct FactorPrograms {
-  opencl::Program narrow;
-  opencl::Program wide;
-};
-
 template <typename Number>
 class DeviceFactorer {
  public:
-  DeviceFactorer(opencl::Queue& queue, const FactorPrograms& programs, std::span<const Number> numbers,
-                 bool verified)
+  DeviceFactorer(opencl::Queue& queue, std::span<const DeviceSearch::Programs> widths,
+                 std::span<const Number> numbers, bool verified)
       : queue_(queue), numbers_(numbers), verified_(verified) {
-    if (programs.narrow) narrow_.emplace(queue, programs.narrow, 1);
-    if (programs.wide) wide_.emplace(queue, programs.wide, 2);
+    for (const DeviceSearch::Programs& programs : widths)
+      (programs.words == 1 ? narrow_ : wide_).emplace(queue, programs);
   }
 
   void compute(Range chunk, SinkOf<Number> sink) {
@@ -123,15 +118,16 @@ class DeviceFactorer {
 };
 
 template <typename Number>
-opencl::Program checked_program(opencl::Device& device, const WorkerSettings& settings,
-                                const std::string& defines,
-                                const std::function<std::vector<Number>()>& make_sample) {
+DeviceSearch::Programs checked_programs(opencl::Device& device, const WorkerSettings& settings,
+                                        const std::string& defines,
+                                        const std::function<std::vector<Number>()>& make_sample) {
   const auto check = [&](const opencl::Program& /*program*/) {
     const std::vector<Number> sample = make_sample();
     require_agreement(FactorTaskOf<Number>(sample), device, sample_settings(settings, Algorithm::test));
     return true;
   };
-  return device.program(kernels::start_factoring::kFile, check, defines);
+  return {kWordsIn<Number>, primality_program(device, settings, kWordsIn<Number>),
+          device.program(kernels::start_factoring::kFile, check, defines)};
 }
 
 }  // namespace
@@ -189,15 +185,15 @@ std::unique_ptr<Worker> FactorTaskOf<Number>::host_worker(const WorkerSettings& 
 template <typename Number>
 std::unique_ptr<Worker> FactorTaskOf<Number>::device_worker(opencl::Device& device,
                                                             const WorkerSettings& settings) const {
-  FactorPrograms programs;
+  std::vector<DeviceSearch::Programs> widths;
   if (has_narrow_)
-    programs.narrow =
-        checked_program<uint64_t>(device, settings, "", [] { return odd_numbers_of_every_length(64); });
+    widths.push_back(
+        checked_programs<uint64_t>(device, settings, "", [] { return odd_numbers_of_every_length(64); }));
   if (largest_ > kMax64) {
     const uint64_t limbs = opencl::limbs_for(largest_);
-    programs.wide = checked_program<Uint128>(device, settings, opencl::limbs_define(limbs), [limbs] {
+    widths.push_back(checked_programs<Uint128>(device, settings, opencl::limbs_define(limbs), [limbs] {
       return wide_numbers_to_factor(opencl::largest_with_limbs(limbs));
-    });
+    }));
   }
   // A chunk's last rounds leave the device nearly idle, so harder numbers get chunks that take longer.
   const opencl::ByKind<Range> kChunks{.cpu = {4096, 4096}, .gpu = {65'536, kLargestPiece}};
@@ -207,9 +203,8 @@ std::unique_ptr<Worker> FactorTaskOf<Number>::device_worker(opencl::Device& devi
   };
   const uint64_t chunk = std::clamp(divide_up(numbers_.size(), settings.lanes), for_weight(allowed.first),
                                     for_weight(allowed.last));
-  return std::make_unique<DeviceWorker>(
-      device, settings.memory_budget, always({chunk, chunk}),
-      set_up<DeviceFactorer<Number>>(programs, numbers_, settings.verified));
+  return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({chunk, chunk}),
+                                        set_up<DeviceFactorer<Number>>(widths, numbers_, settings.verified));
 }
 
 template <typename Number>

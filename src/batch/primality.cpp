@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "batch/batch.hpp"
+#include "batch/device_test.hpp"
 #include "batch/numbers.hpp"
 #include "batch/primality.cl.hpp"
 #include "batch/sample.hpp"
@@ -37,12 +38,7 @@ class DeviceTester {
       const std::shared_ptr<uint64_t[]> pinned = queue_.pinned_memory<uint64_t>(capacity * kWords);
       std::memcpy(pinned.get(), &numbers_[piece.first], count * sizeof(Number));
       queue_.upload(input_, {pinned.get(), count * kWords});
-      queue_.reserve(verdicts_, count);
-      opencl::Work work = opencl::for_groups(divide_up(count, NUMBERS_PER_GROUP),
-                                             (kWords == 1 ? 150.0 : 1500.0) * NUMBERS_PER_GROUP, 128);
-      work.surprise = 16;  // a prime takes that much longer than the average number
-      queue_.launch(work, kernels::test_primality{.numbers = input_, .count = count, .verdicts = verdicts_},
-                    program_);
+      launch_primality_test(queue_, program_, kWords, input_, count, verdicts_);
       const PayloadOf<uint8_t> verdicts = queue_.read_pinned(verdicts_, count, capacity);
       sink.emit(part_of(piece, {verdicts.items.begin(), verdicts.items.end()}));
     });
@@ -60,6 +56,36 @@ class DeviceTester {
 
 }  // namespace
 
+opencl::Program primality_program(opencl::Device& device, const WorkerSettings& settings, uint64_t words) {
+  const auto check = [&](const opencl::Program& /*program*/) {
+    const WorkerSettings alone = sample_settings(settings, Algorithm::test);
+    if (words == 1) require_agreement(PrimalityTask(odd_numbers_of_every_length(512)), device, alone);
+    if (words == 2) require_agreement(PrimalityTaskOf<Uint128>(wide_numbers_to_test()), device, alone);
+    return true;
+  };
+  // Finding the largest number, for a narrower program, would take longer than a GPU takes for the test.
+  return device.program(kernels::test_primality::kFile, check,
+                        words == 1 ? "" : opencl::limbs_define(opencl::limbs_for(kMax128)));
+}
+
+void launch_primality_test(opencl::Queue& queue, const opencl::Program& program, uint64_t words,
+                           const opencl::Buffer<uint64_t>& numbers, uint64_t count,
+                           opencl::Buffer<uint8_t>& verdicts) {
+  constexpr uint64_t kGroup = 128;
+  queue.reserve(verdicts, count);
+  // More for each group leave fewer work-items idle in its later rounds, but few groups leave the device
+  // idle.
+  const uint64_t each = std::clamp(count / (4 * queue.device().compute_units()) / kGroup * kGroup, kGroup,
+                                   MOST_NUMBERS_PER_GROUP);
+  opencl::Work work = opencl::for_groups(divide_up(count, each),
+                                         (words == 1 ? 150.0 : 1500.0) * static_cast<double>(each), kGroup);
+  work.surprise = 16;  // a prime takes that much longer than the average number
+  queue.launch(
+      work,
+      kernels::test_primality{.numbers = numbers, .count = count, .numbers_each = each, .verdicts = verdicts},
+      program);
+}
+
 template <typename Number>
 std::unique_ptr<Worker> PrimalityTaskOf<Number>::host_worker(const WorkerSettings& /*settings*/) const {
   constexpr ChunkSizes kSizes = kWordsIn<Number> == 1 ? ChunkSizes{4096, 65'536} : ChunkSizes{512, 16'384};
@@ -76,20 +102,7 @@ std::unique_ptr<Worker> PrimalityTaskOf<Number>::host_worker(const WorkerSetting
 template <typename Number>
 std::unique_ptr<Worker> PrimalityTaskOf<Number>::device_worker(opencl::Device& device,
                                                                const WorkerSettings& settings) const {
-  const auto check = [&](const opencl::Program& /*program*/) {
-    std::vector<Number> sample;
-    if constexpr (kWordsIn<Number> == 1) {
-      sample = odd_numbers_of_every_length(512);
-    } else {
-      sample = wide_numbers_to_test();
-    }
-    require_agreement(PrimalityTaskOf(sample), device, sample_settings(settings, Algorithm::test));
-    return true;
-  };
-  // Finding the largest number, for a narrower program, would take longer than a GPU takes for the test.
-  const opencl::Program program =
-      device.program(kernels::test_primality::kFile, check,
-                     kWordsIn<Number> == 1 ? "" : opencl::limbs_define(opencl::limbs_for(kMax128)));
+  const opencl::Program program = primality_program(device, settings, kWordsIn<Number>);
   constexpr uint64_t kSmallest = kPiece / kWordsIn<Number>;
   return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({kSmallest, 8 * kSmallest}),
                                         set_up<DeviceTester<Number>>(program, numbers_));

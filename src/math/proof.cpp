@@ -67,6 +67,8 @@ std::optional<bool> verdict_from(u128 n, Side side, const PartialFactorization& 
          !splits_in_classes(n, side, part);
 }
 
+}  // namespace
+
 bool is_prime_by_neighbours(u128 n, const StopCheck& check_stop) {
   constexpr std::array kSides = {Side::below, Side::above};
   std::array found = {PartialFactorization(n - 1), PartialFactorization(n + 1)};
@@ -77,8 +79,6 @@ bool is_prime_by_neighbours(u128 n, const StopCheck& check_stop) {
       return *verdict;
   }
 }
-
-}  // namespace
 
 bool confines_factors(u128 n, Side side, u128 prime, const StopCheck& check_stop) {
   const Montgomery ring(n);

@@ -8,8 +8,12 @@ namespace gpuprimes {
 /// Exact for every 128-bit number.
 bool is_proven_prime(u128 n, const StopCheck& check_stop);
 
-/// The steps of that proof, for an odd n above 2^64. Tests give them composites, which no other caller does.
+/// The steps of that proof, for an odd n between 2^64 and 2^128 - 1. Tests give them composites, which no
+/// other caller does.
 namespace proof {
+
+/// The whole proof, without any test before it.
+bool is_prime_by_neighbours(u128 n, const StopCheck& check_stop);
 
 /// The neighbour of n that is factored.
 enum class Side { below, above };

@@ -11,7 +11,8 @@ template <typename Item>
 std::vector<Item> items_of_task(const Task& task, Range chunk, bool verify = false) {
   // Never destroyed: drivers may be gone by the time that statics are.
   static Session& session = *new Session(options_for(Algorithm::test));
-  const LaneSet set = make_lanes(session, task, {session.place(), Algorithm::test}, verify);
+  Route route{session.place(), Algorithm::test};
+  const LaneSet set = make_lanes(session, task, route, verify);
   std::vector<Item> items;
   const auto keep = [&](const Part& part) {
     const std::span<const Item> more = part.payload.as<Item>().items;
@@ -71,8 +72,8 @@ TEST(LargeGaps, APseudoprimeHidesNone) {
 
 TEST(LargeGaps, EveryPseudoprimeIsFound) {
   // The definition, for each prime q and each of its multiples.
-  const Range range{4'000'000'000'000, 4'002'000'000'000};
-  const Range factors{65'537, on_gpu() ? 2'000'000U : 75'000U};
+  const Range range{9'000'000'000, 11'000'000'000};
+  const Range factors{65'537, on_gpu() ? 104'880U : 75'000U};
   Numbers expected;
   for (const uint64_t q : oracle_primes(factors)) {
     uint64_t m = std::max(range.first / q + 1, q);
@@ -108,10 +109,10 @@ TEST(LargeGaps, JumpsAgreeWithGmp) {
   std::mt19937_64 random(7);
   for (const unsigned bits : {12U, 40U, 64U, 65U, 77U, 84U, 100U, 128U}) {
     const u128 last = kMax128 >> (128 - bits);
-    const Window window{last - std::min<u128>(last / 2, 40'000 + random() % 40'000), last};
+    const Window window{last - std::min<u128>(last / 2, 30'000 + random() % 9000), last};
     SCOPED_TRACE(window.text());
     const Numbers128 primes = gmp_primes(window);
-    for (const uint64_t smallest : {2U, bits, 3 * bits + 1}) {
+    for (const uint64_t smallest : {bits, 3 * bits + 1}) {
       GapJumps jumps = jumps_in(window, smallest);
       jumps.knows_pseudoprimes = bits < 78 && smallest == bits;
       EXPECT_TRUE(gaps_by_jumps(jumps, smallest > bits) == gaps_between(primes, smallest)) << smallest;

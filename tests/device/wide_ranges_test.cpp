@@ -42,7 +42,7 @@ std::string expected_table(Window window, const Numbers128& matches, size_t memb
   Numbers128 points;
   const u128 every = from_public(table.every);
   for (u128 x = window.first; x != window.last; ++x) {
-    if (every != 0 ? x % every == 0 : table.powers.low == 2 && (x & (x - 1)) == 0) points.push_back(x);
+    if (every != 0 ? x != 0 && x % every == 0 : table.powers.low == 2 && x > 1 && (x & (x - 1)) == 0) points.push_back(x);
   }
   points.push_back(window.last);
   const uint64_t classes = std::max<uint64_t>(table.modulus, 1);
@@ -173,9 +173,9 @@ TEST(WideRanges, NeighboursAndNth) {
     SCOPED_TRACE(window.text());
     const Numbers128 primes = gmp_primes(window);
     const size_t middle = static_cast<size_t>(std::ranges::lower_bound(primes, window.first + 4000) - primes.begin());
-    const std::optional<Uint128> above = middle < primes.size() ? std::optional(to_public(primes[middle])) : std::nullopt;
-    EXPECT_TRUE(wide.next(to_public(primes[middle - 1])) == above);
-    EXPECT_TRUE(wide.prev(above.value_or(to_public(kMax128))) == to_public(primes[middle - 1]));
+    const Uint128 above = to_public(middle < primes.size() ? primes[middle] : kMax128);
+    EXPECT_TRUE(wide.next(to_public(primes[middle - 1])).value_or(to_public(kMax128)) == above);
+    EXPECT_TRUE(wide.prev(above) == to_public(primes[middle - 1]));
     EXPECT_TRUE(wide.nth({primes.size(), 0}, to_public(window.first)) == to_public(primes.back()));
   }
   EXPECT_FALSE(wide.next(to_public(kMax128)) || wide.prev({2, 0}) || wide.nth({1, 0}, to_public(kMax128)));

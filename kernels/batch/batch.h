@@ -15,6 +15,8 @@ typedef struct {
   U64 target[2];  // the composite divisor of `rest` that is being split
   U32 index;
   U32 found;  // primes so far
+  U32 is_split;
+  U32 unused;
 } Search;
 
 typedef struct {

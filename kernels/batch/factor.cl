@@ -37,7 +37,7 @@ static inline void set_slot(__global uint* slots, uint index, uint slot, ulong v
 
 static inline void go_on(Wide rest, Wide target, uint index, uint found, __global Search* searches,
                          __global RoundCounts* counts) {
-  const Search search = {{rest.x, rest.y}, {target.x, target.y}, index, found};
+  const Search search = {{rest.x, rest.y}, {target.x, target.y}, index, found, 0, 0};
   searches[atomic_inc(&counts->searches)] = search;
   atomic_max(&counts->longest_target, wide_bit_length(target));
 }
@@ -113,18 +113,18 @@ static inline ulong root_if_square(Wide n) {
   return root * root == n.x && mul_hi(root, root) == n.y ? root : 1;
 }
 
-// A unit is one of the `curves_each` curves of a search. The first to find a divisor sets the search's word
-// in `is_split`, and notes the split.
-__kernel void try_curves(__global const Search* restrict searches, uint first_curve, uint curves_each,
-                         __global const ulong* restrict steps, uint step_count, __global uint* is_split,
+// A unit is one of the `curves_each` curves of a search. The first to find a divisor notes the split.
+__kernel void try_curves(__global Search* searches, uint first_curve, uint curves_each,
+                         __global const ulong* restrict steps, uint first_step, uint step_count,
                          __global Split* restrict splits, __global RoundCounts* counts, Slice slice,
                          __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     const uint search = i / curves_each;
     const Wide target = from_words(searches[search].target[0], searches[search].target[1]);
-    Wide divisor = gcd_with_odd(run_curve(target, first_curve + i % curves_each, steps, step_count), target);
+    Wide divisor = gcd_with_odd(
+        run_curve(target, first_curve + i % curves_each, steps + first_step, step_count), target);
     if (wide_bit_length(divisor) == 1) divisor.x = root_if_square(target);
-    if (wide_bit_length(divisor) == 1 || atomic_xchg(&is_split[search], 1u) != 0) continue;
+    if (wide_bit_length(divisor) == 1 || atomic_xchg(&searches[search].is_split, 1u) != 0) continue;
     const Split split = {{divisor.x, divisor.y}, search};
     splits[atomic_inc(&counts->splits)] = split;
   }
@@ -133,13 +133,12 @@ __kernel void try_curves(__global const Search* restrict searches, uint first_cu
 
 // Unit i passes search i on if it was not split. It also takes split i, so that the longer work falls to
 // neighbouring work-items.
-__kernel void settle_searches(__global const Search* restrict searches,
-                              __global const uint* restrict is_split, __global const Split* restrict splits,
+__kernel void settle_searches(__global const Search* restrict searches, __global const Split* restrict splits,
                               uint bound, __global uint* restrict slots, __global Search* restrict unfinished,
                               __global Untested* restrict untested, __global ulong* restrict rests,
                               __global RoundCounts* counts, Slice slice, __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
-    if (is_split[i] == 0) {
+    if (searches[i].is_split == 0) {
       const Search same = searches[i];
       go_on(from_words(same.rest[0], same.rest[1]), from_words(same.target[0], same.target[1]), same.index,
             same.found, unfinished, counts);

@@ -74,7 +74,7 @@ uint64_t factor_batch(Run& run, std::span<const Number> numbers, Result& result)
   result.factors.clear();
   result.starts.assign(1, 0);
   os::reserve_in_huge_pages(result.starts, numbers.size() + 1);
-  os::reserve_in_huge_pages(result.factors, 5 * numbers.size());
+  os::reserve_in_huge_pages(result.factors, 6 * numbers.size());
   return run_batch<FactorTaskOf<Number>>(run, BatchWork::factoring, numbers, [&](const PartOf<Number>& part) {
     FactorTaskOf<Number>::append(part, result);
   });

@@ -1,12 +1,13 @@
-#include <array>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "batch/batch.hpp"
 #include "batch/device_search.hpp"
 #include "batch/device_test.hpp"
 #include "batch/numbers.hpp"
 #include "batch/sample.hpp"
+#include "core/parallel.hpp"
 #include "math/factoring.hpp"
 #include "opencl/limbs.hpp"
 #include "os/machine.hpp"
@@ -16,35 +17,33 @@
 namespace gpuprimes {
 namespace {
 
-constexpr auto kLargestPiece = (uint64_t{1} << 19);
+constexpr auto kLargestPiece = (uint64_t{1} << 18);
 constexpr uint64_t kVerifiedPart = 4096;
 
 // `append` adds the factors of the number at an index.
 template <typename Number, typename Append>
-void emit_factors(Range indices, uint64_t most, SinkOf<Number> sink, const Append& append) {
-  for_each_piece(indices, most, [&](Range part) {
-    const uint64_t count = width(part);
-    std::vector<Number> items;
-    os::reserve_in_huge_pages(items, 7 * count);
-    items.resize(count);
-    for (uint64_t i = 0; i < count; ++i) {
-      append(part.first + i, items);
-      items[i] = Number{items.size() - count};
-    }
-    sink.emit({part, count, std::move(items)});
-  });
+PartOf<Number> part_of_factors(Range indices, const Append& append) {
+  const uint64_t count = width(indices);
+  std::vector<Number> items;
+  os::reserve_in_huge_pages(items, 7 * count);
+  items.resize(count);
+  for (uint64_t i = 0; i < count; ++i) {
+    append(indices.first + i, items);
+    items[i] = Number{items.size() - count};
+  }
+  return {indices, count, std::move(items)};
 }
 
 void push_factor(std::vector<uint64_t>& factors, u128 factor) { factors.push_back(low_half(factor)); }
 void push_factor(std::vector<Uint128>& factors, u128 factor) { factors.push_back(to_public(factor)); }
 
 // The device names the distinct odd factors, but for one that may be left. Dividing finds the rest, and
-// checks these. Takes the number's slots from the front.
+// checks these.
 template <typename Word, typename Number>
-bool append_from_slots(Word n, std::span<const uint32_t>& slots, std::vector<Number>& factors) {
+bool append_from_slots(Word n, std::span<const uint32_t> slots, uint64_t place,
+                       std::vector<Number>& factors) {
   constexpr uint64_t kWords = sizeof(Word) / sizeof(uint64_t);
-  const uint32_t* const own = slots.data();
-  slots = slots.subspan(kWords * FACTOR_SLOTS(kWords));
+  const uint32_t* const own = &slots[place * kWords * FACTOR_SLOTS(kWords)];
   if (n == 0) return true;
   if (own[0] >= FACTOR_SLOTS(kWords)) return false;
   const size_t first = factors.size();
@@ -67,8 +66,11 @@ template <typename Number>
 class DeviceFactorer {
  public:
   DeviceFactorer(opencl::Queue& queue, std::span<const DeviceSearch::Programs> widths,
-                 std::span<const Number> numbers, bool verified)
-      : queue_(queue), numbers_(numbers), verified_(verified) {
+                 std::span<const Number> numbers, const WorkerSettings& settings)
+      : queue_(queue),
+        numbers_(numbers),
+        threads_(settings.threads),
+        part_size_(settings.verified ? kVerifiedPart : uint64_t{1} << 14) {
     for (const DeviceSearch::Programs& programs : widths)
       (programs.words == 1 ? narrow_ : wide_).emplace(queue, programs);
   }
@@ -77,42 +79,61 @@ class DeviceFactorer {
     const uint64_t bytes_each = DeviceSearch::bytes_each(1) + (wide_ ? DeviceSearch::bytes_each(2) : 0);
     const uint64_t most = std::min(kLargestPiece, queue_.memory_budget() / bytes_each * 3 / 4);
     for_each_piece(chunk, most - most % kVerifiedPart, [&](Range piece) {
-      std::array<std::span<const uint32_t>, 2> slots =
-          find_factors(numbers_.subspan(piece.first, width(piece)));
-      const uint64_t part = verified_ ? kVerifiedPart : uint64_t{1} << 40;
-      emit_factors(piece, part, sink, [&](uint64_t index, std::vector<Number>& items) {
-        const u128 n = value_of(numbers_[index]);
-        if (!(n <= kMax64 ? append_from_slots(low_half(n), slots[0], items)
-                          : append_from_slots(n, slots[1], items)))
-          throw WrongResult::from(queue_.device().label(),
-                                  "it gave a false factor of " + to_string(to_public(n)));
+      const Slots slots = find_factors(numbers_.subspan(piece.first, width(piece)));
+      // For narrow numbers one thread would take several times as long over this as a GPU did to find them.
+      std::vector<PartOf<Number>> parts(divide_up(width(piece), part_size_));
+      parallel_for(parts.size(), threads_, [&](uint64_t i) {
+        parts[i] = check_and_sort(slots, piece.first,
+                                  prefix({piece.first + i * part_size_, piece.last}, part_size_));
       });
+      for (PartOf<Number>& part : parts) sink.emit(std::exchange(part, {}));
     });
   }
 
  private:
-  // The slots of the narrow numbers, and those of the wide ones.
-  std::array<std::span<const uint32_t>, 2> find_factors(std::span<const Number> numbers) {
-    const auto search = [](std::optional<DeviceSearch>& by, std::span<const uint64_t> words) {
-      return words.empty() ? std::span<const uint32_t>() : by.value().find_factors(words);
-    };
+  /// What the device has found for a piece.
+  struct Slots {
+    PayloadOf<uint32_t> narrow;
+    PayloadOf<uint32_t> wide{};
+    std::vector<uint32_t> places{};  ///< Of each number among those of its width, unless its type is narrow.
+  };
+
+  Slots find_factors(std::span<const Number> numbers) {
     if constexpr (kWordsIn<Number> == 1) {
-      return {search(narrow_, numbers)};
+      return {narrow_.value().find_factors(numbers)};
     } else {
+      Slots slots;
       std::vector<uint64_t> narrow_words;
       std::vector<uint64_t> wide_words;
-      narrow_words.reserve(numbers.size());
+      slots.places.reserve(numbers.size());
       for (const Uint128 n : numbers) {
+        slots.places.push_back(narrow(n.high == 0 ? narrow_words.size() : wide_words.size() / 2));
         (n.high == 0 ? narrow_words : wide_words).push_back(n.low);
         if (n.high != 0) wide_words.push_back(n.high);
       }
-      return {search(narrow_, narrow_words), search(wide_, wide_words)};
+      if (!narrow_words.empty()) slots.narrow = narrow_.value().find_factors(narrow_words);
+      if (!wide_words.empty()) slots.wide = wide_.value().find_factors(wide_words);
+      return slots;
     }
+  }
+
+  [[nodiscard]] PartOf<Number> check_and_sort(const Slots& slots, uint64_t first_of_piece,
+                                              Range indices) const {
+    return part_of_factors<Number>(indices, [&](uint64_t index, std::vector<Number>& items) {
+      const u128 n = value_of(numbers_[index]);
+      const uint64_t place =
+          kWordsIn<Number> == 1 ? index - first_of_piece : slots.places[index - first_of_piece];
+      if (!(n <= kMax64 ? append_from_slots(low_half(n), slots.narrow.items, place, items)
+                        : append_from_slots(n, slots.wide.items, place, items)))
+        throw WrongResult::from(queue_.device().label(),
+                                "it gave a false factor of " + to_string(to_public(n)));
+    });
   }
 
   opencl::Queue& queue_;
   std::span<const Number> numbers_;
-  bool verified_;
+  uint64_t threads_;
+  uint64_t part_size_;
   std::optional<DeviceSearch> narrow_;
   std::optional<DeviceSearch> wide_;
 };
@@ -152,7 +173,7 @@ FactorTaskOf<Number>::FactorTaskOf(std::span<const Number> numbers) : numbers_(n
 
 template <typename Number>
 uint64_t FactorTaskOf<Number>::lanes_per_gpu(Algorithm /*algorithm*/) const {
-  return std::min<uint64_t>(numbers_.size() / 131'072 + 1, 8);
+  return std::min<uint64_t>(numbers_.size() / 131'072 + 1, 3);
 }
 
 template <typename Number>
@@ -166,7 +187,7 @@ std::unique_ptr<Worker> FactorTaskOf<Number>::host_worker(const WorkerSettings& 
   return std::make_unique<HostWorker>(
       always({for_weight(32), for_weight(16'384)}), [this, threads, part](Range chunk, SinkOf<Item> sink) {
         std::vector<uint64_t> narrow_factors;
-        emit_factors(chunk, part, sink, [&](uint64_t index, std::vector<Number>& items) {
+        const auto append = [&](uint64_t index, std::vector<Number>& items) {
           if (index % 64 == 0) sink.check_stop();
           const Number n = numbers_[index];
           if constexpr (kWordsIn<Number> == 1) {
@@ -178,7 +199,9 @@ std::unique_ptr<Worker> FactorTaskOf<Number>::host_worker(const WorkerSettings& 
             append_factors(n.low, narrow_factors);
             for (const uint64_t factor : narrow_factors) push_factor(items, factor);
           }
-        });
+        };
+        for_each_piece(chunk, part,
+                       [&](Range indices) { sink.emit(part_of_factors<Number>(indices, append)); });
       });
 }
 
@@ -199,19 +222,23 @@ std::unique_ptr<Worker> FactorTaskOf<Number>::device_worker(opencl::Device& devi
   const opencl::ByKind<Range> kChunks{.cpu = {4096, 4096}, .gpu = {65'536, kLargestPiece}};
   const Range allowed = kChunks.on(device.traits());
   const auto for_weight = [&](uint64_t narrow_numbers) {
-    return saturating_cast(static_cast<double>(narrow_numbers) / std::pow(weight_, 50 / 100.0));
+    return saturating_cast(static_cast<double>(narrow_numbers) /
+                           std::pow(weight_, device.traits().is_gpu ? 20 / 100.0 : 0.5));
   };
   const uint64_t chunk = std::clamp(divide_up(numbers_.size(), settings.lanes), for_weight(allowed.first),
                                     for_weight(allowed.last));
   return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({chunk, chunk}),
-                                        set_up<DeviceFactorer<Number>>(widths, numbers_, settings.verified));
+                                        set_up<DeviceFactorer<Number>>(widths, numbers_, settings));
 }
 
 template <typename Number>
 void FactorTaskOf<Number>::append(const PartOf<Item>& part, Result& result) {
   const std::span<const Number> factors = part.payload.items.subspan(part.found);
-  for (const Number end : part.payload.items.first(part.found))
-    result.starts.push_back(result.factors.size() + low_half(value_of(end)));
+  const std::ptrdiff_t earlier = std::ssize(result.starts);
+  result.starts.resize(result.starts.size() + part.found);
+  std::ranges::transform(
+      part.payload.items.first(part.found), result.starts.begin() + earlier,
+      [start = result.factors.size()](Number end) { return start + low_half(value_of(end)); });
   result.factors.insert(result.factors.end(), factors.begin(), factors.end());
 }
 

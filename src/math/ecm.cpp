@@ -94,13 +94,12 @@ Word divisor_by_curves(Word n, uint64_t first_curve, size_t level) {
 
 }  // namespace
 
-// The best B1 for a factor is near the root of 80 times the effort that it takes. It doubles with every six
-// bits of the factor.
+// A good B1 for the smallest factor that may be left is the root of 160 times the effort so far. That for the
+// largest that there can be doubles with every twelve bits of the composite.
 size_t CurveHistory::next_level(int bits) const {
-  const size_t highest =
-      std::min(static_cast<size_t>(std::max(bits - int(24), 0) / int(6)), kCurveLevels - 1);
-  size_t level = std::min<size_t>(bits > 64 ? 2 : 1, highest);
-  while (level < highest && first_stage_bound(level) * first_stage_bound(level + 1) < 80 * effort_) ++level;
+  const size_t highest = std::min(static_cast<size_t>(std::max(bits - 24, 0) / 6), kCurveLevels - 1);
+  size_t level = std::min<size_t>(bits > 64 ? 3 : 1, highest);
+  while (level < highest && first_stage_bound(level) * first_stage_bound(level + 1) < 160 * effort_) ++level;
   return level;
 }
 
@@ -114,10 +113,6 @@ double effort_for_hardest(double bits) { return 1400 * std::exp2((std::sqrt(bits
 uint64_t try_curves(uint64_t n, CurveHistory& history) {
   const size_t level = history.next_level(bit_length(n));
   const uint64_t first = history.curves();
-  if (first < 0) {
-    history.add(level, 1);
-    return divisor_by_curves<1>(n, first, level);
-  }
   history.add(level, 2);
   return divisor_by_curves<2>(n, first, level);
 }

@@ -1,7 +1,5 @@
 #include "math/factoring.hpp"
 
-#include "math/gcd.hpp"
-#include "math/montgomery.hpp"
 #include "math/primality.hpp"
 #include "math/roots.hpp"
 #include "math/small_divisors.hpp"
@@ -11,42 +9,12 @@
 namespace gpuprimes {
 namespace {
 
-// Below this a whole walk is shorter than the first curves.
-constexpr auto kRhoBound = (uint64_t{1} << 36);
-
-// Pollard's rho with Brent's cycle search on v -> v^2 + 1. Returns n if the walk fails.
-uint64_t rho_divisor(uint64_t n) {
-  constexpr uint64_t kStepsPerGcd = 128;
-  const Montgomery ring(n);
-  const auto advance = [&](uint64_t value) { return ring.multiply_add(value, value, 1); };
-  uint64_t walker = 2;
-  for (uint64_t length = 16;; length *= 2) {
-    const uint64_t anchor = walker;
-    for (uint64_t taken = 0; taken < length; taken += kStepsPerGcd) {
-      uint64_t replay = walker;
-      uint64_t product = 1;
-      for (uint64_t step = 0; step < std::min(length, kStepsPerGcd); ++step) {
-        walker = advance(walker);
-        product = ring.multiply(product, ring.subtract(walker, anchor));
-      }
-      if (gcd_with_odd(product, n) == 1) continue;
-      // The batch may have met several factors at once, so find the step that met the first.
-      uint64_t divisor = 1;
-      while (divisor == 1) {
-        replay = advance(replay);
-        divisor = gcd_with_odd(ring.subtract(replay, anchor), n);
-      }
-      return divisor;
-    }
-  }
-}
-
 uint64_t proper_divisor(uint64_t composite, CurveHistory& history) {
   // Curves seldom tell a prime from its square.
   const uint64_t root = square_root(composite);
   if (root * root == composite) return root;
-  uint64_t divisor = composite < kRhoBound ? rho_divisor(composite) : 1;
-  while (divisor == 1 || divisor == composite) divisor = try_curves(composite, history);
+  uint64_t divisor = 1;
+  while (divisor == 1) divisor = try_curves(composite, history);
   return divisor;
 }
 

@@ -82,6 +82,8 @@ TEST(WideBatch, FactorsArePrimeAscendingAndCompleteAtEachWidth) {
       }
       add_all(numbers, {power, product, power / prime * 4099});
     }
+    // PoCL takes seconds to compile each program, so there the widest serves for all.
+    if (!on_gpu()) add_all(numbers, {kMax128});
     expect_factors(engine(Algorithm::automatic), numbers);
     shortest = longest;
   }

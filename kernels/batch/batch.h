@@ -3,9 +3,13 @@
 
 #define MOST_NUMBERS_PER_GROUP CONSTANT(2048)  // in the primality test
 
-// A count, and room for the distinct odd primes of a number of so many 64-bit words. A slot has as many
-// 32-bit words.
+// The 16-bit slots of a number of so many 64-bit words. The first says how many of the others are used. Those
+// hold its distinct odd primes, each as digits from the highest on, of which all but the last have
+// MORE_DIGITS. A product of the smallest primes takes the most slots.
 #define FACTOR_SLOTS(words) ((words) == 1 ? CONSTANT(16) : CONSTANT(26))
+#define SLOT_DIGIT_BITS CONSTANT(15)
+#define MORE_DIGITS (1u << SLOT_DIGIT_BITS)
+
 // Curves are numbered below this, so that their inputs need no reducing.
 #define MOST_CURVES CONSTANT(2000000)
 
@@ -14,7 +18,7 @@ typedef struct {
   U64 rest[2];    // the composite part of the number
   U64 target[2];  // the composite divisor of `rest` that is being split
   U32 index;
-  U32 found;  // primes so far
+  U32 used;  // slots
   U32 is_split;
   U32 unused;
 } Search;
@@ -27,7 +31,7 @@ typedef struct {
 // A number whose rest waits for the primality test.
 typedef struct {
   U32 index;
-  U32 found;
+  U32 used;
 } Untested;
 
 // What a round leaves.

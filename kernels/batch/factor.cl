@@ -1,8 +1,7 @@
 // Factors a batch of numbers of either width by trial division and then elliptic curves.
 //
-// Each number has FACTOR_SLOTS slots: a count, and then that many distinct odd prime factors, none of which
-// has more than half of the width's bits. Once these and the twos are divided out, what is left is 1 or a
-// prime.
+// Each number's primes go in its slots, as batch.h lays them out. Once these and the twos are divided out,
+// what is left is 1 or a prime.
 //
 // Numbers differ in the curves that they need by a factor of hundreds. So the work goes in rounds: try_curves
 // gives each search a few curves, and settle_searches makes the list of those that go on. A number that has
@@ -30,24 +29,31 @@ static inline Wide divided_out(Wide n, ulong prime, ulong inverse) {
 
 static inline Wide odd_part(Wide n) { return wide_shift_right(n, wide_trailing_zeros(n)); }
 
-static inline void set_slot(__global uint* slots, uint index, uint slot, ulong value) {
-  for (uint i = 0; i < WORDS; ++i)
-    slots[(index * FACTOR_SLOTS(WORDS) + slot) * WORDS + i] = (uint)(value >> 32 * i);
+// Returns how many of the number's slots are used now.
+static inline uint note_prime(ulong prime, __global ushort* slots, uint used, __global uint* stamp) {
+  const uint digits = (63 - (uint)clz(prime)) / SLOT_DIGIT_BITS + 1;
+  if (used + digits >= FACTOR_SLOTS(WORDS)) {
+    report_fault(stamp);
+    return used;
+  }
+  for (uint i = 0; i < digits; ++i, prime >>= SLOT_DIGIT_BITS)
+    slots[used + digits - i] = (ushort)(prime % MORE_DIGITS | (i == 0 ? 0 : MORE_DIGITS));
+  return used + digits;
 }
 
-static inline void go_on(Wide rest, Wide target, uint index, uint found, __global Search* searches,
+static inline void go_on(Wide rest, Wide target, uint index, uint used, __global Search* searches,
                          __global RoundCounts* counts) {
-  const Search search = {{rest.x, rest.y}, {target.x, target.y}, index, found, 0, 0};
+  const Search search = {{rest.x, rest.y}, {target.x, target.y}, index, used, 0, 0};
   searches[atomic_inc(&counts->searches)] = search;
   atomic_max(&counts->longest_target, wide_bit_length(target));
 }
 
 // The rest has no prime factor below `bound`.
-static inline void have_tested(Wide rest, uint bound, uint index, uint found, __global Untested* untested,
+static inline void have_tested(Wide rest, uint bound, uint index, uint used, __global Untested* untested,
                                __global ulong* rests, __global RoundCounts* counts) {
   if (wide_less(rest, (Wide)((ulong)bound * bound, 0))) return;
   const uint place = atomic_inc(&counts->untested);
-  const Untested number = {index, found};
+  const Untested number = {index, used};
   untested[place] = number;
   rests[WORDS * place] = rest.x;
   if (WORDS == 2) rests[WORDS * place + 1] = rest.y;
@@ -56,21 +62,21 @@ static inline void have_tested(Wide rest, uint bound, uint index, uint found, __
 // A unit is a number. `divisors` are the odd primes below `bound`.
 __kernel void start_factoring(__global const ulong* restrict numbers,
                               __global const Divisor* restrict divisors, uint divisor_count, uint bound,
-                              __global uint* restrict slots, __global Untested* restrict untested,
+                              __global ushort* restrict slots, __global Untested* restrict untested,
                               __global ulong* restrict rests, __global RoundCounts* counts, Slice slice,
                               __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     const Wide n = load_number(numbers, i);
     Wide rest = (n.x | n.y) == 0 ? (Wide)(1, 0) : odd_part(n);
-    uint found = 0;
+    uint used = 0;
     for (uint j = 0; j < divisor_count; ++j) {
       const Divisor divisor = divisors[j];
       if (!has_factor(rest, (uint)divisor.prime, divisor.inverse)) continue;
       rest = divided_out(rest, (uint)divisor.prime, divisor.inverse);
-      set_slot(slots, i, ++found, divisor.prime);
+      used = note_prime(divisor.prime, slots + i * FACTOR_SLOTS(WORDS), used, stamp);
     }
-    set_slot(slots, i, 0, found);
-    have_tested(rest, bound, i, found, untested, rests, counts);
+    slots[i * FACTOR_SLOTS(WORDS)] = (ushort)used;
+    have_tested(rest, bound, i, used, untested, rests, counts);
   }
   sign_stamp(stamp);
 }
@@ -82,7 +88,7 @@ __kernel void admit_composites(__global const Untested* restrict untested,
                                __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     const Wide rest = load_number(rests, i);
-    if (verdicts[i] == 0) go_on(rest, rest, untested[i].index, untested[i].found, searches, counts);
+    if (verdicts[i] == 0) go_on(rest, rest, untested[i].index, untested[i].used, searches, counts);
   }
   sign_stamp(stamp);
 }
@@ -134,14 +140,15 @@ __kernel void try_curves(__global Search* searches, uint first_curve, uint curve
 // Unit i passes search i on if it was not split. It also takes split i, so that the longer work falls to
 // neighbouring work-items.
 __kernel void settle_searches(__global const Search* restrict searches, __global const Split* restrict splits,
-                              uint bound, __global uint* restrict slots, __global Search* restrict unfinished,
-                              __global Untested* restrict untested, __global ulong* restrict rests,
-                              __global RoundCounts* counts, Slice slice, __global uint* stamp) {
+                              uint bound, __global ushort* restrict slots,
+                              __global Search* restrict unfinished, __global Untested* restrict untested,
+                              __global ulong* restrict rests, __global RoundCounts* counts, Slice slice,
+                              __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
     if (searches[i].is_split == 0) {
       const Search same = searches[i];
       go_on(from_words(same.rest[0], same.rest[1]), from_words(same.target[0], same.target[1]), same.index,
-            same.found, unfinished, counts);
+            same.used, unfinished, counts);
     }
     if (i >= counts->splits) continue;
 
@@ -151,15 +158,16 @@ __kernel void settle_searches(__global const Search* restrict searches, __global
     const Wide divisor = from_words(splits[i].divisor[0], splits[i].divisor[1]);
     const Wide cofactor = exact_quotient(target, divisor.x, inverse_mod_word(divisor.x));
     const ulong smaller = divisor.y != 0 || wide_less(cofactor, divisor) ? cofactor.x : divisor.x;
-    if (smaller == 1 || search.found + 1 >= FACTOR_SLOTS(WORDS)) {
+    if (smaller == 1) {
       report_fault(stamp);
     } else if (smaller >= (ulong)bound * bound && !is_odd_prime(smaller)) {
-      go_on(rest, (Wide)(smaller, 0), search.index, search.found, unfinished, counts);
+      go_on(rest, (Wide)(smaller, 0), search.index, search.used, unfinished, counts);
     } else {
-      set_slot(slots, search.index, search.found + 1, smaller);
-      set_slot(slots, search.index, 0, search.found + 1);
-      have_tested(divided_out(rest, smaller, inverse_mod_word(smaller)), bound, search.index,
-                  search.found + 1, untested, rests, counts);
+      __global ushort* const own = slots + search.index * FACTOR_SLOTS(WORDS);
+      const uint used = note_prime(smaller, own, search.used, stamp);
+      own[0] = (ushort)used;
+      have_tested(divided_out(rest, smaller, inverse_mod_word(smaller)), bound, search.index, used, untested,
+                  rests, counts);
     }
   }
   sign_stamp(stamp);

@@ -5,6 +5,7 @@
 #include "api/batch_costs.hpp"
 #include "api/planner.hpp"
 #include "batch/batch.hpp"
+#include "core/parallel.hpp"
 #include "math/wide_primality.hpp"
 #include "os/machine.hpp"
 
@@ -71,11 +72,26 @@ uint64_t test_batch(Run& run, std::span<const Number> numbers, std::vector<uint8
 
 template <typename Number, typename Result>
 uint64_t factor_batch(Run& run, std::span<const Number> numbers, Result& result) {
-  result.factors.clear();
-  result.starts.assign(1, 0);
-  os::reserve_in_huge_pages(result.starts, numbers.size() + 1);
-  os::reserve_in_huge_pages(result.factors, 6 * numbers.size());
+  const bool is_fresh = result.starts.capacity() <= numbers.size();
+  const auto make_room = [&](bool touches) {
+    result.factors.clear();
+    result.starts.clear();
+    os::reserve_in_huge_pages(result.starts, numbers.size() + 1);
+    os::reserve_in_huge_pages(result.factors, 6 * numbers.size());
+    if (touches) {
+      result.starts.resize(numbers.size());
+      result.factors.resize(4 * numbers.size());
+    }
+    result.factors.clear();
+    result.starts.assign(1, 0);
+  };
+  std::future<void> room;
+  if (1 && is_fresh && numbers.size() > 1'000'000)
+    room = start_beside(2, [&] { make_room(true); });
+  else
+    make_room(false);
   return run_batch<FactorTaskOf<Number>>(run, BatchWork::factoring, numbers, [&](const PartOf<Number>& part) {
+    if (room.valid()) room.get();
     FactorTaskOf<Number>::append(part, result);
   });
 }

@@ -74,7 +74,4 @@ class FactorTaskOf final : public Task {
 };
 using FactorTask = FactorTaskOf<uint64_t>;
 
-/// How many times longer a random number of this size takes to factor than one of 64 bits.
-double factoring_weight(u128 n);
-
 }  // namespace gpuprimes

@@ -29,7 +29,7 @@ DeviceSearch::DeviceSearch(opencl::Queue& queue, Programs programs)
   queue.upload(divisors_, divisors);
 }
 
-PayloadOf<uint32_t> DeviceSearch::find_factors(std::span<const uint64_t> numbers) {
+PayloadOf<uint16_t> DeviceSearch::find_factors(std::span<const uint64_t> numbers) {
   const opencl::Device& device = queue_.device();
   const uint64_t filling = kCurvesPerUnit.on(device.traits()) * device.compute_units();
   const uint64_t count = numbers.size() / programs_.words;
@@ -59,14 +59,14 @@ PayloadOf<uint32_t> DeviceSearch::find_factors(std::span<const uint64_t> numbers
     splits += counts.splits;
     if (counts.splits != 0) effort_at_split = history.effort();
   }
-  const uint64_t slot_words = numbers.size() * FACTOR_SLOTS(programs_.words);
-  return queue_.read_pinned(slots_, slot_words, slot_words);
+  const uint64_t slots = count * FACTOR_SLOTS(programs_.words);
+  return queue_.read_pinned(slots_, slots, slots);
 }
 
 void DeviceSearch::start(std::span<const uint64_t> numbers) {
   const uint64_t count = numbers.size() / programs_.words;
   queue_.upload(numbers_, numbers);
-  queue_.reserve(slots_, narrow(numbers.size() * FACTOR_SLOTS(programs_.words)));
+  queue_.reserve(slots_, narrow(count * FACTOR_SLOTS(programs_.words)));
   queue_.reserve(searches_, count);
   queue_.reserve(next_searches_, count);
   queue_.reserve(splits_, count);

@@ -17,14 +17,13 @@ class DeviceSearch {
 
   /// The device's memory for one number of so many words.
   static constexpr uint64_t bytes_each(uint64_t words) {
-    return 16 * words + 4 * words * FACTOR_SLOTS(words) + 2 * sizeof(Search) + sizeof(Split) +
-           sizeof(Untested) + 1;
+    return 16 * words + 2 * FACTOR_SLOTS(words) + 2 * sizeof(Search) + sizeof(Split) + sizeof(Untested) + 1;
   }
 
   DeviceSearch(opencl::Queue& queue, Programs programs);
 
   /// The slots of the numbers, which are given word by word. Nothing has checked them.
-  PayloadOf<uint32_t> find_factors(std::span<const uint64_t> numbers);
+  PayloadOf<uint16_t> find_factors(std::span<const uint64_t> numbers);
 
  private:
   void start(std::span<const uint64_t> numbers);
@@ -40,7 +39,7 @@ class DeviceSearch {
   opencl::Buffer<Divisor> divisors_;
   opencl::Buffer<uint64_t> steps_;
   opencl::Buffer<uint64_t> numbers_;
-  opencl::Buffer<uint32_t> slots_;
+  opencl::Buffer<uint16_t> slots_;
   opencl::Buffer<Search> searches_;
   opencl::Buffer<Search> next_searches_;
   opencl::Buffer<Split> splits_;

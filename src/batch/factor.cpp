@@ -5,6 +5,7 @@
 #include "batch/batch.hpp"
 #include "batch/device_search.hpp"
 #include "batch/device_test.hpp"
+#include "batch/factoring_weight.hpp"
 #include "batch/numbers.hpp"
 #include "batch/sample.hpp"
 #include "core/parallel.hpp"
@@ -17,8 +18,24 @@
 namespace gpuprimes {
 namespace {
 
-constexpr auto kLargestPiece = (uint64_t{1} << 18);
+constexpr uint64_t kLargestPiece = 1U << 18U;
 constexpr uint64_t kVerifiedPart = 4096;
+
+/// A chunk's last rounds leave a GPU nearly idle, so its chunks shrink far less than their numbers get
+/// harder.
+struct ChunkRule {
+  double smallest;
+  double largest;
+  double power_of_weight;
+
+  [[nodiscard]] ChunkSizes for_weight(double weight) const {
+    const double divisor = std::pow(weight, power_of_weight);
+    return {saturating_cast(std::ceil(smallest / divisor)), saturating_cast(std::ceil(largest / divisor))};
+  }
+};
+constexpr ChunkRule kHostChunks{32, 16'384, 1};
+constexpr opencl::ByKind<ChunkRule> kDeviceChunks{.cpu = {4096, 4096, 0.5},
+                                                  .gpu = {65'536, kLargestPiece, 0.2}};
 
 // `append` adds the factors of the number at an index.
 template <typename Number, typename Append>
@@ -40,10 +57,10 @@ void push_factor(std::vector<Uint128>& factors, u128 factor) { factors.push_back
 // The device names the distinct odd factors, but for one that may be left. Dividing finds the rest, and
 // checks these.
 template <typename Word, typename Number>
-bool append_from_slots(Word n, std::span<const uint32_t> slots, uint64_t place,
+bool append_from_slots(Word n, std::span<const uint16_t> slots, uint64_t place,
                        std::vector<Number>& factors) {
   constexpr uint64_t kWords = sizeof(Word) / sizeof(uint64_t);
-  const uint32_t* const own = &slots[place * kWords * FACTOR_SLOTS(kWords)];
+  const uint16_t* const own = &slots[place * FACTOR_SLOTS(kWords)];
   if (n == 0) return true;
   if (own[0] >= FACTOR_SLOTS(kWords)) return false;
   const size_t first = factors.size();
@@ -53,8 +70,10 @@ bool append_from_slots(Word n, std::span<const uint32_t> slots, uint64_t place,
       std::swap(factors[i - 1], factors[i]);
   };
   for (; n % 2 == 0; n /= 2) push_factor(factors, 2);
-  for (size_t slot = 1; slot <= own[0]; ++slot) {
-    const uint64_t prime = own[kWords * slot] | (kWords == 2 ? uint64_t{own[kWords * slot + 1]} << 32U : 0);
+  for (size_t slot = 1; slot <= own[0];) {
+    uint64_t prime = 0;
+    do prime = prime << SLOT_DIGIT_BITS | own[slot] % MORE_DIGITS;
+    while (own[slot++] >= MORE_DIGITS && slot <= own[0]);
     if (prime < 3 || n % prime != 0) return false;
     for (; n % prime == 0; n /= prime) insert(prime);
   }
@@ -70,7 +89,7 @@ class DeviceFactorer {
       : queue_(queue),
         numbers_(numbers),
         threads_(settings.threads),
-        part_size_(settings.verified ? kVerifiedPart : uint64_t{1} << 14) {
+        part_size_(settings.verified ? kVerifiedPart : kUnverifiedPart) {
     for (const DeviceSearch::Programs& programs : widths)
       (programs.words == 1 ? narrow_ : wide_).emplace(queue, programs);
   }
@@ -91,10 +110,13 @@ class DeviceFactorer {
   }
 
  private:
+  // Large enough for huge pages.
+  static constexpr uint64_t kUnverifiedPart = kWordsIn<Number> == 1 ? 65'536 : 16'384;
+
   /// What the device has found for a piece.
   struct Slots {
-    PayloadOf<uint32_t> narrow;
-    PayloadOf<uint32_t> wide{};
+    PayloadOf<uint16_t> narrow;
+    PayloadOf<uint16_t> wide{};
     std::vector<uint32_t> places{};  ///< Of each number among those of its width, unless its type is narrow.
   };
 
@@ -153,16 +175,10 @@ DeviceSearch::Programs checked_programs(opencl::Device& device, const WorkerSett
 
 }  // namespace
 
-// Most numbers end their search at their second largest factor, which grows slowly.
-double factoring_weight(u128 n) {
-  const double bits = std::log2(static_cast<double>(n) + 1);
-  return std::exp2((bits - 64) * (bits <= 64 ? 0.1 : 0.16));
-}
-
 template <typename Number>
 FactorTaskOf<Number>::FactorTaskOf(std::span<const Number> numbers) : numbers_(numbers) {
   if constexpr (kWordsIn<Number> == 2) {
-    weight_ = std::max(total_cost(numbers, factoring_weight) / static_cast<double>(numbers.size()), 1.0);
+    weight_ = std::max(factoring_weight(numbers) / static_cast<double>(numbers.size()), 1.0);
     has_narrow_ = false;
     for (const Uint128 n : numbers) {
       largest_ = std::max(largest_, from_public(n));
@@ -173,19 +189,16 @@ FactorTaskOf<Number>::FactorTaskOf(std::span<const Number> numbers) : numbers_(n
 
 template <typename Number>
 uint64_t FactorTaskOf<Number>::lanes_per_gpu(Algorithm /*algorithm*/) const {
-  return std::min<uint64_t>(numbers_.size() / 131'072 + 1, 3);
+  return std::min<uint64_t>(numbers_.size() / kDeviceChunks.gpu.for_weight(weight_).smallest / 2 + 1, 3);
 }
 
 template <typename Number>
 std::unique_ptr<Worker> FactorTaskOf<Number>::host_worker(const WorkerSettings& settings) const {
-  const auto for_weight = [&](double narrow_numbers) {
-    return saturating_cast(std::ceil(narrow_numbers / weight_));
-  };
   // With fewer numbers than threads, each has several threads for its curves.
   const uint64_t threads = std::max<uint64_t>(settings.all_threads / numbers_.size(), 1);
   const uint64_t part = settings.verified ? kVerifiedPart : kMax64;
   return std::make_unique<HostWorker>(
-      always({for_weight(32), for_weight(16'384)}), [this, threads, part](Range chunk, SinkOf<Item> sink) {
+      always(kHostChunks.for_weight(weight_)), [this, threads, part](Range chunk, SinkOf<Item> sink) {
         std::vector<uint64_t> narrow_factors;
         const auto append = [&](uint64_t index, std::vector<Number>& items) {
           if (index % 64 == 0) sink.check_stop();
@@ -218,15 +231,9 @@ std::unique_ptr<Worker> FactorTaskOf<Number>::device_worker(opencl::Device& devi
       return wide_numbers_to_factor(opencl::largest_with_limbs(limbs));
     }));
   }
-  // A chunk's last rounds leave the device nearly idle, so harder numbers get chunks that take longer.
-  const opencl::ByKind<Range> kChunks{.cpu = {4096, 4096}, .gpu = {65'536, kLargestPiece}};
-  const Range allowed = kChunks.on(device.traits());
-  const auto for_weight = [&](uint64_t narrow_numbers) {
-    return saturating_cast(static_cast<double>(narrow_numbers) /
-                           std::pow(weight_, device.traits().is_gpu ? 20 / 100.0 : 0.5));
-  };
-  const uint64_t chunk = std::clamp(divide_up(numbers_.size(), settings.lanes), for_weight(allowed.first),
-                                    for_weight(allowed.last));
+  const ChunkSizes allowed = kDeviceChunks.on(device.traits()).for_weight(weight_);
+  const uint64_t chunk =
+      std::clamp(divide_up(numbers_.size(), settings.lanes), allowed.smallest, allowed.largest);
   return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({chunk, chunk}),
                                         set_up<DeviceFactorer<Number>>(widths, numbers_, settings));
 }

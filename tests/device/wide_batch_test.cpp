@@ -120,7 +120,7 @@ TEST(WideBatch, ProofsAreTheHostsOnAnyDevice) {
 
 TEST(WideBatch, UnlikeDevicesVerifyAMixtureOfWidths) {
   WideBatch numbers;
-  for (u128 n = 0; n < 20'000; ++n) add_all(numbers, {n % 7 == 0 ? n << 100U : n});
+  for (u128 n = 0; n < 20'000; ++n) add_all(numbers, {n % 7 == 0 ? n << 113U : n});
   Engine both({.device = on_host() ? "host" : device_under_test() + ",host",
                .threads = 4,
                .max_memory = 16 * kMiB,

@@ -1,0 +1,44 @@
+#include "batch/factoring_weight.hpp"
+
+#include <cmath>
+
+#include "batch/numbers.hpp"
+#include "math/ecm.hpp"
+#include "math/trial_primes.hpp"
+#include "math/wide_primality.hpp"
+
+namespace gpuprimes {
+namespace {
+
+// Most numbers end their search at their second largest factor, which grows slowly.
+double weight_if_random(u128 n) {
+  const double excess = bit_length(n) - 64;
+  if (n <= kMax32) return std::exp2(0.15 * excess);
+  return std::exp2(n <= kMax64 ? 0.1 * excess : 1.7 + 0.127 * excess);
+}
+
+bool is_rough(u128 n) {
+  return n > kMax32 && n % 2 == 1 &&
+         std::ranges::none_of(kTrialPrimes, [n](const Divisor& prime) { return divides_wide(prime, n); });
+}
+
+double weight_if_chosen(u128 n) {
+  if (!is_rough(n)) return weight_if_random(n);
+  if (is_wide_prime(n)) return n <= kMax64 ? 0.2 : 1;
+  return 0.2 + effort_for_hardest(bit_length(n)) * (n <= kMax64 ? 0.006 : 0.04);
+}
+
+}  // namespace
+
+// One random number in twelve has no small factor. Where most have none, somebody chose them, and those that
+// are not prime are probably as hard as can be.
+template <typename Number>
+double factoring_weight(std::span<const Number> numbers) {
+  const bool are_chosen = 2 * total_cost(numbers, is_rough) > static_cast<double>(numbers.size());
+  return total_cost(numbers, are_chosen ? weight_if_chosen : weight_if_random);
+}
+
+template double factoring_weight(std::span<const uint64_t>);
+template double factoring_weight(std::span<const Uint128>);
+
+}  // namespace gpuprimes

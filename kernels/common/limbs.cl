@@ -93,12 +93,22 @@ LIMB_HELPER Number least_residue(Number a, Number n) {
   return as_int(limb_of(less, LIMBS - 1)) < 0 ? a : less;
 }
 
+LIMB_HELPER ulong multiply_add(uint a, uint b, ulong sum) {
+#if defined(__NV_CL_C_VERSION) || defined(__NVPTX__)
+  // These compilers mask a limb in 64 bits, and then multiply all 64.
+  __asm__("mad.wide.u32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
+  return sum;
+#else
+  return (ulong)a * b + sum;
+#endif
+}
+
 // A plain product, which is below R.
 LIMB_HELPER Number times_small(Number a, uint small) {
   Limbs result = {(Number)(0)};
   ulong sum = 0;
   EACH_LIMB(i) {
-    sum = (ulong)limb_of(a, i) * small + (sum >> LIMB_BITS);
+    sum = multiply_add(limb_of(a, i), small, sum >> LIMB_BITS);
     result.limb[i] = (uint)sum & LIMB_MASK;
   }
   return result.number;
@@ -108,11 +118,11 @@ LIMB_HELPER Number times_small(Number a, uint small) {
 // make the result. Returns the carry.
 LIMB_HELPER ulong end_column(ulong sum, uint column, Number n, uint* multiples, Limbs* result) {
   EACH_LIMB(i) {
-    if (i < column && column - i < LIMBS) sum += (ulong)multiples[i] * limb_of(n, column - i);
+    if (i < column && column - i < LIMBS) sum = multiply_add(multiples[i], limb_of(n, column - i), sum);
   }
   if (column < LIMBS) {
     multiples[column] = (uint)sum * minus_inverse_of(n) & LIMB_MASK;
-    sum += (ulong)multiples[column] * n.s0;
+    sum = multiply_add(multiples[column], n.s0, sum);
   } else {
     result->limb[column - LIMBS] = (uint)sum & LIMB_MASK;
   }
@@ -127,7 +137,7 @@ LARGE_LIMB_HELPER Number multiply(Number a, Number b, Number n) {
 #pragma unroll
   for (uint column = 0; column < 2 * LIMBS - 1; ++column) {
     EACH_LIMB(i) {
-      if (i <= column && column - i < LIMBS) sum += (ulong)limb_of(a, i) * limb_of(b, column - i);
+      if (i <= column && column - i < LIMBS) sum = multiply_add(limb_of(a, i), limb_of(b, column - i), sum);
     }
     sum = end_column(sum, column, n, multiples, &result);
   }
@@ -144,7 +154,7 @@ LIMB_HELPER Number square_and_shift(Number a, uint shift, Number n) {
   for (uint column = 0; column < 2 * LIMBS - 1; ++column) {
     EACH_LIMB(i) {
       if (2 * i <= column && column - i < LIMBS)
-        sum += (ulong)limb_of(a, i) * (limb_of(a, column - i) << (2 * i == column ? shift : shift + 1));
+        sum = multiply_add(limb_of(a, i), limb_of(a, column - i) << (2 * i == column ? shift : shift + 1), sum);
     }
     sum = end_column(sum, column, n, multiples, &result);
   }

@@ -45,6 +45,12 @@ static inline void append(uint position, __global uint* list, uint capacity, __g
   if (slot < capacity) list[slot] = position;
 }
 
+// A word's own arithmetic is twice as fast as three limbs. What passes the strong test passes Fermat's too.
+LIMB_HELPER bool passes_first_test(bool strong, Wide n) {
+  if (n.y == 0) return passes_base_two(n.x);
+  return strong ? wide_passes_base_two(n) : passes_fermat_test(n);
+}
+
 // Each turn of the loop is one test, so that neighbouring work-items stay in step whatever they find.
 // `counts` has the number of suspects and then of landings, which are listed only for a `strong` test.
 LIMB_HELPER void jump_over(bool strong, uint from, uint end, __global const uint* ordered, uint thinning,
@@ -62,7 +68,7 @@ LIMB_HELPER void jump_over(bool strong, uint from, uint end, __global const uint
     if (exhausted) {
       append(from, suspects, most_suspects, counts);
       from += jump;
-    } else if (strong ? wide_passes_base_two(n) : passes_fermat_test(n)) {
+    } else if (passes_first_test(strong, n)) {
       if (strong) append(position, landings, most_landings, counts + 1);
       from = position;
     } else {
@@ -72,7 +78,7 @@ LIMB_HELPER void jump_over(bool strong, uint from, uint end, __global const uint
   }
 }
 
-// Lands on whatever passes Fermat's test to base 2. The host must know the composites that do.
+// Lands only on numbers that pass Fermat's test to base 2. The host must know the composites that do.
 // A unit is `strip` positions, from `first_offset` up to `end_offset`.
 __kernel void jump_by_fermat(__global const uint* restrict ordered, uint thinning, ulong low, ulong high,
                              uint first_offset, uint end_offset, uint strip, uint jump,

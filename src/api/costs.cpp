@@ -46,12 +46,12 @@ struct TestCosts {
   TestCosts(Machine machine, u128 n) {
     const double bits = bit_length(n);
     const double limbs = static_cast<double>(opencl::limbs_for(n));
-    const double step = machine == Machine::gpu          ? 2.7e-4 * limbs * limbs
+    const double step = machine == Machine::gpu          ? (n <= kMax64 ? 2.4e-4 : 4e-4) * limbs * limbs
                         : machine == Machine::cpu_device ? 1.3 * limbs * limbs
                         : n <= kMax64                    ? 4.5
                                                          : 10;
     base_two = step * bits;
-    further = base_two * (n <= kMax64 ? 4 : n < kFirstUnproven ? 16 : 2.5);
+    further = base_two * (n <= kMax64 ? 7 : n < kFirstUnproven ? 19 : 3);
   }
 
   double base_two;
@@ -170,9 +170,9 @@ Seconds wide_on_device(Algorithm algorithm, Machine machine, const ScanSize& siz
   }
   // Each window divides by every prime, and from about 1e10 on makes them anew.
   const bool gpu = machine == Machine::gpu;
-  const double windows = std::ceil(size.numbers / (gpu ? 1.5e9 : 2e8));
-  const double making = size.root * (gpu ? 3e-4 : 0.25 / cores);
-  const double visiting = size.root * members * (gpu ? 5e-4 : 0.8 / cores);
+  const double windows = std::ceil(size.numbers / (gpu ? 2e9 : 2e8));
+  const double making = size.root * (gpu ? 1.5e-4 : 0.25 / cores);
+  const double visiting = size.root * members * (gpu ? 3.5e-4 : 0.8 / cores);
   const double marking = size.numbers * members * (gpu ? 8e-4 : 2 / cores);
   return {0.01 + kNano * (making * (size.root > 1e10 ? windows : 1) + visiting * windows + marking) + output,
           0.01 + kNano * (making + visiting)};
@@ -234,7 +234,7 @@ double pseudoprime_seconds(Machine machine, const PseudoprimeSearch& search, uin
   const double primes = root / std::log(root + 2);
   const double tests = 4e-6 * static_cast<double>(width(search.range));
   const double testing = tests * TestCosts(machine, search.frame.number(search.range.last)).base_two;
-  if (machine == Machine::gpu) return 0.02 + kNano * (primes * (0.7 + root / 1e11) + testing);
+  if (machine == Machine::gpu) return 0.02 + kNano * (primes * (1.4 + root / 1e11) + testing);
   return 0.002 + kNano * (2500 * primes + testing) / speed_of(static_cast<double>(threads));
 }
 

@@ -1,5 +1,6 @@
 // Gaps that are found by jumping, and gaps too long for the sieve's tables.
 #include "runtime/lane_set.hpp"
+#include "scan/scan_task.hpp"
 #include "search/gap_jumps.hpp"
 #include "search/pseudoprimes.hpp"
 #include "wide_fixtures.hpp"
@@ -53,7 +54,7 @@ struct Pseudoprime {
 };
 
 TEST(LargeGaps, APseudoprimeHidesNone) {
-  for (const auto [digits, factor] : {Pseudoprime{"224070605461", 334717}, Pseudoprime{"18000001305000023653", 3000000109}, Pseudoprime{"100000011225589867153", 7071068209}, Pseudoprime{"151115739454922447712781", 274877917861}, Pseudoprime{"18446744073709551617", 274177}, Pseudoprime{"318665857834031151167461", 399165290221}, Pseudoprime{"3317044064679887385961981", 1287836182261}}) {
+  for (const auto [digits, factor] : {Pseudoprime{"11599632341641", 2408281}, Pseudoprime{"18008504789366101753", 3000708649}, Pseudoprime{"100000011225589867153", 7071068209}, Pseudoprime{"151115739454922447712781", 274877917861}, Pseudoprime{"18446744073709551617", 274177}, Pseudoprime{"318665857834031151167461", 399165290221}, Pseudoprime{"3317044064679887385961981", 1287836182261}}) {
     SCOPED_TRACE(digits);
     const u128 n = from_digits(digits);
     ASSERT_TRUE(gmp_passes_fermat(n) && n % factor == 0);
@@ -132,6 +133,32 @@ TEST(LargeGaps, TheLatestRecordsAreFound) {
     EXPECT_TRUE(wide_gaps(wide, window, size) == expected);
     EXPECT_TRUE(wide_gaps(wide, window, size + 1).empty());
     EXPECT_TRUE(wide_records(wide, window).back() == expected.front());
+  }
+}
+
+// From the Prime Gap List Project's table, where H. Spielaur found them.
+TEST(LargeGaps, NoGapIsTooLongForAScan) {
+  for (const auto& [digits, size] : std::map<std::string, uint64_t>{{"7500230000016842559068788243", 2046},
+        {"5333419265419188034369535864125349", 2048}, {"3001549619028223830552751967", 2184}}) {
+    const u128 lower = from_digits(digits);
+    WideEngine wide(engine(Algorithm::test));
+    EXPECT_TRUE(wide.next(to_public(lower)) == to_public(lower + size) && wide.prev(to_public(lower + size)) == to_public(lower));
+    // The gap lies within a work-item's strip of 3840 numbers, or across its end.
+    for (const uint64_t before : {0U, 1500U, 3000U}) {
+      const Window window{lower - before, lower + 6000};
+      SCOPED_TRACE(window.text());
+      expect_gaps_agree(wide, window, gmp_primes(window));
+    }
+    // A chunk ends just after the lower prime, so its worker never sees the upper one.
+    const GapJumps place = jumps_in({lower - 500, lower + 6000}, size);
+    const Range chunk{place.range.first, place.frame.position(lower + 1)};
+    const Scan scan{place.range, {.frame = place.frame}};
+    const Gap gap{chunk.last - 1, chunk.last - 1 + size};
+    EXPECT_TRUE(items_of_task<Gap>(*make_scan_task(GapList{scan, size}), chunk) == std::vector{gap});
+    EXPECT_TRUE(items_of_task<Gap>(*make_scan_task(GapList{scan, size + 1}), chunk).empty());
+    EXPECT_TRUE(items_of_task<Gap>(*make_jump_task(place), chunk) == std::vector{gap});
+    EXPECT_TRUE(items_of_task<GapCount>(*make_scan_task(GapHistogram{scan}), chunk).back() == (GapCount{size, 1, gap.lower}));
+    EXPECT_TRUE(wide_gaps(wide, {lower - 1, lower + size - 1}, 0).empty());
   }
 }
 

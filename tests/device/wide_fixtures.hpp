@@ -71,4 +71,19 @@ inline std::vector<WideGap> wide_records(WideEngine wide, Window window, uint64_
   return gaps;
 }
 
+inline void expect_gaps_agree(WideEngine wide, Window window, const Numbers128& primes) {
+  EXPECT_TRUE(wide_gaps(wide, window, 90) == gaps_between(primes, 90));
+  std::vector<WideGap> records;
+  std::map<uint64_t, WideGapCount> by_size;
+  for (const WideGap& gap : gaps_between(primes, 0)) {
+    const uint64_t size = gap.upper.low - gap.lower.low;
+    if (by_size.empty() || size > by_size.rbegin()->first) records.push_back(gap);
+    ++by_size.try_emplace(size, WideGapCount{size, 0, gap.lower}).first->second.count;
+  }
+  std::vector<WideGapCount> histogram;
+  for (const auto& [size, row] : by_size) histogram.push_back(row);
+  EXPECT_TRUE(wide_records(wide, window) == records);
+  EXPECT_TRUE(wide.gap_histogram(window) == histogram);
+}
+
 }  // namespace gpuprimes::test

@@ -5,6 +5,8 @@
 #include "fixtures.hpp"
 #include "runtime/lane_set.hpp"
 #include "scan/scan_task.hpp"
+#include "search/gap_jumps.hpp"
+#include "search/pseudoprimes.hpp"
 #include "summatory/prime_count.hpp"
 
 namespace gpuprimes::test {
@@ -72,6 +74,12 @@ TEST(Workers, OfEachAlgorithmSurviveAnyThrow) {
   survive_each_throw(*task, {kChunks[0], on_host() ? few_large : kChunks[1]}, Algorithm::trial);
   survive_each_throw(*task, kChunks, Algorithm::test);
   survive_each_throw(*task, kChunks, Algorithm::sieve, true);
+}
+
+TEST(Workers, OfSearchesSurviveAnyThrow) {
+  const Range range{9'000'000'000, 11'000'000'000};
+  survive_each_throw(*make_jump_task({range, {}, 60}), {prefix(range, 1000), {range.last - 1000, range.last}}, Algorithm::test);
+  survive_each_throw(*make_pseudoprime_task({range}), {{65'537, 70'000}, {70'001, 75'000}}, Algorithm::test);
 }
 
 TEST(Workers, OfEachTermSurviveAnyThrow) {

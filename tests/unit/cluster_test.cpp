@@ -47,7 +47,8 @@ const std::vector<RemoteTask> kTasks = {Tally{kTriplets, true, 100, 1},
                                         TextList{kPrimes},
                                         GapHistogram{kPrimes},
                                         GapList{kPrimes, 6},
-                                        gourdon::TermName{gourdon::TermKind::d, 1'000'000, 200, 300}};
+                                        gourdon::TermName{gourdon::TermKind::d, 1'000'000, 200, 300},
+ PseudoprimeSearch{{kMax32, 2 * kMax32}}, GapJumps{{1000, 9000}, {}, 20, true, {2047}}};
 
 message::Assign assignment(Words task) {
   return {{{.device = "host", .threads = 1}}, Algorithm::sieve, false, std::move(task)};
@@ -74,7 +75,7 @@ TEST(Protocol, ChangesOnlyWithItsVersion) {
   for (const Words& words : {to_words(messages), to_words(kTasks)}) {
     for (const uint64_t word : words) digest = digest * 1'000'003 + word;
   }
-  EXPECT_EQ(std::pair(kProtocolVersion, digest), std::pair(uint64_t{3}, uint64_t{2534004039313029942U}));
+  EXPECT_EQ(std::pair(kProtocolVersion, digest), std::pair(uint64_t{4}, uint64_t{2534004039313029942U}));
   for (const Message& message : messages) EXPECT_EQ(to_words(decode(encode(message))), to_words(message));
 }
 

@@ -154,7 +154,8 @@ LIMB_HELPER Number square_and_shift(Number a, uint shift, Number n) {
   for (uint column = 0; column < 2 * LIMBS - 1; ++column) {
     EACH_LIMB(i) {
       if (2 * i <= column && column - i < LIMBS)
-        sum = multiply_add(limb_of(a, i), limb_of(a, column - i) << (2 * i == column ? shift : shift + 1), sum);
+        sum =
+            multiply_add(limb_of(a, i), limb_of(a, column - i) << (2 * i == column ? shift : shift + 1), sum);
     }
     sum = end_column(sum, column, n, multiples, &result);
   }

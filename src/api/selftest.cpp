@@ -2,12 +2,16 @@
 
 #include "gpuprimes/engine.hpp"
 #include "gpuprimes/maintenance.hpp"
+#include "gpuprimes/wide.hpp"
 
 #include "batch/sample.hpp"
 #include "common/transfer_check.cl.hpp"
 #include "opencl/device_notes.hpp"
 #include "opencl/queue.hpp"
+#include "runtime/first_use.hpp"
 #include "runtime/session.hpp"
+#include "search/gap_jumps.hpp"
+#include "search/pseudoprimes.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -73,6 +77,42 @@ void add_range_checks(std::vector<Check>& checks, const std::string& where, Rang
   });
 }
 
+void add_wide_checks(std::vector<Check>& checks) {
+  for (const u128 last : {u128{kMax64} * 5, kMax128}) {
+    const auto sum = [=](Engine& engine) {
+      return WideEngine(engine).sum({to_public(last - 20'000), to_public(last)});
+    };
+    checks.push_back(check(fmt::format("sum, {} bits", bit_length(last)), Algorithm::test, sum));
+  }
+  checks.push_back(check("wide primality", Algorithm::test, [](Engine& engine) {
+    std::vector<uint8_t> verdicts;
+    WideEngine(engine).is_prime(wide_numbers_to_test(), verdicts);
+    return verdicts;
+  }));
+  checks.push_back(check("wide factoring", Algorithm::test, [](Engine& engine) {
+    WideFactorizations result;
+    WideEngine(engine).factor(wide_numbers_to_factor(kMax128), result);
+    return result.factors;
+  }));
+}
+
+// The planner takes these routes only for ranges that are far too wide for a test.
+bool jumps_are_right(Session& session, opencl::Device& device) {
+  const WorkerSettings settings{.algorithm = Algorithm::test,
+                                .verified = true,
+                                .limits = opencl::LaunchLimits::of(session.options()),
+                                .memory_budget = session.memory_budget(device),
+                                .warn = [&](const std::string& message) { session.warn(message); }};
+  require_agreement(*make_pseudoprime_task({{9'000'000'000, 11'000'000'000}}), device, settings);
+  const Frame frame{u128{kMax64} * 30};
+  for (const bool knows_pseudoprimes : {false, true}) {
+    const GapJumps jumps{prefix({Frame::kFirstWidePosition, kMax64}, 300'000), frame, 200,
+                         knows_pseudoprimes};
+    require_agreement(*make_jump_task(jumps), device, settings);
+  }
+  return true;
+}
+
 std::vector<Check> all_checks() {
   const Range low{0, 3'000'000};
   const Range middle{1'000'000'000'000, 1'000'001'000'000};
@@ -99,6 +139,7 @@ std::vector<Check> all_checks() {
       check("primality", Algorithm::test, [=](Engine& engine) { return engine.is_prime(numbers); }));
   checks.push_back(
       check("factoring", Algorithm::test, [=](Engine& engine) { return engine.factor(numbers).factors; }));
+  add_wide_checks(checks);
   return checks;
 }
 
@@ -141,6 +182,8 @@ std::vector<SelfTestResult> selftest(const Options& options) {
       Engine host({.device = "host", .threads = options.threads, .verify = true});
       results.push_back(outcome(name, check.name, [&] { return check.agrees(engine, host); }));
     }
+    results.push_back(
+        outcome(name, "large gaps", [&] { return jumps_are_right(session, session.open(index)); }));
     const auto passed = [](const SelfTestResult& result) { return result.failure.empty(); };
     if (std::ranges::all_of(std::span(results).subspan(first_result), passed))
       opencl::forget_notes(session.inventory().devices[index]);

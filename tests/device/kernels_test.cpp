@@ -1,5 +1,9 @@
 // Every kernel once, on inputs small enough for Oclgrind to check each access.
-#include "fixtures.hpp"
+#include "runtime/first_use.hpp"
+#include "runtime/session.hpp"
+#include "search/gap_jumps.hpp"
+#include "search/pseudoprimes.hpp"
+#include "wide_fixtures.hpp"
 
 namespace gpuprimes::test {
 namespace {
@@ -43,6 +47,23 @@ TEST(Kernels, PrimalityAndFactoring) {
   EXPECT_EQ(device.is_prime(numbers), (std::vector<uint8_t>{0, 0, 1, 0, 1, 0, 0, 1, 0}));
   EXPECT_EQ(device.factor(numbers).factors, Engine({.device = "host"}).factor(numbers).factors);
   EXPECT_EQ(device.count({kTop - 100, kTop}), 3U);
+}
+
+// Each program's check before its first use launches all its kernels, on more than these ask.
+TEST(Kernels, WideScansAndJumps) {
+  Options options = cramped_options(Algorithm::test);
+  options.local_memory = 1024;
+  const Window window{(u128{1} << 66U) - 100, u128{1} << 66U};
+  Engine device(options);
+  EXPECT_TRUE(wide_list(WideEngine(device), window) == gmp_primes(window));
+
+  Session session(options);
+  opencl::Device& opened = *session.place().devices.at(0);
+  const WorkerSettings settings{.limits = opencl::LaunchLimits::of(options),
+                                .memory_budget = options.max_memory};
+  EXPECT_NO_THROW(require_agreement(*make_jump_task({{5000, 6000}, {}, 12}), opened, settings));
+  EXPECT_NO_THROW(
+      require_agreement(*make_pseudoprime_task({{4'300'000'000, 4'310'000'000}}), opened, settings));
 }
 
 }  // namespace

@@ -54,7 +54,12 @@ struct Pseudoprime {
 };
 
 TEST(LargeGaps, APseudoprimeHidesNone) {
-  for (const auto [digits, factor] : {Pseudoprime{"11599632341641", 2408281}, Pseudoprime{"18008504789366101753", 3000708649}, Pseudoprime{"100000011225589867153", 7071068209}, Pseudoprime{"151115739454922447712781", 274877917861}, Pseudoprime{"18446744073709551617", 274177}, Pseudoprime{"318665857834031151167461", 399165290221}, Pseudoprime{"3317044064679887385961981", 1287836182261}}) {
+  for (const auto [digits, factor] :
+       {Pseudoprime{"11599632341641", 2408281}, Pseudoprime{"18008504789366101753", 3000708649},
+        Pseudoprime{"100000011225589867153", 7071068209},
+        Pseudoprime{"151115739454922447712781", 274877917861}, Pseudoprime{"18446744073709551617", 274177},
+        Pseudoprime{"318665857834031151167461", 399165290221},
+        Pseudoprime{"3317044064679887385961981", 1287836182261}}) {
     SCOPED_TRACE(digits);
     const u128 n = from_digits(digits);
     ASSERT_TRUE(gmp_passes_fermat(n) && n % factor == 0);
@@ -66,7 +71,8 @@ TEST(LargeGaps, APseudoprimeHidesNone) {
 
     jumps.knows_pseudoprimes = true;
     EXPECT_TRUE(gaps_by_jumps(jumps).empty()) << "the jump must land on it, or this test shows nothing";
-    jumps.pseudoprimes = items_of_task<uint64_t>(*make_pseudoprime_task({jumps.range, jumps.frame}), {factor - 9, factor + 9});
+    jumps.pseudoprimes =
+        items_of_task<uint64_t>(*make_pseudoprime_task({jumps.range, jumps.frame}), {factor - 9, factor + 9});
     EXPECT_TRUE(gaps_by_jumps(jumps) == expected);
   }
 }
@@ -80,7 +86,8 @@ TEST(LargeGaps, EveryPseudoprimeIsFound) {
     uint64_t m = std::max(range.first / q + 1, q);
     Big power(2);
     mpz_powm_ui(power.value, power.value, m - 1, Big(q).value);
-    for (uint64_t rest = mpz_get_ui(power.value); m * q <= range.last; ++m, rest = std::min(2 * rest, 2 * rest - q)) {
+    for (uint64_t rest = mpz_get_ui(power.value); m * q <= range.last;
+         ++m, rest = std::min(2 * rest, 2 * rest - q)) {
       if (rest == 1 && m % 2 == 1 && gmp_passes_fermat(m * q)) expected.push_back(m * q);
     }
   }
@@ -99,7 +106,8 @@ TEST(LargeGaps, EveryOrderOfTwoIsRight) {
     const std::unique_ptr<Task> task = make_pseudoprime_task({place.range, place.frame});
     Numbers expected;
     for (const uint64_t factor : oracle_primes({q, q + 19'000})) {
-      if (factor % 4 == 1 && oracle_is_prime(2 * factor - 1)) expected.push_back(place.frame.position(u128{factor} * (2 * factor - 1)));
+      if (factor % 4 == 1 && oracle_is_prime(2 * factor - 1))
+        expected.push_back(place.frame.position(u128{factor} * (2 * factor - 1)));
     }
     ASSERT_GT(expected.size(), 5U);
     EXPECT_TRUE(std::ranges::includes(items_of_task<uint64_t>(*task, {q, q + 19'000}), expected));
@@ -123,8 +131,11 @@ TEST(LargeGaps, JumpsAgreeWithGmp) {
 
 // Maximal gaps 80 to 83 and 85, from the OEIS's A002386. Fewer planes are sieved for the longer jumps.
 TEST(LargeGaps, TheLatestRecordsAreFound) {
-  for (const auto& [lower, size] : std::map<std::string, uint64_t>{{"18361375334787046697", 1550}, {"18470057946260698231", 1552},
-        {"18571673432051830099", 1572}, {"20733746510561442863", 1676}, {"101412319996363309069", 1854}}) {
+  for (const auto& [lower, size] : std::map<std::string, uint64_t>{{"18361375334787046697", 1550},
+                                                                   {"18470057946260698231", 1552},
+                                                                   {"18571673432051830099", 1572},
+                                                                   {"20733746510561442863", 1676},
+                                                                   {"101412319996363309069", 1854}}) {
     SCOPED_TRACE(lower);
     const u128 distance = on_gpu() ? 20'000'000'000 : 2'000'000;
     const Window window{from_digits(lower) - distance, from_digits(lower) + distance};
@@ -138,11 +149,14 @@ TEST(LargeGaps, TheLatestRecordsAreFound) {
 
 // From the Prime Gap List Project's table, where H. Spielaur found them.
 TEST(LargeGaps, NoGapIsTooLongForAScan) {
-  for (const auto& [digits, size] : std::map<std::string, uint64_t>{{"7500230000016842559068788243", 2046},
-        {"5333419265419188034369535864125349", 2048}, {"3001549619028223830552751967", 2184}}) {
+  for (const auto& [digits, size] :
+       std::map<std::string, uint64_t>{{"7500230000016842559068788243", 2046},
+                                       {"5333419265419188034369535864125349", 2048},
+                                       {"3001549619028223830552751967", 2184}}) {
     const u128 lower = from_digits(digits);
     WideEngine wide(engine(Algorithm::test));
-    EXPECT_TRUE(wide.next(to_public(lower)) == to_public(lower + size) && wide.prev(to_public(lower + size)) == to_public(lower));
+    EXPECT_TRUE(wide.next(to_public(lower)) == to_public(lower + size) &&
+                wide.prev(to_public(lower + size)) == to_public(lower));
     // The gap lies within a work-item's strip of 3840 numbers, or across its end.
     for (const uint64_t before : {0U, 1500U, 3000U}) {
       const Window window{lower - before, lower + 6000};
@@ -157,7 +171,8 @@ TEST(LargeGaps, NoGapIsTooLongForAScan) {
     EXPECT_TRUE(items_of_task<Gap>(*make_scan_task(GapList{scan, size}), chunk) == std::vector{gap});
     EXPECT_TRUE(items_of_task<Gap>(*make_scan_task(GapList{scan, size + 1}), chunk).empty());
     EXPECT_TRUE(items_of_task<Gap>(*make_jump_task(place), chunk) == std::vector{gap});
-    EXPECT_TRUE(items_of_task<GapCount>(*make_scan_task(GapHistogram{scan}), chunk).back() == (GapCount{size, 1, gap.lower}));
+    EXPECT_TRUE(items_of_task<GapCount>(*make_scan_task(GapHistogram{scan}), chunk).back() ==
+                (GapCount{size, 1, gap.lower}));
     EXPECT_TRUE(wide_gaps(wide, {lower - 1, lower + size - 1}, 0).empty());
   }
 }

@@ -45,12 +45,14 @@ inline Numbers128 gmp_primes(Window window) {
 inline std::vector<WideGap> gaps_between(const Numbers128& primes, uint64_t at_least) {
   std::vector<WideGap> gaps;
   for (size_t i = 1; i < primes.size(); ++i) {
-    if (primes[i] - primes[i - 1] >= at_least) gaps.push_back({to_public(primes[i - 1]), to_public(primes[i])});
+    if (primes[i] - primes[i - 1] >= at_least)
+      gaps.push_back({to_public(primes[i - 1]), to_public(primes[i])});
   }
   return gaps;
 }
 
-inline Numbers128 wide_list(WideEngine wide, Window window, const WideFilter& filter = {}, uint64_t limit = kNoLimit) {
+inline Numbers128 wide_list(WideEngine wide, Window window, const WideFilter& filter = {},
+                            uint64_t limit = kNoLimit) {
   Numbers128 numbers;
   const auto keep = [&](std::span<const Uint128> more) {
     for (const Uint128 n : more) numbers.push_back(from_public(n));
@@ -59,15 +61,20 @@ inline Numbers128 wide_list(WideEngine wide, Window window, const WideFilter& fi
   return numbers;
 }
 
-inline std::vector<WideGap> wide_gaps(WideEngine wide, Window window, uint64_t at_least, uint64_t limit = kNoLimit) {
+inline std::vector<WideGap> wide_gaps(WideEngine wide, Window window, uint64_t at_least,
+                                      uint64_t limit = kNoLimit) {
   std::vector<WideGap> gaps;
-  wide.gaps(window, at_least, [&](std::span<const WideGap> more) { gaps.insert(gaps.end(), more.begin(), more.end()); }, limit);
+  wide.gaps(
+      window, at_least,
+      [&](std::span<const WideGap> more) { gaps.insert(gaps.end(), more.begin(), more.end()); }, limit);
   return gaps;
 }
 
 inline std::vector<WideGap> wide_records(WideEngine wide, Window window, uint64_t limit = kNoLimit) {
   std::vector<WideGap> gaps;
-  wide.record_gaps(window, [&](std::span<const WideGap> more) { gaps.insert(gaps.end(), more.begin(), more.end()); }, limit);
+  wide.record_gaps(
+      window, [&](std::span<const WideGap> more) { gaps.insert(gaps.end(), more.begin(), more.end()); },
+      limit);
   return gaps;
 }
 

@@ -31,7 +31,8 @@ Numbers128 matches_among(const Numbers128& primes, const WideFilter& filter) {
   const Numbers members = oracle_matches(offsets, shape);
   Numbers128 matches;
   for (size_t i = 0; i < members.size(); ++i) {
-    if ((base + members[i - i % shape.members()]) % from_public(filter.modulus) == from_public(filter.residue))
+    if ((base + members[i - i % shape.members()]) % from_public(filter.modulus) ==
+        from_public(filter.residue))
       matches.push_back(base + members[i]);
   }
   return matches;
@@ -42,7 +43,8 @@ std::string expected_table(Window window, const Numbers128& matches, size_t memb
   Numbers128 points;
   const u128 every = from_public(table.every);
   for (u128 x = window.first; x != window.last; ++x) {
-    if (every != 0 ? x != 0 && x % every == 0 : table.powers.low == 2 && x > 1 && (x & (x - 1)) == 0) points.push_back(x);
+    if (every != 0 ? x != 0 && x % every == 0 : table.powers.low == 2 && x > 1 && (x & (x - 1)) == 0)
+      points.push_back(x);
   }
   points.push_back(window.last);
   const uint64_t classes = std::max<uint64_t>(table.modulus, 1);
@@ -51,7 +53,8 @@ std::string expected_table(Window window, const Numbers128& matches, size_t memb
     for (uint64_t residue = 0; residue < classes; ++residue) {
       Big total(0);
       for (size_t i = 0; i < matches.size() && matches[i + members - 1] <= x; i += members) {
-        if (matches[i] % classes == residue) mpz_add(total.value, total.value, Big(table.sums ? matches[i] : 1).value);
+        if (matches[i] % classes == residue)
+          mpz_add(total.value, total.value, Big(table.sums ? matches[i] : 1).value);
       }
       std::array<char, 64> digits{};
       if (mpz_sgn(total.value) != 0 || std::gcd(residue, classes) == 1)
@@ -64,12 +67,14 @@ std::string expected_table(Window window, const Numbers128& matches, size_t memb
 std::string table_of(WideEngine wide, Window window, const WideFilter& filter, const WideTable& table) {
   std::string lines;
   wide.tabulate(window, filter, table, [&](std::span<const WideTableRow> rows) {
-    for (const WideTableRow& row : rows) lines += fmt::format("{} {} {}\n", to_string(row.x), row.residue, to_decimal(row.value));
+    for (const WideTableRow& row : rows)
+      lines += fmt::format("{} {} {}\n", to_string(row.x), row.residue, to_decimal(row.value));
   });
   return lines;
 }
 
-void expect_random_question_agrees(WideEngine wide, Window window, const Numbers128& primes, std::mt19937_64& random) {
+void expect_random_question_agrees(WideEngine wide, Window window, const Numbers128& primes,
+                                   std::mt19937_64& random) {
   WideFilter filter;
   if (random() % 3 == 0) filter.tuplets = 2 + random() % 2;
   if (filter.tuplets == 0 && random() % 4 == 0) filter.pattern = {0, 6 * (1 + random() % 300)};
@@ -98,7 +103,8 @@ TEST(WideRanges, AgreeWithGmpAtEachBoundary) {
     const Numbers128 primes = gmp_primes(window);
     EXPECT_TRUE(wide_list(testing_engine(), window) == primes);
     expect_gaps_agree(testing_engine(), window, primes);
-    for (int question = 0; question < 6; ++question) expect_random_question_agrees(testing_engine(), window, primes, random);
+    for (int question = 0; question < 6; ++question)
+      expect_random_question_agrees(testing_engine(), window, primes, random);
   }
 }
 
@@ -145,9 +151,11 @@ TEST(WideRanges, LinesHaveAllTheirDigits) {
     const Window window = window_around(middle, 12'000);
     const Numbers128 twins = matches_among(gmp_primes(window), {.tuplets = 2});
     std::string expected;
-    for (size_t i = 0; i < twins.size(); i += 2) expected += fmt::format("{} ({}, {})\n", i / 2 + 1, twins[i], twins[i + 1]);
+    for (size_t i = 0; i < twins.size(); i += 2)
+      expected += fmt::format("{} ({}, {})\n", i / 2 + 1, twins[i], twins[i + 1]);
     std::string text;
-    testing_engine().list_lines(window, {{" (", ", "}, ")\n", true}, [&](std::string_view lines) { text += lines; }, {.tuplets = 2});
+    testing_engine().list_lines(window, {{" (", ", "}, ")\n", true},
+                                [&](std::string_view lines) { text += lines; }, {.tuplets = 2});
     EXPECT_EQ(text, expected);
   }
 }
@@ -157,7 +165,8 @@ TEST(WideRanges, NeighboursAndNth) {
   for (const Window window : boundary_windows()) {
     SCOPED_TRACE(window.text());
     const Numbers128 primes = gmp_primes(window);
-    const size_t middle = static_cast<size_t>(std::ranges::lower_bound(primes, window.first + 4000) - primes.begin());
+    const size_t middle =
+        static_cast<size_t>(std::ranges::lower_bound(primes, window.first + 4000) - primes.begin());
     const Uint128 above = to_public(middle < primes.size() ? primes[middle] : kMax128);
     EXPECT_TRUE(wide.next(to_public(primes[middle - 1])).value_or(to_public(kMax128)) == above);
     EXPECT_TRUE(wide.prev(above) == to_public(primes[middle - 1]));
@@ -181,7 +190,8 @@ TEST(WideRanges, ALimitEndsAnOpenRange) {
   EXPECT_TRUE(wide_list(testing_engine(), open, {.pattern = {0, 2, 4}}, 1).empty());
   EXPECT_TRUE(wide_list(testing_engine(), open, {.modulus = {0, 6}, .residue = {3, 0}}, 1).empty());
   // 3 * 2^66 + 1 is the first prime of its class.
-  EXPECT_TRUE(wide_list(testing_engine(), open, {.modulus = {0, 4}, .residue = {1, 0}}, 1) == Numbers128{12 * kTwoTo64 + 1});
+  EXPECT_TRUE(wide_list(testing_engine(), open, {.modulus = {0, 4}, .residue = {1, 0}}, 1) ==
+              Numbers128{12 * kTwoTo64 + 1});
 }
 
 TEST(WideRanges, ProofsChangeNoAnswer) {
@@ -189,13 +199,16 @@ TEST(WideRanges, ProofsChangeNoAnswer) {
   for (const Window window : {window_around(kFirstUnproven, 1500), window_around(kMax128, 2000)}) {
     const Numbers128 primes = gmp_primes(window);
     EXPECT_TRUE(wide_list(proving, window) == primes);
-    EXPECT_TRUE(wide_list(proving, window, {.pattern = {0, 30}}) == matches_among(primes, {.pattern = {0, 30}}));
+    EXPECT_TRUE(wide_list(proving, window, {.pattern = {0, 30}}) ==
+                matches_among(primes, {.pattern = {0, 30}}));
     EXPECT_TRUE(proving.prev(to_public(window.last)) == to_public(primes.back()));
   }
 }
 
 TEST(WideRanges, WhatIsBeyondALimitIsRefused) {
-  const auto refuses = [](const char* words, const auto& ask) { expect_error(ErrorKind::invalid_argument, words, ask); };
+  const auto refuses = [](const char* words, const auto& ask) {
+    expect_error(ErrorKind::invalid_argument, words, ask);
+  };
   refuses("at most 2^64 wide", [] { (void)testing_engine().count(Window{0, 3 * kTwoTo64}); });
   refuses("above its end", [] { (void)testing_engine().count(Window{kTwoTo64 + 1, kTwoTo64}); });
   refuses("later number", [] { (void)testing_engine().nth({0, 1}); });

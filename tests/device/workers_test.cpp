@@ -78,7 +78,8 @@ TEST(Workers, OfEachAlgorithmSurviveAnyThrow) {
 
 TEST(Workers, OfSearchesSurviveAnyThrow) {
   const Range range{9'000'000'000, 11'000'000'000};
-  survive_each_throw(*make_jump_task({range, {}, 60}), {prefix(range, 1000), {range.last - 1000, range.last}}, Algorithm::test);
+  survive_each_throw(*make_jump_task({range, {}, 60}), {prefix(range, 1000), {range.last - 1000, range.last}},
+                     Algorithm::test);
   survive_each_throw(*make_pseudoprime_task({range}), {{65'537, 70'000}, {70'001, 75'000}}, Algorithm::test);
 }
 

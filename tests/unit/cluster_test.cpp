@@ -48,7 +48,8 @@ const std::vector<RemoteTask> kTasks = {Tally{kTriplets, true, 100, 1},
                                         GapHistogram{kPrimes},
                                         GapList{kPrimes, 6},
                                         gourdon::TermName{gourdon::TermKind::d, 1'000'000, 200, 300},
- PseudoprimeSearch{{kMax32, 2 * kMax32}}, GapJumps{{1000, 9000}, {}, 20, true, {2047}}};
+                                        PseudoprimeSearch{{kMax32, 2 * kMax32}},
+                                        GapJumps{{1000, 9000}, {}, 20, true, {2047}}};
 
 message::Assign assignment(Words task) {
   return {{{.device = "host", .threads = 1}}, Algorithm::sieve, false, std::move(task)};

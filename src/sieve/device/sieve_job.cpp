@@ -51,7 +51,8 @@ uint64_t SieveJob::window_span(const opencl::Device& device, uint64_t position) 
     segments_per_plane = std::max<uint64_t>(8 * segments_per_plane / units * units / 8, 1);
   // At the very top, visiting the primes less often is worth a window that spills from the cache.
   if (!test && position >= uint64_t{1} << 62U)
-    segments_per_plane = std::min(segments_per_plane * (selection.frame.is_wide() ? 16 : 11) / 8, most_rows / shape.segment_rows);
+    segments_per_plane = std::min(segments_per_plane * (selection.frame.is_wide() ? 16 : 11) / 8,
+                                  most_rows / shape.segment_rows);
   if (segments_per_plane != 0) rows = segments_per_plane * shape.segment_rows;
   return (rows - 1) * ROW_SPAN;
 }

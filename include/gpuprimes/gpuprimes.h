@@ -17,7 +17,7 @@ extern "C" {
 /* The values up to 4 are the program's exit codes. */
 typedef enum gpuprimes_status {
   GPUPRIMES_OK = 0,
-  GPUPRIMES_NOT_FOUND = 1, /* There is no such prime below 2^64. */
+  GPUPRIMES_NOT_FOUND = 1, /* There is no such prime below 2^64, or 2^128 for a wide function. */
   GPUPRIMES_INVALID_ARGUMENT = 2,
   GPUPRIMES_DEVICE_MISSING = 3,
   GPUPRIMES_FAILED = 4,   /* A device failed, a check of its results did, or memory ran out. */
@@ -91,6 +91,81 @@ GPUPRIMES_API gpuprimes_status gpuprimes_is_prime(gpuprimes_engine* engine, cons
 GPUPRIMES_API gpuprimes_status gpuprimes_factor(gpuprimes_engine* engine, const uint64_t* numbers,
                                                 size_t count, uint64_t* factors, size_t capacity,
                                                 size_t* starts);
+
+/* ---- Numbers below 2^128. Each "wide" function is like the one of the same name above, if there is one.
+ * ----
+ *
+ * A range may lie anywhere. Unless a `limit` ends the question, its part above 2^64 is at most 2^64 wide. */
+
+/* high * 2^64 + low */
+typedef struct gpuprimes_u128 {
+  uint64_t low;
+  uint64_t high;
+} gpuprimes_u128;
+
+/* high * 2^128 + middle * 2^64 + low */
+typedef struct gpuprimes_u192 {
+  uint64_t low;
+  uint64_t middle;
+  uint64_t high;
+} gpuprimes_u192;
+
+/* Two consecutive primes. */
+typedef struct gpuprimes_wide_gap {
+  gpuprimes_u128 lower;
+  gpuprimes_u128 upper;
+} gpuprimes_wide_gap;
+
+/* Both return 1 to go on, or 0 to cancel. */
+typedef int (*gpuprimes_wide_receiver)(const gpuprimes_u128* primes, size_t count, void* context);
+typedef int (*gpuprimes_wide_gap_receiver)(const gpuprimes_wide_gap* gaps, size_t count, void* context);
+
+#define GPUPRIMES_NO_LIMIT UINT64_MAX
+#define GPUPRIMES_DECIMAL_SIZE 59
+
+/* Both write the digits and a NUL into `text`, which has GPUPRIMES_DECIMAL_SIZE bytes, and return it.
+ * They return NULL if memory ran out. */
+GPUPRIMES_API char* gpuprimes_u128_decimal(gpuprimes_u128 value, char* text);
+GPUPRIMES_API char* gpuprimes_u192_decimal(gpuprimes_u192 value, char* text);
+
+/* From 3317044064679887385961981 on, "prime" means that a number passes the Baillie-PSW test, as no known
+ * composite does. With `prove` set, each such prime is proved too, which takes about a millisecond. */
+GPUPRIMES_API gpuprimes_status gpuprimes_set_prove(gpuprimes_engine* engine, int prove);
+/* 1 if what the engine's latest call gave may rest on a prime that was not proved, and otherwise 0. */
+GPUPRIMES_API int gpuprimes_is_probable(const gpuprimes_engine* engine);
+
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_count(gpuprimes_engine* engine, gpuprimes_u128 first,
+                                                    gpuprimes_u128 last, gpuprimes_u128* count);
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_sum(gpuprimes_engine* engine, gpuprimes_u128 first,
+                                                  gpuprimes_u128 last, gpuprimes_u192* sum);
+
+/* These three stop after `limit` results. A gap has both ends inside the range, and a record is larger than
+ * every gap before it. */
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_list(gpuprimes_engine* engine, gpuprimes_u128 first,
+                                                   gpuprimes_u128 last, uint64_t limit,
+                                                   gpuprimes_wide_receiver receive, void* context);
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_gaps(gpuprimes_engine* engine, gpuprimes_u128 first,
+                                                   gpuprimes_u128 last, uint64_t at_least, uint64_t limit,
+                                                   gpuprimes_wide_gap_receiver receive, void* context);
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_record_gaps(gpuprimes_engine* engine, gpuprimes_u128 first,
+                                                          gpuprimes_u128 last, uint64_t limit,
+                                                          gpuprimes_wide_gap_receiver receive, void* context);
+
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_nth(gpuprimes_engine* engine, gpuprimes_u128 n,
+                                                  gpuprimes_u128 after, gpuprimes_u128* prime);
+/* The nearest prime strictly above, or strictly below. */
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_next(gpuprimes_engine* engine, gpuprimes_u128 above,
+                                                   gpuprimes_u128* prime);
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_prev(gpuprimes_engine* engine, gpuprimes_u128 below,
+                                                   gpuprimes_u128* prime);
+
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_is_prime(gpuprimes_engine* engine,
+                                                       const gpuprimes_u128* numbers, size_t count,
+                                                       uint8_t* flags);
+/* A `capacity` of 127 * count is always enough. */
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_factor(gpuprimes_engine* engine, const gpuprimes_u128* numbers,
+                                                     size_t count, gpuprimes_u128* factors, size_t capacity,
+                                                     size_t* starts);
 
 #ifdef __cplusplus
 }

@@ -1,80 +1,25 @@
 #include <algorithm>
-#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "gpuprimes/devices.hpp"
 #include "gpuprimes/engine.hpp"
 #include "gpuprimes/error.hpp"
 #include "gpuprimes/gpuprimes.h"
 
+#include "api/c_engine.hpp"
+
 using gpuprimes::Algorithm;
 using gpuprimes::Error;
 using gpuprimes::ErrorKind;
-
-struct gpuprimes_engine {
-  /// An Engine's options are fixed, so a change closes it.
-  gpuprimes::Options& changed_options() {
-    engine.reset();
-    return options;
-  }
-  gpuprimes::Engine& opened() { return engine ? *engine : engine.emplace(options); }
-
-  gpuprimes::Options options;
-  std::optional<gpuprimes::Engine> engine;
-  std::array<char, 2048> message{};  ///< Fixed, because reporting a failure must not allocate.
-  bool busy = false;
-};
+using gpuprimes::c_api::copy_text;
+using gpuprimes::c_api::guarded;
+using gpuprimes::c_api::NoSuchPrime;
+using gpuprimes::c_api::require;
 
 namespace {
-
-struct NoSuchPrime {};
-
-void copy_text(const char* text, std::span<char> target) {
-  const size_t length = std::string_view(text).copy(target.data(), target.size() - 1);
-  target[length] = '\0';
-}
-
-gpuprimes_status status_of(ErrorKind kind) {
-  if (kind == ErrorKind::invalid_argument) return GPUPRIMES_INVALID_ARGUMENT;
-  if (kind == ErrorKind::device_missing) return GPUPRIMES_DEVICE_MISSING;
-  return kind == ErrorKind::cancelled ? GPUPRIMES_CANCELLED : GPUPRIMES_FAILED;
-}
-
-/// The one place where exceptions become status codes.
-template <typename Call>
-gpuprimes_status guarded(gpuprimes_engine* engine, const Call& call) noexcept {
-  if (engine == nullptr) return GPUPRIMES_INVALID_ARGUMENT;
-  if (engine->busy) {
-    copy_text("a callback cannot use the engine that called it; create a second one", engine->message);
-    return GPUPRIMES_INVALID_ARGUMENT;
-  }
-  const auto finish = [engine](gpuprimes_status status, const char* message) {
-    copy_text(message, engine->message);
-    engine->busy = false;
-    return status;
-  };
-  engine->busy = true;
-  try {
-    call();
-    return finish(GPUPRIMES_OK, "");
-  } catch (const NoSuchPrime&) {
-    return finish(GPUPRIMES_NOT_FOUND, "there is no such prime below 2^64");
-  } catch (const Error& error) {
-    return finish(status_of(error.kind()), error.what());
-  } catch (const std::bad_alloc&) {
-    return finish(GPUPRIMES_FAILED, "memory ran out");
-  } catch (const std::exception& error) {
-    return finish(GPUPRIMES_FAILED, error.what());
-  } catch (...) {
-    return finish(GPUPRIMES_FAILED, "a callback threw an exception");
-  }
-}
-
-template <typename Pointer>
-void require(Pointer pointer, const char* name, size_t length = 1) {
-  if (pointer == nullptr && length != 0) {
-    throw Error(ErrorKind::invalid_argument, std::string(name) + " must not be NULL");
-  }
-}
 
 Algorithm algorithm_named(const std::string& name) {
   for (const Algorithm algorithm :
@@ -170,7 +115,7 @@ gpuprimes_status gpuprimes_nth(gpuprimes_engine* engine, uint64_t n, uint64_t af
   return guarded(engine, [&] {
     require(prime, "prime");
     const std::optional<uint64_t> found = engine->opened().nth(n, after);
-    if (!found) throw NoSuchPrime{};
+    if (!found) throw NoSuchPrime{"there is no such prime below 2^64"};
     *prime = *found;
   });
 }
@@ -219,10 +164,7 @@ gpuprimes_status gpuprimes_factor(gpuprimes_engine* engine, const uint64_t* numb
     require(starts, "starts");
     const gpuprimes::Factorizations found = engine->opened().factor({numbers, count});
     std::copy(found.starts.begin(), found.starts.end(), starts);
-    if (found.factors.size() > capacity) {
-      throw Error(ErrorKind::invalid_argument,
-                  "factors needs a capacity of at least " + std::to_string(found.factors.size()));
-    }
+    gpuprimes::c_api::require_capacity(capacity, found.factors.size());
     std::copy(found.factors.begin(), found.factors.end(), factors);
   });
 }

@@ -1,6 +1,7 @@
 #include <array>
 #include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include <gtest/gtest.h>
 
@@ -136,6 +137,92 @@ TEST_F(CApi, ACallbackCannotUseItsOwnEngine) {
                                                                                                           : 0;
   };
   EXPECT_EQ(gpuprimes_list(engine_, 0, 100, meddler, engine_), GPUPRIMES_OK);
+}
+
+std::string digits_of(gpuprimes_u128 number) {
+  std::array<char, GPUPRIMES_DECIMAL_SIZE> text{};
+  return gpuprimes_u128_decimal(number, text.data());
+}
+
+// PARI/GP's primes: 2^64 plus -59, 13, 37, 51, 81 and 93; 2^128 less 357, 275, 237, 233, 173 and 159.
+constexpr gpuprimes_u128 below_top(uint64_t distance) { return {0 - distance, UINT64_MAX}; }
+
+TEST_F(CApi, CountsAndSumsWideRanges) {
+  gpuprimes_u128 count{};
+  ASSERT_EQ(gpuprimes_wide_count(engine_, {kLastPrime, 0}, {93, 1}, &count), GPUPRIMES_OK);
+  EXPECT_EQ(digits_of(count), "6");
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 0);
+  gpuprimes_u192 sum{};
+  ASSERT_EQ(gpuprimes_wide_sum(engine_, below_top(400), below_top(1), &sum), GPUPRIMES_OK);
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 1);
+  std::array<char, GPUPRIMES_DECIMAL_SIZE> text{};
+  EXPECT_STREQ(gpuprimes_u192_decimal(sum, text.data()), "2041694201525630780780247644590609267302");
+  EXPECT_STREQ(gpuprimes_u192_decimal({UINT64_MAX, UINT64_MAX, UINT64_MAX}, text.data()),
+               "6277101735386680763835789423207666416102355444464034512895");
+  expect_failure(gpuprimes_wide_count(engine_, {0, 2}, {0, 1}, &count), GPUPRIMES_INVALID_ARGUMENT, "above");
+  expect_failure(gpuprimes_wide_sum(engine_, {}, {}, nullptr), GPUPRIMES_INVALID_ARGUMENT,
+                 "sum must not be NULL");
+}
+
+TEST_F(CApi, FindsWidePrimesAndProvesThem) {
+  gpuprimes_u128 prime{};
+  ASSERT_EQ(gpuprimes_wide_next(engine_, {kLastPrime, 0}, &prime), GPUPRIMES_OK);
+  EXPECT_EQ(digits_of(prime), "18446744073709551629");
+  ASSERT_EQ(gpuprimes_wide_nth(engine_, {3, 0}, {0, 1}, &prime), GPUPRIMES_OK);
+  EXPECT_EQ(digits_of(prime), "18446744073709551667");
+  for (const int prove : {0, 1}) {
+    ASSERT_EQ(gpuprimes_set_prove(engine_, prove), GPUPRIMES_OK);
+    ASSERT_EQ(gpuprimes_wide_prev(engine_, below_top(1), &prime), GPUPRIMES_OK);
+    EXPECT_EQ(digits_of(prime), digits_of(below_top(159)));
+    EXPECT_EQ(gpuprimes_is_probable(engine_), 1 - prove);
+  }
+  expect_failure(gpuprimes_wide_next(engine_, prime, &prime), GPUPRIMES_NOT_FOUND, "2^128");
+}
+
+TEST_F(CApi, ListsWidePrimesAndGaps) {
+  const gpuprimes_wide_receiver primes = [](const gpuprimes_u128* block, size_t count, void* lows) {
+    for (size_t index = 0; index < count; ++index) static_cast<Numbers*>(lows)->push_back(block[index].low);
+    return 1;
+  };
+  const gpuprimes_wide_gap_receiver gaps = [](const gpuprimes_wide_gap* block, size_t count, void* sizes) {
+    for (size_t index = 0; index < count; ++index)
+      static_cast<Numbers*>(sizes)->push_back(block[index].upper.low - block[index].lower.low);
+    return 1;
+  };
+  Numbers found;
+  ASSERT_EQ(gpuprimes_wide_list(engine_, {kLastPrime, 0}, below_top(1), 3, primes, &found), GPUPRIMES_OK);
+  EXPECT_EQ(std::exchange(found, {}), (Numbers{kLastPrime, 13, 37}));
+  ASSERT_EQ(gpuprimes_wide_record_gaps(engine_, {0, 1}, below_top(1), 2, gaps, &found), GPUPRIMES_OK);
+  EXPECT_EQ(std::exchange(found, {}), (Numbers{24, 30}));
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 0);
+  ASSERT_EQ(gpuprimes_wide_gaps(engine_, below_top(400), below_top(1), 50, GPUPRIMES_NO_LIMIT, gaps, &found),
+            GPUPRIMES_OK);
+  EXPECT_EQ(found, (Numbers{82, 60}));
+  // That there is no such gap rests on the primes too.
+  ASSERT_EQ(gpuprimes_wide_gaps(engine_, below_top(400), below_top(1), 90, 1, gaps, &found), GPUPRIMES_OK);
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 1);
+
+  const gpuprimes_wide_receiver refuse = [](const gpuprimes_u128*, size_t, void*) { return 0; };
+  EXPECT_EQ(gpuprimes_wide_list(engine_, {0, 1}, {0, 2}, 1000, refuse, nullptr), GPUPRIMES_CANCELLED);
+}
+
+TEST_F(CApi, TestsAndFactorsWideNumbers) {
+  const std::array<gpuprimes_u128, 3> numbers{{{1, 1}, {7, 0}, below_top(159)}};
+  std::array<uint8_t, 3> flags{};
+  ASSERT_EQ(gpuprimes_wide_is_prime(engine_, numbers.data(), 3, flags.data()), GPUPRIMES_OK);
+  EXPECT_EQ(flags, (std::array<uint8_t, 3>{0, 1, 1}));
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 1);
+
+  std::array<gpuprimes_u128, 3> factors{};
+  std::array<size_t, 4> starts{};
+  expect_failure(gpuprimes_wide_factor(engine_, numbers.data(), 3, factors.data(), 3, starts.data()),
+                 GPUPRIMES_INVALID_ARGUMENT, "at least 4");
+  EXPECT_EQ(starts, (std::array<size_t, 4>{0, 2, 3, 4}));
+  ASSERT_EQ(gpuprimes_wide_factor(engine_, numbers.data(), 2, factors.data(), 3, starts.data()),
+            GPUPRIMES_OK);
+  EXPECT_EQ(digits_of(factors[0]) + " " + digits_of(factors[1]) + " " + digits_of(factors[2]),
+            "274177 67280421310721 7");
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 0);
 }
 
 }  // namespace

@@ -1,0 +1,216 @@
+#include <algorithm>
+#include <functional>
+#include <new>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gpuprimes/gpuprimes.h"
+#include "gpuprimes/wide.hpp"
+
+#include "api/c_engine.hpp"
+#include "core/integers.hpp"
+
+namespace gpuprimes::c_api {
+namespace {
+
+static_assert(GPUPRIMES_NO_LIMIT == kNoLimit);
+
+Uint128 from_c(gpuprimes_u128 value) { return {value.low, value.high}; }
+gpuprimes_u128 to_c(Uint128 value) { return {value.low, value.high}; }
+gpuprimes_wide_gap to_c(const WideGap& gap) { return {to_c(gap.lower), to_c(gap.upper)}; }
+
+std::vector<Uint128> from_c(const gpuprimes_u128* numbers, size_t count) {
+  require(numbers, "numbers", count);
+  std::vector<Uint128> copies(count);
+  std::transform(numbers, numbers + count, copies.begin(),
+                 [](gpuprimes_u128 number) { return from_c(number); });
+  return copies;
+}
+
+Uint128 largest_in(Uint128 prime) { return prime; }
+Uint128 largest_in(const WideGap& gap) { return gap.upper; }
+
+/// One call of a wide function.
+class WideCall {
+ public:
+  explicit WideCall(gpuprimes_engine& engine) : engine_(engine), wide_(engine.opened(), engine.certainty) {}
+
+  WideEngine* operator->() { return &wide_; }
+  [[nodiscard]] uint64_t found() const { return engine_.opened().last_run().found; }
+
+  /// Notes that the answer may be wrong if a number up to this one was wrongly called prime.
+  void rely_on_primes_to(Uint128 largest) {
+    if (engine_.certainty == Certainty::probable && from_public(largest) >= from_public(kAlwaysProvenBelow))
+      engine_.is_probable = true;
+  }
+
+  void store(std::optional<Uint128> found, gpuprimes_u128& prime) {
+    if (!found) throw NoSuchPrime{"there is no such prime below 2^128"};
+    rely_on_primes_to(*found);
+    prime = to_c(*found);
+  }
+
+  /// What passes blocks on to a receiver of C.
+  template <typename Item, typename Receiver>
+  std::function<void(std::span<const Item>)> passing_to(Receiver receive, void* context) {
+    require(receive, "receive");
+    return [this, receive, context](std::span<const Item> block) {
+      if (block.empty()) return;
+      rely_on_primes_to(largest_in(block.back()));
+      std::vector<decltype(to_c(block.back()))> copies(block.size());
+      std::ranges::transform(block, copies.begin(), [](const Item& item) { return to_c(item); });
+      if (receive(copies.data(), copies.size(), context) == 0)
+        throw Error(ErrorKind::cancelled, "the receiver cancelled the listing");
+    };
+  }
+
+  /// A composite that passed for a prime would hide a gap, so all that was searched counts.
+  void end_gaps(gpuprimes_u128 last, uint64_t limit) {
+    if (found() != limit) rely_on_primes_to(from_c(last));
+  }
+
+ private:
+  gpuprimes_engine& engine_;
+  WideEngine wide_;
+};
+
+template <typename Question>
+gpuprimes_status ask_wide(gpuprimes_engine* engine, const Question& question) {
+  return guarded(engine, [&] {
+    WideCall call(*engine);
+    question(call);
+  });
+}
+
+}  // namespace
+}  // namespace gpuprimes::c_api
+
+using gpuprimes::Uint128;
+using gpuprimes::WideGap;
+using gpuprimes::c_api::ask_wide;
+using gpuprimes::c_api::from_c;
+using gpuprimes::c_api::guarded;
+using gpuprimes::c_api::require;
+using gpuprimes::c_api::to_c;
+using gpuprimes::c_api::WideCall;
+
+char* gpuprimes_u128_decimal(gpuprimes_u128 value, char* text) {
+  return gpuprimes_u192_decimal({value.low, value.high, 0}, text);
+}
+
+char* gpuprimes_u192_decimal(gpuprimes_u192 value, char* text) {
+  if (text == nullptr) return nullptr;
+  try {
+    gpuprimes::c_api::copy_text(gpuprimes::to_decimal({value.low, value.middle, value.high}).c_str(),
+                                {text, GPUPRIMES_DECIMAL_SIZE});
+    return text;
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
+
+gpuprimes_status gpuprimes_set_prove(gpuprimes_engine* engine, int prove) {
+  using gpuprimes::Certainty;
+  return guarded(engine, [&] { engine->certainty = prove != 0 ? Certainty::proven : Certainty::probable; });
+}
+
+int gpuprimes_is_probable(const gpuprimes_engine* engine) {
+  return engine != nullptr && engine->is_probable ? 1 : 0;
+}
+
+gpuprimes_status gpuprimes_wide_count(gpuprimes_engine* engine, gpuprimes_u128 first, gpuprimes_u128 last,
+                                      gpuprimes_u128* count) {
+  return ask_wide(engine, [&](WideCall& call) {
+    require(count, "count");
+    *count = to_c(call->count({from_c(first), from_c(last)}));
+    if (call.found() != 0) call.rely_on_primes_to(from_c(last));
+  });
+}
+
+gpuprimes_status gpuprimes_wide_sum(gpuprimes_engine* engine, gpuprimes_u128 first, gpuprimes_u128 last,
+                                    gpuprimes_u192* sum) {
+  return ask_wide(engine, [&](WideCall& call) {
+    require(sum, "sum");
+    const gpuprimes::Uint192 total = call->sum({from_c(first), from_c(last)});
+    *sum = {total.low, total.middle, total.high};
+    if (call.found() != 0) call.rely_on_primes_to(from_c(last));
+  });
+}
+
+gpuprimes_status gpuprimes_wide_list(gpuprimes_engine* engine, gpuprimes_u128 first, gpuprimes_u128 last,
+                                     uint64_t limit, gpuprimes_wide_receiver receive, void* context) {
+  return ask_wide(engine, [&](WideCall& call) {
+    call->list({from_c(first), from_c(last)}, call.passing_to<Uint128>(receive, context), {}, limit);
+  });
+}
+
+gpuprimes_status gpuprimes_wide_gaps(gpuprimes_engine* engine, gpuprimes_u128 first, gpuprimes_u128 last,
+                                     uint64_t at_least, uint64_t limit, gpuprimes_wide_gap_receiver receive,
+                                     void* context) {
+  return ask_wide(engine, [&](WideCall& call) {
+    call->gaps({from_c(first), from_c(last)}, at_least, call.passing_to<WideGap>(receive, context), limit);
+    call.end_gaps(last, limit);
+  });
+}
+
+gpuprimes_status gpuprimes_wide_record_gaps(gpuprimes_engine* engine, gpuprimes_u128 first,
+                                            gpuprimes_u128 last, uint64_t limit,
+                                            gpuprimes_wide_gap_receiver receive, void* context) {
+  return ask_wide(engine, [&](WideCall& call) {
+    call->record_gaps({from_c(first), from_c(last)}, call.passing_to<WideGap>(receive, context), limit);
+    call.end_gaps(last, limit);
+  });
+}
+
+gpuprimes_status gpuprimes_wide_nth(gpuprimes_engine* engine, gpuprimes_u128 n, gpuprimes_u128 after,
+                                    gpuprimes_u128* prime) {
+  return ask_wide(engine, [&](WideCall& call) {
+    require(prime, "prime");
+    call.store(call->nth(from_c(n), from_c(after)), *prime);
+  });
+}
+
+gpuprimes_status gpuprimes_wide_next(gpuprimes_engine* engine, gpuprimes_u128 above, gpuprimes_u128* prime) {
+  return ask_wide(engine, [&](WideCall& call) {
+    require(prime, "prime");
+    call.store(call->next(from_c(above)), *prime);
+  });
+}
+
+gpuprimes_status gpuprimes_wide_prev(gpuprimes_engine* engine, gpuprimes_u128 below, gpuprimes_u128* prime) {
+  return ask_wide(engine, [&](WideCall& call) {
+    require(prime, "prime");
+    call.store(call->prev(from_c(below)), *prime);
+  });
+}
+
+gpuprimes_status gpuprimes_wide_is_prime(gpuprimes_engine* engine, const gpuprimes_u128* numbers,
+                                         size_t count, uint8_t* flags) {
+  return ask_wide(engine, [&](WideCall& call) {
+    require(flags, "flags", count);
+    std::vector<uint8_t> verdicts;
+    call->is_prime(from_c(numbers, count), verdicts);
+    for (size_t index = 0; index < count; ++index) {
+      flags[index] = verdicts[index];
+      if (verdicts[index] != 0) call.rely_on_primes_to(from_c(numbers[index]));
+    }
+  });
+}
+
+gpuprimes_status gpuprimes_wide_factor(gpuprimes_engine* engine, const gpuprimes_u128* numbers, size_t count,
+                                       gpuprimes_u128* factors, size_t capacity, size_t* starts) {
+  return ask_wide(engine, [&](WideCall& call) {
+    require(factors, "factors", capacity);
+    require(starts, "starts");
+    gpuprimes::WideFactorizations found;
+    call->factor(from_c(numbers, count), found);
+    std::ranges::copy(found.starts, starts);
+    gpuprimes::c_api::require_capacity(capacity, found.factors.size());
+    for (const Uint128 factor : found.factors) {
+      *factors++ = to_c(factor);
+      call.rely_on_primes_to(factor);
+    }
+  });
+}

@@ -1,6 +1,7 @@
 #include "cli/invocation.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/interrupts.hpp"
 #include "cli/output/console.hpp"
@@ -8,12 +9,16 @@
 #include "cli/refusal.hpp"
 #include "cli/syntax/settings.hpp"
 #include "cli/syntax/spelling.hpp"
+#include "cli/widths.hpp"
+#include "math/selection.hpp"
 #include "os/path.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
 constexpr double kSecondsBetweenSaves = 3;
+constexpr std::string_view kProbable =
+    "primes from 3.3e24 on are probable (Baillie-PSW); --prove proves them";
 
 Algorithm applicable_algorithm(const Arguments& arguments) {
   const Algorithm algorithm = read_algorithm(arguments.choice("--algorithm"));
@@ -62,14 +67,14 @@ Invocation::Invocation(const Arguments& arguments, Delivery delivery)
     return !(checkpoint_ && interrupted());
   };
   since_asked_ = {};
-  engine_.emplace(options_);
+  wide_engine_.emplace(engine_.emplace(options_), proves_ ? Certainty::proven : Certainty::probable);
 }
 
 void Invocation::open_checkpoint() {
   double seconds = kSecondsBetweenSaves;
   if (arguments_.has("--checkpoint-every")) {
     const std::string text = arguments_.text("--checkpoint-every");
-    seconds = static_cast<double>(read_number("--checkpoint-every", text, parse_millionths)) / 1e6;
+    seconds = static_cast<double>(read_setting("--checkpoint-every", text, parse_millionths)) / 1e6;
   }
   options_.checkpoint = &checkpoint_.emplace(
       os::path_from(arguments_.text("--checkpoint")), seconds,
@@ -77,17 +82,25 @@ void Invocation::open_checkpoint() {
   allow_time_to_save();
 }
 
-void Invocation::describe(Range range) {
-  results_.describe("first", std::to_string(range.first));
-  results_.describe("last", std::to_string(range.last));
+void Invocation::rely_on_primes_to(u128 largest) {
+  probable_ = probable_ || (!proves_ && largest >= from_public(kAlwaysProvenBelow));
+}
+
+void Invocation::say_that_it_is_probable() {
+  if (!std::exchange(said_probable_, true) && !arguments_.has("--quiet")) print_problem(kProbable);
+}
+
+void Invocation::describe(const Search& search) {
+  results_.describe("first", decimal_text(search.first));
+  results_.describe("last", decimal_text(search.last));
   for (const OptionKey option :
        OptionKeys{"--limit", "--tuplets", "--mod", "--residue", "--every", "--powers", "--min"}) {
-    if (const std::optional<uint64_t> value = arguments_.number(option)) {
-      results_.describe(std::string(option->name.substr(2)), std::to_string(*value));
+    if (const std::optional<u128> value = arguments_.number(option)) {
+      results_.describe(std::string(option->name.substr(2)), decimal_text(*value));
     }
   }
   std::string offsets;
-  for (const uint64_t offset : read_filter(arguments_).pattern) offsets += fmt::format(",{}", offset);
+  for (const uint64_t offset : search.filter.pattern) offsets += fmt::format(",{}", offset);
   if (!offsets.empty()) results_.describe("pattern", offsets.substr(1));
 }
 
@@ -150,29 +163,45 @@ void Invocation::finish(const std::optional<Summary>& summary) {
   const double total_seconds = arguments_.started.seconds();
   Record ending;
   if (summary) ending.push_back({"found", std::to_string(totals_.found)});
+  ending.push_back({"certainty", std::string(probable_ ? "probable" : "proven")});
   results_.finish(to_json(ending, totals_, total_seconds), checkpoint_.has_value());
   if (checkpoint_) checkpoint_->remove();
   if (summary && !arguments_.has("--quiet")) {
-    print_note(fmt::format("Found {} {}{} {} on {}: {} compute, {} start-up", totals_.found, summary->noun,
-                           totals_.found == 1 ? "" : "s", summary->searched, place(),
-                           duration_text(totals_.seconds.compute), duration_text(totals_.seconds.startup())));
+    print_note(fmt::format("Found {} {}{} {} on {}: {} compute, {} start-up{}{}", totals_.found,
+                           summary->noun, totals_.found == 1 ? "" : "s", summary->searched, place(),
+                           duration_text(totals_.seconds.compute), duration_text(totals_.seconds.startup()),
+                           probable_ ? "; " : "", probable_ ? kProbable : ""));
   }
   if (arguments_.has("--time")) print_times(total_seconds);
 }
 
-int Invocation::finish_search(std::optional<uint64_t> prime, const std::string& why_none) {
-  results_.answer(prime ? std::optional(std::to_string(*prime)) : std::nullopt);
+int Invocation::finish_search(std::optional<u128> prime, const std::string& why_none) {
+  results_.answer(prime ? std::optional(decimal_text(*prime)) : std::nullopt);
+  rely_on_primes_to(prime.value_or(0));
   finish();
+  if (probable_) say_that_it_is_probable();
   if (!prime) print_problem(why_none);
   return prime ? kExitSuccess : kExitNo;
 }
 
-std::string_view noun_of(const Filter& filter) {
+std::string_view noun_of(const Search& search) {
   constexpr std::string_view kTuplets[] = {"twin pair", "triplet", "quadruplet", "quintuplet", "sextuplet"};
-  if (filter.tuplets != 0) return kTuplets[filter.tuplets - 2];
-  return filter.members() == 1 ? "prime" : "group";
+  if (search.filter.tuplets != 0) return kTuplets[search.filter.tuplets - 2];
+  return search.members() == 1 ? "prime" : "group";
 }
 
-std::string in_range(Range range) { return fmt::format("in {}..{}", range.first, range.last); }
+std::string part_searched(const Search& search, uint64_t found) {
+  if (found == search.limit) return fmt::format("from {}", search.first);
+  return fmt::format("in {}..{}", search.first, search.last);
+}
+
+void say_if_stopped_short(const Search& search, uint64_t found) {
+  if (search.is_wide || !search.is_open_ended || found == search.limit) return;
+  // Some filters match nothing beyond a small prime.
+  if (!Selection::of(search.narrow_filter()).starts_within({kMax64 - kMax32, kMax64})) return;
+  print_problem(fmt::format("the search stopped at {}", upper_end(false)));
+}
+
+std::string_view upper_end(bool is_wide) { return is_wide ? "2^128" : "2^64; --wide goes on above that"; }
 
 }  // namespace gpuprimes::cli

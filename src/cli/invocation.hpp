@@ -5,10 +5,13 @@
 #include <string_view>
 
 #include "gpuprimes/engine.hpp"
+#include "gpuprimes/wide.hpp"
 
 #include "cli/output/progress_meter.hpp"
 #include "cli/output/results.hpp"
 #include "cli/syntax/arguments.hpp"
+#include "cli/syntax/search.hpp"
+#include "core/integers.hpp"
 #include "os/clock.hpp"
 
 namespace gpuprimes::cli {
@@ -19,8 +22,13 @@ struct Summary {
   std::string searched;
 };
 
-[[nodiscard]] std::string_view noun_of(const Filter& filter);
-[[nodiscard]] std::string in_range(Range range);
+[[nodiscard]] std::string_view noun_of(const Search& search);
+/// For a search that found so many. At its limit, the rest of the range was not searched.
+[[nodiscard]] std::string part_searched(const Search& search, uint64_t found = 0);
+/// Says that --wide goes on, if it is only 2^64 that kept the search from its limit.
+void say_if_stopped_short(const Search& search, uint64_t found);
+/// Ends a message about where a search stopped.
+[[nodiscard]] std::string_view upper_end(bool is_wide);
 
 /// What every question's command shares: its engine, results, checkpoint, progress and timing.
 class Invocation {
@@ -34,9 +42,26 @@ class Invocation {
   Invocation(const Arguments& arguments, Delivery delivery);
 
   [[nodiscard]] Engine& engine() { return *engine_; }
+  [[nodiscard]] WideEngine& wide_engine() { return *wide_engine_; }
+  /// Returns `question(engine, range, filter)`, in the types of the search's width.
+  template <typename Question>
+  auto ask(const Search& search, const Question& question) {
+    if (search.is_wide) return question(wide_engine(), search.range(), search.filter);
+    return question(engine(), search.narrow_range(), search.narrow_filter());
+  }
+  /// What the latest question found.
+  [[nodiscard]] uint64_t found() const { return engine_->last_run().found; }
+  /// Notes that the answer may be wrong if a number up to this one was wrongly called prime.
+  void rely_on_primes_to(u128 largest);
+  /// Whether nothing that `rely_on_primes_to` is told can change the certainty any more.
+  [[nodiscard]] bool knows_certainty() const { return probable_ || proves_; }
+  [[nodiscard]] bool is_probable() const { return probable_; }
+  /// For a command without a summary. It prints once at most.
+  void say_that_it_is_probable();
+
   [[nodiscard]] Results& results() { return results_; }
   /// Records the range, and the options that pick primes from it, in JSON.
-  void describe(Range range);
+  void describe(const Search& search);
   void show_progress(const Progress& progress);
   /// Adds the engine's latest question to the totals. `finish` does so itself, except for batches.
   void account();
@@ -46,7 +71,7 @@ class Invocation {
   /// Completes the output and removes the checkpoint.
   void finish(const std::optional<Summary>& summary = std::nullopt);
   /// The same for one prime that may not exist. Returns the exit code.
-  int finish_search(std::optional<uint64_t> prime, const std::string& why_none);
+  int finish_search(std::optional<u128> prime, const std::string& why_none);
 
  private:
   void open_checkpoint();
@@ -62,6 +87,10 @@ class Invocation {
   Stopwatch since_asked_;
   RunInfo totals_;
   std::optional<Engine> engine_;
+  std::optional<WideEngine> wide_engine_;
+  bool proves_ = arguments_.has("--prove");
+  bool probable_ = false;
+  bool said_probable_ = false;
 };
 
 }  // namespace gpuprimes::cli

@@ -106,7 +106,8 @@ TEST_F(Input, ReadsNumPyArrays) {
 
 TEST_F(Input, ReadsBackWhatListWrites) {
   for (const std::string question :
-       {"3000", "2^64-1000 2^64-1", "3000 --tuplets 2", "3000 --tuplets 4", "1", "1 --tuplets 2"}) {
+       {"3000", "2^64-1000 2^64-1", "3000 --tuplets 2", "3000 --tuplets 4", "1", "1 --tuplets 2",
+        "2^64-1000 --dist 2000", "2^128-1e5 2^128-1 --tuplets 2"}) {
     const bool groups = question.find("tuplets") != std::string::npos;
     const std::string primes = printed("gpuprimes list -q " + question + " | tr ' ' '\\n'");
     const std::pair<std::string, std::string> formats[] = {
@@ -114,6 +115,8 @@ TEST_F(Input, ReadsBackWhatListWrites) {
         {"npy", ""},  {"u64", "--input-format u64"},         {"bfile", "--column 2"}};
     for (const std::pair<std::string, std::string>& format : formats) {
       if (groups && format.first == "bfile") continue;
+      const bool is_wide = question.find("--dist") != std::string::npos || question.starts_with("2^128");
+      if (is_wide && (format.first == "npy" || format.first == "u64")) continue;
       SCOPED_TRACE(question + " as " + format.first);
       const Outcome outcome = shell(fmt::format(
           "gpuprimes list -q -o f {0} --format {1} && gpuprimes is-prime -q --input f {2} --filter && "

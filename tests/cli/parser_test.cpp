@@ -6,9 +6,11 @@
 namespace gpuprimes::cli {
 namespace {
 
+constexpr u128 kTwoTo64 = u128{1} << 64U;
+
 struct Accepted {
   std::string text;
-  uint64_t value;
+  u128 value;
 };
 
 struct Refused {
@@ -31,17 +33,20 @@ void expect_problems(ParsedNumber (*parse)(std::string_view), const std::vector<
 }
 
 struct Parsed {
-  std::vector<uint64_t> numbers;
+  std::vector<u128> numbers;
   std::vector<Problem> problems;
+  std::optional<Problem> doubt;
 };
 
 Parsed parse_list(const std::string& text) {
-  std::vector<uint64_t> numbers(ParsedText::room_for(text.size()));
-  ParsedText parsed{numbers};
+  std::vector<uint64_t> room(ParsedText::room_for(text.size()));
+  ParsedText parsed{room};
   parse_text(text, {}, false, parsed);
-  numbers.resize(parsed.count);
+  room.resize(parsed.count);
+  std::vector<u128> numbers(room.begin(), room.end());
+  for (const HighHalf& high : parsed.high_halves) numbers.at(high.index) += kTwoTo64 * high.bits;
   parsed.problems.take(parsed.footer);
-  return {numbers, parsed.problems.first};
+  return {numbers, parsed.problems.first, parsed.doubt};
 }
 
 TEST(Numbers, AreExact) {
@@ -71,6 +76,11 @@ TEST(Numbers, AreExact) {
                                {"(2^128-1)/(2^64+1)", UINT64_MAX},
                                {"9007199254740993", 9'007'199'254'740'993},
                                {"1.8446744073709551615e19", UINT64_MAX},
+                               {"18446744073709551616", kTwoTo64},
+                               {"2^128-1", kMax128},
+                               {"0xffffffffffffffffffffffffffffffff", kMax128},
+                               {"340,282,366,920,938,463,463,374,607,431,768,211,455", kMax128},
+                               {"3.40282366920938463463374607431768211455e38", kMax128},
                                {"0e99999999999", 0},
                                {"1^(10^100)", 1}});
 }
@@ -89,9 +99,9 @@ TEST(Numbers, AreRefusedWithTheCause) {
                                  {"1e-309", "whole"},
                                  {"2^-99999", "whole"},
                                  {"1/0", "zero"},
-                                 {"2^64", "above"},
-                                 {"18446744073709551616", "above"},
-                                 {"1e20", "above"},
+                                 {"2^128", "above"},
+                                 {"340282366920938463463374607431768211456", "above"},
+                                 {"1e39", "above"},
                                  {"1,00", "grouping"},
                                  {"1000,000", "grouping"},
                                  {"0,210", "grouping"},
@@ -119,12 +129,16 @@ TEST(Numbers, TakeUnitsAndFractions) {
                              {"0x1b", 27}});
   expect_problems(parse_size,
                   {{"12X", "not a size"}, {"M", "not a size"}, {"-1G", "negative"}, {"2^24T", "above"}});
+  for (ParsedNumber (*parse)(std::string_view) : {parse_setting, parse_size, parse_millionths})
+    expect_problems(
+        parse,
+        {{"2^64", "2^64-1"}, {"2^64+5", "2^64-1"}, {"0x10000000000000000", "2^64-1"}, {"1e39", "2^64-1"}});
   expect_values(parse_millionths, {{"0", 0}, {"3", 3'000'000}, {"0.01", 10'000}, {".5", 500'000}});
   expect_problems(parse_millionths, {{"1.2.3", "not a number"}, {"-1", "negative"}, {".", "not a number"}});
 }
 
 TEST(Text, GivesItsNumbers) {
-  const std::vector<std::pair<std::string, std::vector<uint64_t>>> cases = {
+  const std::vector<std::pair<std::string, std::vector<u128>>> cases = {
       {"2,3,5,7", {2, 3, 5, 7}},
       {"101, 103;107\t109", {101, 103, 107, 109}},
       {"2,3,101,103", {2, 3, 101, 103}},
@@ -143,8 +157,13 @@ TEST(Text, GivesItsNumbers) {
       {"9223372036854775837-1 1000000-17 100/4 100-20-3", {9'223'372'036'854'775'836U, 999'983, 25, 77}},
       {"007 100 099\n10,07,03\n97,0\n+5 +7", {7, 100, 99, 10, 7, 3, 97, 0, 5, 7}},
       {"5,97,0042", {5, 97, 42}},
+      {"18446744073709551616\n7\n340282366920938463463374607431768211455\n", {kTwoTo64, 7, kMax128}},
+      {"[2^64, \"18446744073709551617\", 18446744073709551619.0]", {kTwoTo64, kTwoTo64 + 1, kTwoTo64 + 3}},
+      {"18446744073709551616 2^64+1\n" + std::string(30, '0') + "18446744073709551618\n",
+       {kTwoTo64, kTwoTo64 + 1, kTwoTo64 + 2}},
+      {"1.8446744073709551617E+19", {kTwoTo64 + 1}},
       {"5 # 6 is left out\n#7\n8", {5, 8}}};
-  for (const std::pair<std::string, std::vector<uint64_t>>& known : cases) {
+  for (const std::pair<std::string, std::vector<u128>>& known : cases) {
     const Parsed parsed = parse_list(known.first);
     EXPECT_EQ(parsed.numbers, known.second) << known.first;
     EXPECT_EQ(parsed.problems.size(), 0U) << known.first;
@@ -162,6 +181,11 @@ TEST(Text, IsNeverGuessedAt) {
                                       {"1E+11", "rounded"},
                                       {"1.23457e11", "rounded"},
                                       {"9007199254740992.0", "rounded"},
+                                      {"18446744073709551616.0", "rounded"},
+                                      {"123456789012345000000000.00", "rounded"},
+                                      {"1.2345678901234568e+29", "rounded"},
+                                      {"1E+30", "rounded"},
+                                      {"1,000,000,000,000,000,000,000,003", "grouped"},
                                       {"2024-01-15", "date"},
                                       {"2024-12-25", "date"},
                                       {"24/12/2024", "date"},
@@ -175,15 +199,32 @@ TEST(Text, IsNeverGuessedAt) {
                                       {"Primes below 100", "title"},
                                       {"n,value", "header"},
                                       {"#N/A", "not a number"},
-                                      {"18446744073709551616", "above"},
-                                      {"99999999999999999999", "above"},
+                                      {"340282366920938463463374607431768211456", "above"},
+                                      {std::string(39, '9'), "above"},
+                                      {"3402823669209384634633746074317682114550", "above"},
+                                      {"Primes up to 18446744073709551616", "title"},
                                       {std::string(5000, '0'), "4 KiB"}};
   for (const Refused& refused : cases) {
     const Parsed parsed = parse_list("2\r\n" + refused.text + "\r\n3");
-    EXPECT_EQ(parsed.numbers, (std::vector<uint64_t>{2, 3})) << refused.text;
+    EXPECT_EQ(parsed.numbers, (std::vector<u128>{2, 3})) << refused.text;
     ASSERT_EQ(parsed.problems.size(), 1U) << refused.text;
     EXPECT_EQ(parsed.problems[0].line, 1U);
     EXPECT_NE(parsed.problems[0].cause.find(refused.cause), std::string::npos) << parsed.problems[0].cause;
+  }
+}
+
+TEST(Text, WarnsOfAListThatMayBeOneWideNumber) {
+  for (const std::string line :
+       {"101,103,107,109,113,127,131,137", "1 000 000 000 000 000 000 003",
+        "7\t1 103 107 109 113 127 131 137", "340,282,366,920,938,463,463,374,607,431,768,211,455"}) {
+    const Parsed parsed = parse_list("2\n" + line);
+    EXPECT_GT(parsed.numbers.size(), 8U) << line;
+    EXPECT_EQ(parsed.problems.size(), 0U) << line;
+    EXPECT_EQ(parsed.doubt.value_or(Problem()).line, 1U) << line;
+  }
+  for (const char* line : {"101 103 107 109 113 127 131 137", "[101,103,107,109,113,127,131,137]",
+                           "340,282,366,920,938,463,463,374,607,431,768,211,456"}) {
+    EXPECT_FALSE(parse_list(line).doubt) << line;
   }
 }
 
@@ -191,7 +232,7 @@ TEST(Text, KeepsOnlyTheClearPartOfALine) {
   for (const char* line : {"7;1 000 003", "1 000 003\t7", R"("1 000 003","7")", "7,1 234 567", "7;1 234 567",
                            "7 1 009", "7;1'000'003", "7 -3", "1) 7", "[26] 7"}) {
     const Parsed parsed = parse_list(line);
-    EXPECT_EQ(parsed.numbers, std::vector<uint64_t>{7}) << line;
+    EXPECT_EQ(parsed.numbers, std::vector<u128>{7}) << line;
     EXPECT_EQ(parsed.problems.size(), 1U) << line;
   }
 }

@@ -82,6 +82,24 @@ TEST_F(Questions, Gaps) {
   expect_answer("gaps 30 --histogram", "1 1 2\n2 4 3\n4 3 7\n6 1 23\n");
 }
 
+TEST_F(Questions, GapsStopAtALimit) {
+  expect_outcome(run("gaps --limit 3"), 0, "1 2 3\n2 3 5\n4 7 11\n", "Found 3 record gaps from 0 ");
+  expect_outcome(run("gaps 10 --limit 3"), 0, "1 2 3\n2 3 5\n", "Found 2 record gaps in 0..10 ");
+  expect_answer("gaps --from 24 --min 6 --limit 2", "6 31 37\n6 47 53\n");
+  expect_answer("gaps 30 --histogram --limit 2", "1 1 2\n2 4 3\n");
+  for (const std::string kind : {"", " --min 2", " --histogram"})
+    expect_answer("gaps 100 --limit 0" + kind, "");
+}
+
+TEST_F(Questions, GapsHaveAMerit) {
+  expect_answer("gaps 12 --merit", "1 2 3 1.4427\n2 3 5 1.8205\n4 7 11 2.0556\n");
+  expect_answer("gaps 6 30 --histogram --merit --format csv",
+                "gap,count,first_lower,merit\n2,2,11,0.8341\n4,3,7,2.0556\n6,1,23,1.9136\n");
+  expect_answer("gaps 1693182318746000 --dist 2000 --min 1000 --merit --format json | sed -n 2p",
+                R"({"gap":"1132","lower":"1693182318746371","upper":"1693182318747503","merit":32.2825})"
+                "\n");
+}
+
 TEST_F(Questions, SinglePrimes) {
   expect_answer("nth 1", "2\n");
   expect_answer("nth 1e6", "15485863\n");
@@ -95,7 +113,7 @@ TEST_F(Questions, SinglePrimes) {
 
 TEST_F(Refusals, NameTheCause) {
   const std::pair<const char*, const char*> cases[] = {
-      {"count 18446744073709551515 --dist 1000", "at most 100"},
+      {"count 2^128-101 --dist 1000", "at most 100"},
       {"count 100 10", "FIRST (100) is above LAST (10)"},
       {"count 10 20 30", "'30' is a spare"},
       {"count 10 20 --dist 5", "'20' is a spare"},
@@ -106,7 +124,7 @@ TEST_F(Refusals, NameTheCause) {
       {"next", "needs a number"},
       {"count -5", "'-5' is negative"},
       {"--n -1", "--n '-1' is negative"},
-      {"--n 2^64", "above the largest"},
+      {"--n 2^128", "above the largest"},
       {"--n ''", "empty"},
       {"count ''", "empty"},
       {"nth 0", "from 1"},
@@ -144,6 +162,16 @@ TEST_F(Refusals, NameTheCause) {
       {"factor --input same --report same", "two files"},
       {"is-prime 7 --check --filter", "combined"},
       {"factor 7 --input numbers", "combined"},
+      {"bench 2^64 --dist 10", "below 2^64"},
+      {"count 10 --threads 2^64+1", "--threads '2^64+1' is above"},
+      {"count 10 --max-memory 2^64+2^30", "2^64-1"},
+      {"count 10 --pattern 0,2^64+2", "2^64-1"},
+      {"count 10 --mod 2^64+4", "at most 4194304"},
+      {"count 10 --tuplets 2^64+2", "2 to 6"},
+      {"list 2^64-100 2^64 --format u64", "64 bits"},
+      {"list --limit 5 --wide --format npy -o primes", "64 bits"},
+      {"gaps 100 --from 5", "--from goes with --limit"},
+      {"gaps --limit 3 --histogram", "a range"},
       {"bench cont-1e9", "did you mean count-1e9?"},
       {"bench list-1e8 --algorithm gourdon", "does not apply"},
       {"selftest 5", "spare"}};
@@ -184,7 +212,7 @@ TEST_F(Help, BashCompletes) {
                    "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _gpuprimes; echo ${COMPREPLY[@]}");
   };
   EXPECT_EQ(completions("gpuprimes co"), "count\n");
-  EXPECT_EQ(completions("gpuprimes gaps 100 --m"), "--min --max-memory\n");
+  EXPECT_EQ(completions("gpuprimes gaps 100 --m"), "--min --merit --max-memory\n");
   EXPECT_EQ(completions("gpuprimes count --algorithm t"), "trial test\n");
 }
 

@@ -52,6 +52,18 @@ class Partials(SavingTest):
             self.expect_untouched(f"gpuprimes {arguments}", "its --checkpoint, or to start afresh, remove")
         self.expect_to_resume()
 
+    def test_a_wide_list_resumes_with_the_same_certainty_only(self) -> None:
+        job = "list 2^90 --dist 4e6"
+        self.fail_part_way(job)
+        self.expect_untouched(f"gpuprimes {job} --prove {SAVING}", "another")
+        self.expect_to_resume(job)
+
+    def test_gaps_resume_with_the_same_columns_only(self) -> None:
+        job = "gaps 3e7 --min 40"
+        self.fail_part_way(f"{job} --merit")
+        self.expect_untouched(f"gpuprimes {job} {SAVING}", "another")
+        self.expect_to_resume(f"{job} --merit")
+
     def test_removing_the_checkpoint_starts_again(self) -> None:
         self.need_notes()
         self.fail_part_way()

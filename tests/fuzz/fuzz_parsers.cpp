@@ -24,7 +24,7 @@ struct Term {
 };
 
 struct Reading {
-  std::vector<uint64_t> numbers;
+  std::vector<u128> numbers;
   std::vector<std::string> problems;
   std::vector<std::string> remarks;  ///< Notes and warnings.
   friend bool operator==(const Reading&, const Reading&) = default;
@@ -38,14 +38,36 @@ class Fuzzer {
   void expressions_match_gmp() {
     const Term term = expression(4);
     const ParsedNumber parsed = parse_number(term.text);
-    const bool fits = term.value && term.value->fits_ulong_p();
-    require(fits ? parsed.problem.empty() && parsed.value == term.value->get_ui() : !parsed.problem.empty(),
+    const bool fits = term.value && is_in_range(*term.value);
+    require(fits ? parsed.problem.empty() && as_gmp(parsed.value) == *term.value : !parsed.problem.empty(),
             "differs from GMP", term.text);
+  }
+
+  // Of every length, and on both sides of 2^64 and 2^128.
+  void plain_digits_match_gmp() {
+    std::string text;
+    Reading expected;
+    for (int line = 0; line < 90; ++line) {
+      const mpz_class edge = below(3) == 0 ? mpz_class(as_gmp(magnitude(100)) * (1 + below(1000)))
+                                           : mpz_class(mpz_class(1) << 64 * (1 + below(2)));
+      const mpz_class number = abs(edge + as_gmp(magnitude(50) >> below(2) * 60) * (below(2) == 0 ? 1 : -1));
+      const char* const quote = below(3) == 0 ? "\"" : "";
+      text += fmt::format("{0}{1}{2}{0}\n", quote, std::string(below(2) * below(30), '0'), number.get_str());
+      if (is_in_range(number)) {
+        expected.numbers.push_back(join_halves(number.get_ui(), mpz_class(number >> 64).get_ui()));
+      } else {
+        expected.problems.emplace_back();
+      }
+    }
+    const Reading reading = read(text.substr(0, text.size() - below(2)));
+    require(reading.numbers == expected.numbers && reading.problems.size() == expected.problems.size(),
+            "differs from GMP", text);
   }
 
   void noise_is_a_number_or_a_problem() {
     const std::string text = noise(1 + below(8));
-    for (ParsedNumber (*parse)(std::string_view) : {parse_number, parse_size, parse_millionths}) {
+    for (ParsedNumber (*parse)(std::string_view) :
+         {parse_number, parse_setting, parse_size, parse_millionths}) {
       const ParsedNumber parsed = parse(text);
       require(!parsed.problem.empty() || text.find_first_of("0123456789") != std::string::npos,
               "has no digit, yet was accepted", text);
@@ -57,10 +79,11 @@ class Fuzzer {
                                                 "\r\n", "\r", "\n\n", " # 7, x\n"};
     // With only the first four, it is all one line, longer than a block.
     const size_t kinds = below(3) == 0 ? 4 : std::size(kSeparators);
-    std::vector<uint64_t> numbers(below(6000));
+    const uint64_t wide_share = below(3) * below(50);
+    std::vector<u128> numbers(below(6000));
     std::string text;
-    for (uint64_t& number : numbers) {
-      number = magnitude();
+    for (u128& number : numbers) {
+      number = magnitude(wide_share);
       text += fmt::format("{0}{1}{0}{2}", below(9) == 0 ? "\"" : "", number, kSeparators[below(kinds)]);
       if (below(3000) == 0) text.append("#").append(below(70'000), '5').append("\r\n");
     }
@@ -113,10 +136,11 @@ class Fuzzer {
     constexpr std::string_view kOthers[] = {
         "", "7", "word", "a #1", "5\" disk", R"("a,b;c""d")", "\"1\n2,3;4\n\""};
     const char separator = ",;\t"[below(3)];
-    std::vector<uint64_t> numbers(below(3000));
+    const uint64_t wide_share = below(3) * below(50);
+    std::vector<u128> numbers(below(3000));
     std::string text = fmt::format("A title\nname{0}value{0}note\n", separator);
-    for (uint64_t& number : numbers) {
-      number = magnitude();
+    for (u128& number : numbers) {
+      number = magnitude(wide_share);
       text += fmt::format("{1}{0}{2}{0}{3}\r\n", separator, kOthers[below(std::size(kOthers))], number,
                           kOthers[below(std::size(kOthers))]);
     }
@@ -132,7 +156,7 @@ class Fuzzer {
     std::string file =
         fmt::format("\x93NUMPY\x01{0}{1}{0}{2}", '\0', static_cast<char>(header.size()), header);
     for (char value = 1; value <= 6; ++value) file.append({'\0', value});
-    require(read(file, Column{"", 1}).numbers == std::vector<uint64_t>{2, 4, 6}, "was misread", file);
+    require(read(file, Column{"", 1}).numbers == std::vector<u128>{2, 4, 6}, "was misread", file);
     file[below(file.size())] = "0189(),'u\xff"[below(10)];
     read(file.substr(0, file.size() - below(2) * below(file.size())), Column{"", below(2)});
   }
@@ -157,20 +181,23 @@ class Fuzzer {
   }
 
   uint64_t below(uint64_t limit) { return random_() % limit; }
-  uint64_t magnitude() {
-    const uint64_t shift = below(64);
-    return random_() >> shift;
+  u128 magnitude(uint64_t wide_in_hundred) {
+    const uint64_t shift = below(64) + (below(100) < wide_in_hundred ? 0 : 64);
+    const uint64_t low = random_();
+    return join_halves(low, random_()) >> shift;
   }
+  static mpz_class as_gmp(u128 number) { return (mpz_class(high_half(number)) << 64) + low_half(number); }
+  static bool is_in_range(const mpz_class& number) { return number >= 0 && number <= as_gmp(kMax128); }
 
-  Term literal(uint64_t number) {
+  Term literal(u128 number) {
     const uint64_t style = below(4);
-    if (style == 0) return {fmt::format("{:#x}", number), mpz_class(number)};
-    if (style == 1) return {fmt::format("{}.5e2", number), mpz_class(number) * 100 + 50};
-    return {std::to_string(number), mpz_class(number)};
+    if (style == 0) return {fmt::format("{:#x}", number), as_gmp(number)};
+    if (style == 1) return {fmt::format("{}.5e2", number), as_gmp(number) * 100 + 50};
+    return {fmt::to_string(number), as_gmp(number)};
   }
 
   Term expression(int depth) {
-    if (depth == 0 || below(4) == 0) return literal(below(2) == 0 ? magnitude() : below(9));
+    if (depth == 0 || below(4) == 0) return literal(below(2) == 0 ? magnitude(30) : below(9));
     const char operation = "+-*/^"[below(5)];
     const Term left = expression(depth - 1);
     const Term right = operation == '^' ? literal(below(6)) : expression(depth - 1);
@@ -223,9 +250,12 @@ class Fuzzer {
     Reading reading;
     try {
       const std::unique_ptr<NumberReader> reader = open_reader(source, true, column);
-      for (Batch batch; reader->read(
-               batch, {1 + below(4000), block * (1 + below(2)), at_once ? 1 : 1 + below(4), block, 1000});) {
+      for (Batch batch; reader->read(batch, {1 + below(4000), block * (1 + below(2)),
+                                             at_once ? 1 : 1 + below(4), block, 1000, 1 + below(2000)});) {
+        const size_t first = reading.numbers.size();
         reading.numbers.insert(reading.numbers.end(), batch.numbers.begin(), batch.numbers.end());
+        for (size_t index = 0; index < batch.wide.size(); ++index)
+          reading.numbers.at(first + batch.wide_places.at(index)) = from_public(batch.wide[index]);
         for (const Message& message : batch.messages) {
           (message.kind == Message::Kind::error ? reading.problems : reading.remarks).push_back(message.text);
         }
@@ -252,6 +282,7 @@ int main(int argc, char** argv) {
     for (uint64_t round = 0; round < rounds; ++round) {
       for (int turn = 0; turn < 100; ++turn) fuzzer.expressions_match_gmp();
       for (int turn = 0; turn < 300; ++turn) fuzzer.noise_is_a_number_or_a_problem();
+      fuzzer.plain_digits_match_gmp();
       fuzzer.untidy_input_keeps_its_numbers();
       fuzzer.blocks_and_threads_change_nothing();
       for (int turn = 0; turn < 10; ++turn) fuzzer.text_around_the_data_is_found_in_any_block();

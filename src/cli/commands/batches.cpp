@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <future>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
+#include "cli/commands/share.hpp"
 #include "cli/input/number_reader.hpp"
 #include "cli/input/operands.hpp"
 #include "cli/input/tokens.hpp"
@@ -14,6 +18,7 @@
 #include "cli/refusal.hpp"
 #include "core/integers.hpp"
 #include "core/parallel.hpp"
+#include "os/clock.hpp"
 #include "os/machine.hpp"
 
 namespace gpuprimes::cli {
@@ -24,15 +29,16 @@ constexpr uint64_t kMostThreads = 32;
 
 struct Sizes {
   size_t numbers;  // in a batch
+  size_t wide;     // of those
   size_t block;    // of text
   size_t rows;     // formatted at once
 };
 // The host's keep the process small, and a device's keep it busy.
 // Many threads take long to start, so they get more at a time if short answers leave room for that.
 constexpr uint64_t kManyThreads = 8;
-constexpr Sizes kHostSizes{512 * kKiB, 3 * kMiB, 256 * kKiB};
-constexpr Sizes kLargerHostSizes{kMiB, 7 * kMiB, 128 * kKiB};
-constexpr Sizes kDeviceSizes{2 * kMiB, 48 * kMiB, 2 * kMiB};
+constexpr Sizes kHostSizes{512 * kKiB, 64 * kKiB, 3 * kMiB, 256 * kKiB};
+constexpr Sizes kLargerHostSizes{kMiB, 128 * kKiB, 7 * kMiB, 128 * kKiB};
+constexpr Sizes kDeviceSizes{2 * kMiB, 2 * kMiB, 48 * kMiB, 2 * kMiB};
 constexpr size_t kMostHostRowBytes = 32 * kMiB;
 
 std::optional<Column> read_column(const Arguments& arguments) {
@@ -40,7 +46,7 @@ std::optional<Column> read_column(const Arguments& arguments) {
   const std::string text = arguments.text("--column");
   if (text == "all") return Column();
   if (!all_digits(text)) return Column{text};
-  const uint64_t number = read_number("--column", text);
+  const uint64_t number = read_setting("--column", text);
   if (number == 0) refuse("--column counts from 1; give 1 for the first");
   return Column{"", number - 1};
 }
@@ -51,15 +57,19 @@ class BatchRun {
       : invocation_(arguments, Invocation::Delivery::batches),
         question_(question),
         quiet_(arguments.has("--quiet")),
-        threads_(arguments.number("--threads").value_or(os::usable_cores())),
-        has_every_core_(threads_ >= os::usable_cores()) {
+        threads_(arguments.setting("--threads").value_or(os::usable_cores())),
+        has_every_core_(threads_ >= os::usable_cores()),
+        timer_(threads_) {
     invocation_.results().begin_rows({"n", question.column});
   }
 
   void answer_one(const Batch& batch) {
     tell(batch.messages);
-    const RowFormatter formatter = ask(batch.numbers);
-    write(formatter, batch.numbers.size(), pace());
+    if (batch.wide.empty()) return write(ask(question_.narrow, batch.numbers), batch.numbers.size(), pace());
+    announce(batch);
+    std::future<void> writing;
+    answer_in_shares(batch, 0, writing);
+    if (writing.valid()) writing.get();
   }
 
   void answer_all(ByteSource& source, NumberReader& reader) {
@@ -69,11 +79,14 @@ class BatchRun {
     const auto start_reading = [&](size_t turn) {
       const Pace now = pace();
       reading = start_beside(now.overlap, [&, turn, now] {
-        return reader.read(batches[turn % batches.size()], {now.sizes.numbers, now.sizes.block, now.threads});
+        return reader.read(batches[turn % batches.size()], {.numbers = now.sizes.numbers,
+                                                            .block = now.sizes.block,
+                                                            .threads = now.threads,
+                                                            .wide_numbers = now.sizes.wide});
       });
     };
     try {
-      question_.answer(invocation_.engine(), {});  // Shows a device that the user named.
+      question_.narrow.answer(invocation_, {});  // Shows a device that the user named.
       on_device_ = device_answered();
       if (on_device_) invocation_.account();
       if (!on_device_) os::share_one_heap();
@@ -81,7 +94,7 @@ class BatchRun {
       for (size_t turn = 0; reading.get(); ++turn) {
         const Batch& batch = batches[turn % batches.size()];
         tell(batch.messages);
-        announce(batch.numbers);
+        announce(batch);
         start_reading(turn + 1);
         answer_in_shares(batch, source.size(), writing);
       }
@@ -109,7 +122,7 @@ class BatchRun {
   // Stages that overlap would together pass --threads, unless the cores bound them or a device answers.
   [[nodiscard]] Pace pace() const {
     const uint64_t each = on_device_ && !has_every_core_ ? threads_ / 2 : threads_;
-    const bool has_room = question_.host_share == nullptr;
+    const bool has_room = question_.narrow.host_share == nullptr;
     const Sizes on_host = has_room && threads_ >= kManyThreads ? kLargerHostSizes : kHostSizes;
     return {on_device_ ? kDeviceSizes : on_host, on_device_ || has_every_core_ ? threads_ : 1,
             std::clamp<uint64_t>(each, 1, kMostThreads), on_device_};
@@ -124,9 +137,15 @@ class BatchRun {
   }
 
   // The engine chooses by a question's size, and the host's shares would hide the batch's.
-  void announce(std::span<const uint64_t> numbers) {
-    if (on_device_ || question_.announce == nullptr) return;
-    (invocation_.engine().*question_.announce)(numbers);
+  void announce(const Batch& batch) {
+    if (batch.numbers.size() != batch.wide.size()) announce(question_.narrow, batch.numbers);
+    if (!batch.wide.empty()) announce(question_.wide, batch.wide);
+  }
+
+  template <typename Number>
+  void announce(const BatchAnswerer<Number>& answerer, const std::vector<Number>& numbers) {
+    if (on_device_ || answerer.announce == nullptr) return;
+    answerer.announce(invocation_, numbers);
     on_device_ = device_answered();
     invocation_.account_start_up();
   }
@@ -137,28 +156,59 @@ class BatchRun {
   }
 
   void answer_in_shares(const Batch& batch, uint64_t input_bytes, std::future<void>& writing) {
-    std::span<const uint64_t> rest = batch.numbers;
+    const bool is_long = batch.numbers.size() >= kRowsWorthAThread;
+    const bool shows_progress =
+        batch.bytes_read != 0 && (is_long || (question_.is_slow_when_wide && !batch.wide.empty()));
+    const double bytes_before = static_cast<double>(std::exchange(bytes_answered_, batch.bytes_read));
+    Share rest{batch.numbers, batch.wide, batch.wide_places};
     do {
-      const bool takes_all = on_device_ || question_.host_share == nullptr;
-      const size_t count = takes_all ? rest.size() : question_.host_share(rest);
-      RowFormatter formatter = ask(rest.first(count));
-      rest = rest.subspan(count);
+      const Share share = take_share(rest);
+      RowFormatter formatter = ask(share);
       if (writing.valid()) writing.get();
       const Pace now = pace();
-      const bool is_long = batch.numbers.size() >= kRowsWorthAThread;
-      const Progress progress{"", static_cast<double>(batch.bytes_read), static_cast<double>(input_bytes),
-                              "bytes"};
+      const double done = rest.numbers.empty()
+                              ? 1
+                              : static_cast<double>(rest.first) / static_cast<double>(batch.numbers.size());
+      const Progress progress{"", std::lerp(bytes_before, static_cast<double>(batch.bytes_read), done),
+                              static_cast<double>(input_bytes), "bytes"};
+      const bool is_probable = invocation_.is_probable();
       // Few rows take no time, and their writer may be waiting to hear of a failure.
       writing = start_beside(is_long ? now.overlap : 1, [=, this, rows = std::move(formatter)] {
-        write(rows, count, now);
-        if (is_long) invocation_.show_progress(progress);
+        write(rows, share.numbers.size(), now);
+        if (is_probable) invocation_.say_that_it_is_probable();
+        if (shows_progress) invocation_.show_progress(progress);
       });
       if (writing.wait_for(std::chrono::seconds(0)) == std::future_status::deferred) writing.get();
-    } while (!rest.empty());
+    } while (!rest.numbers.empty());
   }
 
-  RowFormatter ask(std::span<const uint64_t> numbers) {
-    RowFormatter formatter = question_.answer(invocation_.engine(), numbers);
+  Share take_share(Share& rest) {
+    size_t most_wide = fitting_memory(question_.wide, rest.wide);
+    if (question_.is_slow_when_wide) most_wide = timer_.size(rest.wide.first(most_wide), on_device_);
+    const size_t most = Share(rest).take(rest.numbers.size(), most_wide).numbers.size();
+    return rest.take(fitting_memory(question_.narrow, rest.numbers.first(most)), most_wide);
+  }
+
+  template <typename Number>
+  [[nodiscard]] size_t fitting_memory(const BatchAnswerer<Number>& answerer,
+                                      std::span<const Number> numbers) const {
+    return on_device_ || answerer.host_share == nullptr ? numbers.size() : answerer.host_share(numbers);
+  }
+
+  RowFormatter ask(const Share& share) {
+    if (share.wide.empty()) return ask(question_.narrow, share.numbers);
+    const Stopwatch stopwatch;
+    RowFormatter wide_rows = ask(question_.wide, share.wide);
+    if (question_.is_slow_when_wide)
+      timer_.record(share.wide, stopwatch.seconds() - invocation_.engine().last_run().seconds.startup());
+    if (share.wide.size() == share.numbers.size()) return wide_rows;
+    return share.interleave(ask(question_.narrow, share.numbers), std::move(wide_rows));
+  }
+
+  template <typename Number>
+  RowFormatter ask(const BatchAnswerer<Number>& answerer,
+                   std::type_identity_t<std::span<const Number>> numbers) {
+    RowFormatter formatter = answerer.answer(invocation_, numbers);
     invocation_.account();
     on_device_ = on_device_ || device_answered();
     return formatter;
@@ -189,6 +239,8 @@ class BatchRun {
   bool quiet_;
   uint64_t threads_;
   bool has_every_core_;
+  ShareTimer timer_;
+  uint64_t bytes_answered_ = 0;
   std::array<std::string, kMostThreads> rows_;
   bool on_device_ = false;
   bool clean_ = true;

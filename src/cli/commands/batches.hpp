@@ -1,31 +1,46 @@
 // What is-prime and factor share: numbers in, and a row out for each, in order.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
 
-#include "gpuprimes/engine.hpp"
+#include "gpuprimes/types.hpp"
 
+#include "cli/invocation.hpp"
 #include "cli/syntax/arguments.hpp"
 
 namespace gpuprimes::cli {
 
-/// Appends the rows for numbers `begin` up to `end` of a batch. Several threads call it at once.
+/// Appends the rows for numbers `begin` up to `end` of those asked about. Several threads call it at once.
 using RowFormatter = std::function<void(size_t begin, size_t end, std::string& rows)>;
-/// Asks the engine about a batch. The numbers outlive the formatter's use, which ends before the call after
-/// next.
-using BatchAnswerer = std::function<RowFormatter(Engine& engine, std::span<const uint64_t> numbers)>;
+
+/// How the numbers of one width are answered.
+template <typename Number>
+struct BatchAnswerer {
+  /// The numbers outlive the formatter's use, which ends before the call after next.
+  std::function<RowFormatter(Invocation& invocation, std::span<const Number> numbers)> answer;
+  /// How many of the numbers, at least one, the host can answer at once in little memory. Null if all.
+  size_t (*host_share)(std::span<const Number> numbers) = nullptr;
+  /// Tells the engine of a whole batch, before its shares are asked about. May be null.
+  void (*announce)(Invocation& invocation, std::span<const Number> numbers) = nullptr;
+};
 
 struct BatchQuestion {
   std::string column;  ///< The name of the answer's column, which follows `n`.
-  BatchAnswerer answer;
-  /// How many of the numbers, at least one, the host can answer at once in little memory. Null if all.
-  size_t (*host_share)(std::span<const uint64_t> numbers) = nullptr;
-  /// Tells the engine of a whole batch, before its shares are asked about.
-  void (Engine::*announce)(std::span<const uint64_t> numbers) = nullptr;
+  BatchAnswerer<uint64_t> narrow;
+  BatchAnswerer<Uint128> wide;
+  bool is_slow_when_wide = false;  ///< One number may take a millisecond or more.
 };
+
+[[nodiscard]] inline Engine& engine_for(Invocation& invocation, std::span<const uint64_t> /*numbers*/) {
+  return invocation.engine();
+}
+[[nodiscard]] inline WideEngine& engine_for(Invocation& invocation, std::span<const Uint128> /*numbers*/) {
+  return invocation.wide_engine();
+}
 
 /// Reads, answers and writes. False if a token was bad.
 [[nodiscard]] bool answer_batches(const Arguments& arguments, const BatchQuestion& question);

@@ -7,6 +7,7 @@
 #include "cli/output/json.hpp"
 #include "cli/output/results.hpp"
 #include "cli/refusal.hpp"
+#include "cli/syntax/search.hpp"
 #include "cli/syntax/settings.hpp"
 #include "cli/syntax/spelling.hpp"
 
@@ -51,8 +52,12 @@ std::vector<Workload> chosen_workloads(const Arguments& arguments) {
       bounds.push_back(operand);
     }
   }
-  if (!bounds.empty() || arguments.has("--dist"))
-    chosen.push_back(range_workload(read_range(arguments, bounds)));
+  if (!bounds.empty() || arguments.has("--dist")) {
+    const Search search = read_range(arguments, bounds);
+    if (search.last > kMax64)
+      refuse("bench takes a range below 2^64; to time another, use count with --time");
+    chosen.push_back(range_workload(search.narrow_range()));
+  }
   if (chosen.empty()) std::ranges::copy_if(named, std::back_inserter(chosen), &Workload::is_default);
   return chosen;
 }
@@ -78,8 +83,8 @@ class Bench {
   explicit Bench(const Arguments& arguments)
       : arguments_(arguments),
         options_(read_options(arguments)),
-        warmups_(arguments.number("--warmup").value_or(1)),
-        repeats_(arguments.has("--repeats") ? arguments.positive("--repeats") : 3),
+        warmups_(arguments.setting("--warmup").value_or(1)),
+        repeats_(arguments.has("--repeats") ? arguments.positive_setting("--repeats") : 3),
         results_(arguments) {
     const char* variable = std::getenv("GPUPRIMES_DEVICE");
     if (options_.device.empty() && variable != nullptr) options_.device = variable;

@@ -1,58 +1,83 @@
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <span>
+#include <string>
 
 #include "cli/commands/batches.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/results.hpp"
 #include "cli/refusal.hpp"
+#include "cli/widths.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
-void append_row(std::string& rows, const AnswerLayout& layout, uint64_t number,
-                std::span<const uint64_t> factors, bool with_exponents) {
-  layout.append_list(rows, number, factors.size(), [&](char*& out, size_t& index) {
+template <typename Number>
+void append_row(std::string& rows, const AnswerLayout& layout, Number number, std::span<const Number> factors,
+                bool with_exponents) {
+  layout.append_list(rows, native(number), factors.size(), [&](char*& out, size_t& index) {
     const size_t first = index++;
-    out = write_decimal(out, factors[first]);
+    out = write_decimal(out, native(factors[first]));
     while (with_exponents && index < factors.size() && factors[index] == factors[first]) ++index;
     if (index - first == 1) return;
     *out++ = '^';
-    out = write_decimal(out, index - first);
+    out = write_decimal(out, uint64_t{index - first});
   });
 }
 
-// Memory goes by the factors, of which a number has up to 63. An odd one takes over 1.5 of its bits.
-size_t host_share(std::span<const uint64_t> numbers) {
-  constexpr size_t kMostWords = size_t{896} << 10;
+// Memory goes by the factors, of which a number may have one for each bit. An odd one takes over 1.5 bits.
+template <typename Number>
+size_t host_share(std::span<const Number> numbers) {
+  constexpr size_t kMostItems = sizeof(Number) == sizeof(uint64_t) ? 896 * kKiB : 256 * kKiB;
   size_t count = 0;
-  for (size_t words = 0; count < numbers.size() && words < kMostWords; ++count) {
-    const uint64_t number = std::max<uint64_t>(numbers[count], 1);
-    const int twos = std::countr_zero(number);
-    words += static_cast<size_t>(2 + twos + (63 - std::countl_zero(number) - twos) * 2 / 3);
+  for (size_t items = 0; count < numbers.size() && items < kMostItems; ++count) {
+    const u128 number = std::max<Native<Number>>(native(numbers[count]), 1);
+    const int twos = trailing_zeros(number);
+    items += static_cast<size_t>(2 + twos + (bit_length(number) - 1 - twos) * 2 / 3);
   }
   return count;
+}
+
+template <typename Number>
+void expect_to_factor(Invocation& invocation, std::span<const Number> numbers) {
+  engine_for(invocation, numbers).expect_factoring(numbers);
+}
+
+void rely_on_factors(Invocation& /*invocation*/, const Factorizations& /*result*/) {}
+
+void rely_on_factors(Invocation& invocation, const WideFactorizations& result) {
+  for (size_t index = 0; index < result.size() && !invocation.knows_certainty(); ++index)
+    invocation.rely_on_primes_to(native(result[index].back()));
+}
+
+// One result is being written while the other is filled. Using them again saves faulting in fresh memory.
+template <typename Number, typename Result>
+BatchAnswerer<Number> factoring_into(std::array<Result, 2>& results, const AnswerLayout& layout,
+                                     bool with_exponents) {
+  const auto answer = [&results, &layout, with_exponents, turn = size_t{0}](
+                          Invocation& invocation, std::span<const Number> numbers) mutable {
+    Result& factors = results.at(turn++ % results.size());
+    engine_for(invocation, numbers).factor(numbers, factors);
+    rely_on_factors(invocation, factors);
+    return [numbers, &layout, with_exponents, &factors](size_t begin, size_t end, std::string& rows) {
+      for (size_t index = begin; index < end; ++index)
+        append_row(rows, layout, numbers[index], factors[index], with_exponents);
+    };
+  };
+  return {answer, host_share<Number>, expect_to_factor<Number>};
 }
 
 }  // namespace
 
 int factor_command(const Arguments& arguments) {
   const AnswerLayout layout(read_format(arguments), "factors");
-  // One is being written while the other is filled. Using them again saves faulting in fresh memory.
-  std::array<Factorizations, 2> results;
-  size_t turn = 0;
   const bool with_exponents = arguments.has("--exponents");
-  const BatchAnswerer answer = [&](Engine& engine, std::span<const uint64_t> numbers) {
-    Factorizations& factors = results.at(turn++ % results.size());
-    engine.factor(numbers, factors);
-    return [numbers, &layout, with_exponents, &factors](size_t begin, size_t end, std::string& rows) {
-      for (size_t index = begin; index < end; ++index)
-        append_row(rows, layout, numbers[index], factors[index], with_exponents);
-    };
-  };
-  return answer_batches(arguments, {"factors", answer, host_share, &Engine::expect_factoring})
-             ? kExitSuccess
-             : kExitBadInput;
+  std::array<Factorizations, 2> narrow_results;
+  std::array<WideFactorizations, 2> wide_results;
+  const BatchQuestion question{"factors", factoring_into<uint64_t>(narrow_results, layout, with_exponents),
+                               factoring_into<Uint128>(wide_results, layout, with_exponents), true};
+  return answer_batches(arguments, question) ? kExitSuccess : kExitBadInput;
 }
 
 }  // namespace gpuprimes::cli

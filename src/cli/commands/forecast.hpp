@@ -1,18 +1,17 @@
 #pragma once
 
-#include <cstdint>
-
-#include "gpuprimes/engine.hpp"
+#include "cli/syntax/search.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes::cli {
 
 /// Roughly what a range holds, for judging the size of an output.
 struct Forecast {
   double matches = 0;
-  uint64_t middle = 0;  ///< Of the part that is searched.
-  double spacing = 1;   ///< Between matches there.
+  u128 middle = 0;     ///< Of the part that is searched.
+  double spacing = 1;  ///< Between matches there.
 };
 
-[[nodiscard]] Forecast forecast(Range range, const Filter& filter = {}, uint64_t limit = kNoLimit);
+[[nodiscard]] Forecast forecast(const Search& search);
 
 }  // namespace gpuprimes::cli

@@ -1,77 +1,149 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/forecast.hpp"
 #include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
-#include "cli/syntax/settings.hpp"
+#include "cli/syntax/search.hpp"
+#include "cli/widths.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
-void write_bars(Results& results, const std::vector<GapCount>& histogram) {
-  constexpr double kLongestBar = 36;
-  GapCount most;
-  for (const GapCount& row : histogram) {
-    most = {row.size, std::max(most.count, row.count), std::max(most.first_lower, row.first_lower)};
+/// Rows that start with a gap's size, and may end with its merit.
+class GapRows {
+ public:
+  GapRows(Results& results, std::vector<std::string> columns, bool with_merit)
+      : results_(results), with_merit_(with_merit) {
+    if (with_merit) columns.emplace_back("merit");
+    results.begin_rows(columns);
+    if (with_merit) results.layout().unquote_last_cell();
   }
-  const auto width = [](uint64_t number) { return std::to_string(number).size(); };
-  for (const GapCount& row : histogram) {
-    const double share = static_cast<double>(row.count) / static_cast<double>(most.count);
-    results.add_formatted(fmt::format("{:{}} {:{}} {:{}} {}\n", row.size, width(most.size), row.count,
-                                      width(most.count), row.first_lower, width(most.first_lower),
-                                      std::string(static_cast<size_t>(std::ceil(share * kLongestBar)), '#')));
+
+  template <typename AnyGap>
+  void add(std::span<const AnyGap> gaps) {
+    for (const AnyGap& gap : gaps) {
+      const std::array cells{native(gap.upper) - native(gap.lower), native(gap.lower), native(gap.upper)};
+      results_.add_numbers(cells, merit(cells[0], cells[1]));
+    }
+    results_.flush();
   }
+
+  void add_counts(std::span<const WideGapCount> histogram) {
+    if (results_.format() == Format::text && results_.output().is_terminal()) return add_bars(histogram);
+    for (const WideGapCount& row : histogram) {
+      const std::array<u128, 3> cells{row.size, row.count, native(row.first_lower)};
+      results_.add_numbers(cells, merit(cells[0], cells[2]));
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string merit(u128 size, u128 lower) const {
+    if (!with_merit_) return {};
+    return fmt::format("{:.4f}", static_cast<double>(size) / std::log(static_cast<double>(lower)));
+  }
+
+  void add_bars(std::span<const WideGapCount> histogram) {
+    constexpr double kLongestBar = 36;
+    const auto cells_of_row = [this](const WideGapCount& row) {
+      return std::array{decimal_text(row.size), decimal_text(row.count), decimal_text(row.first_lower),
+                        merit(row.size, native(row.first_lower))};
+    };
+    std::array<size_t, 4> widths{};
+    uint64_t most = 0;
+    for (const WideGapCount& row : histogram) {
+      std::ranges::transform(
+          widths, cells_of_row(row), widths.begin(),
+          [](size_t width, const std::string& cell) { return std::max(width, cell.size()); });
+      most = std::max(most, row.count);
+    }
+    for (const WideGapCount& row : histogram) {
+      std::string line;
+      for (size_t column = 0; const std::string& cell : cells_of_row(row)) {
+        if (!cell.empty()) line += fmt::format("{:>{}} ", cell, widths.at(column++));
+      }
+      const double share = static_cast<double>(row.count) / static_cast<double>(most);
+      results_.add_formatted(line.append(static_cast<size_t>(std::ceil(share * kLongestBar)), '#') + '\n');
+    }
+  }
+
+  Results& results_;
+  bool with_merit_;
+};
+
+void write_histogram(Invocation& invocation, const Search& search, bool with_merit) {
+  GapRows rows(invocation.results(), {"gap", "count", "first_lower"}, with_merit);
+  std::vector<WideGapCount> histogram;
+  invocation.ask(search, [&](auto& engine, auto range, const auto& /*filter*/) {
+    for (const auto& row : engine.gap_histogram(range)) {
+      if (histogram.size() < search.limit)
+        histogram.push_back({row.size, row.count, to_public(native(row.first_lower))});
+    }
+  });
+  rows.add_counts(histogram);
+  invocation.rely_on_primes_to(search.last);
+  invocation.finish(Summary{"gap", part_searched({search.first, search.last})});
 }
 
-void write_histogram(Invocation& invocation, Range range) {
-  Results& results = invocation.results();
-  results.begin_rows({"gap", "count", "first_lower"});
-  const std::vector<GapCount> histogram = invocation.engine().gap_histogram(range);
-  if (results.format() == Format::text && results.output().is_terminal()) {
-    write_bars(results, histogram);
-    return;
-  }
-  for (const GapCount& row : histogram) results.add_numbers(std::array{row.size, row.count, row.first_lower});
-}
-
-void write_gaps(Invocation& invocation, Range range, std::optional<uint64_t> at_least) {
-  Results& results = invocation.results();
-  results.begin_rows({"gap", "lower", "upper"});
-  const auto write = [&](std::span<const Gap> gaps) {
-    for (const Gap& gap : gaps) results.add_numbers(std::array{gap.upper - gap.lower, gap.lower, gap.upper});
-    results.flush();
-  };
+void write_gaps(Invocation& invocation, const Search& search, std::optional<uint64_t> at_least,
+                bool with_merit) {
+  GapRows rows(invocation.results(), {"gap", "lower", "upper"}, with_merit);
   if (at_least) {
     // The sizes of gaps fall off about exponentially.
-    const Forecast primes = forecast(range);
-    results.expect_rows(primes.matches * std::exp(-static_cast<double>(*at_least) / primes.spacing),
-                        std::array{*at_least, primes.middle});
-    invocation.engine().gaps(range, *at_least, write);
-  } else {
-    write(invocation.engine().record_gaps(range));
+    const Forecast primes = forecast({search.first, search.last});
+    const double gaps = primes.matches * std::exp(-static_cast<double>(*at_least) / primes.spacing);
+    const bool ends_early = gaps > static_cast<double>(search.limit);
+    invocation.results().expect_rows(
+        ends_early ? static_cast<double>(search.limit) : gaps,
+        std::array<u128, 2>{*at_least, ends_early ? search.first : primes.middle});
   }
+  u128 latest = search.limit == 0 ? 0 : search.last;
+  const auto write = [&](auto gaps) {
+    rows.add(gaps);
+    if (!gaps.empty()) latest = native(gaps.back().upper);
+  };
+  // Only the wide questions about gaps take a limit.
+  if (search.is_wide || search.limit != kNoLimit) {
+    if (at_least) invocation.wide_engine().gaps(search.range(), *at_least, write, search.limit);
+    if (!at_least) invocation.wide_engine().record_gaps(search.range(), write, search.limit);
+  } else if (at_least) {
+    invocation.engine().gaps(search.narrow_range(), *at_least, write);
+  } else {
+    rows.add<Gap>(invocation.engine().record_gaps(search.narrow_range()));
+  }
+  // A composite that passed for a prime would hide a gap, so all that was searched counts.
+  invocation.rely_on_primes_to(invocation.found() == search.limit ? latest : search.last);
+  invocation.finish(Summary{at_least ? "gap" : "record gap", part_searched(search, invocation.found())});
+  say_if_stopped_short(search, invocation.found());
 }
 
 }  // namespace
 
 int gaps_command(const Arguments& arguments) {
-  const Range range = read_range(arguments, arguments.operands);
+  const Search search = read_search(arguments);
   arguments.refuse_together("--min", "--histogram");
-  const std::optional<uint64_t> at_least = arguments.number("--min");
+  const bool histogram = arguments.has("--histogram");
+  if (histogram && search.is_open_ended) {
+    refuse(
+        "--histogram is known only at the end of a range; give one, as in: gpuprimes gaps 1e9 --histogram");
+  }
+  std::optional<uint64_t> at_least;
+  if (const std::optional<u128> size = arguments.number("--min")) at_least = saturating_narrow(*size);
 
   Invocation invocation(arguments,
                         at_least ? Invocation::Delivery::streamed : Invocation::Delivery::at_the_end);
-  invocation.describe(range);
-  const bool histogram = arguments.has("--histogram");
+  invocation.describe(search);
   if (histogram) {
-    write_histogram(invocation, range);
+    write_histogram(invocation, search, arguments.has("--merit"));
   } else {
-    write_gaps(invocation, range, at_least);
+    write_gaps(invocation, search, at_least, arguments.has("--merit"));
   }
-  invocation.finish(Summary{at_least || histogram ? "gap" : "record gap", in_range(range)});
   return kExitSuccess;
 }
 

@@ -1,12 +1,36 @@
 #include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "cli/commands/batches.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/results.hpp"
 #include "cli/refusal.hpp"
+#include "cli/widths.hpp"
 
 namespace gpuprimes::cli {
 namespace {
+
+std::vector<uint8_t> verdicts_on(Invocation& invocation, std::span<const uint64_t> numbers) {
+  return invocation.engine().is_prime(numbers);
+}
+
+std::vector<uint8_t> verdicts_on(Invocation& invocation, std::span<const Uint128> numbers) {
+  std::vector<uint8_t> verdicts;
+  invocation.wide_engine().is_prime(numbers, verdicts);
+  for (size_t index = 0; index < numbers.size() && !invocation.knows_certainty(); ++index) {
+    if (verdicts[index] != 0) invocation.rely_on_primes_to(native(numbers[index]));
+  }
+  return verdicts;
+}
+
+/// `answer` takes numbers of either width.
+template <typename Answer>
+bool test_batches(const Arguments& arguments, const Answer& answer) {
+  return answer_batches(arguments, {"is_prime", {answer}, {answer}, arguments.has("--prove")});
+}
 
 int check_all(const Arguments& arguments) {
   arguments.refuse_together("--check", "--filter");
@@ -14,12 +38,12 @@ int check_all(const Arguments& arguments) {
   arguments.refuse_together("--check", "--output");
   bool any = false;
   bool all_prime = true;
-  const BatchAnswerer answer = [&](Engine& engine, std::span<const uint64_t> numbers) {
+  const auto answer = [&](Invocation& invocation, auto numbers) {
     any = any || !numbers.empty();
-    all_prime = std::ranges::count(engine.is_prime(numbers), 0) == 0 && all_prime;
+    all_prime = std::ranges::count(verdicts_on(invocation, numbers), 0) == 0 && all_prime;
     return [](size_t /*begin*/, size_t /*end*/, std::string& /*rows*/) {};
   };
-  if (!answer_batches(arguments, {"is_prime", answer})) return kExitBadInput;
+  if (!test_batches(arguments, answer)) return kExitBadInput;
   return any && all_prime ? kExitSuccess : kExitNo;
 }
 
@@ -31,15 +55,16 @@ int is_prime_command(const Arguments& arguments) {
   const AnswerLayout layout(read_format(arguments), "is_prime");
   const ShortText prime = layout.ending(true, filter ? "" : "prime");
   const ShortText not_prime = layout.ending(false, "not prime");
-  const BatchAnswerer answer = [&](Engine& engine, std::span<const uint64_t> numbers) {
-    return [&, numbers, verdicts = engine.is_prime(numbers)](size_t begin, size_t end, std::string& rows) {
+  const auto answer = [&](Invocation& invocation, auto numbers) {
+    return [&, numbers, verdicts = verdicts_on(invocation, numbers)](size_t begin, size_t end,
+                                                                     std::string& rows) {
       for (size_t index = begin; index < end; ++index) {
         if (filter && verdicts[index] == 0) continue;
-        layout.append(rows, numbers[index], verdicts[index] != 0 ? prime : not_prime);
+        layout.append(rows, native(numbers[index]), verdicts[index] != 0 ? prime : not_prime);
       }
     };
   };
-  return answer_batches(arguments, {"is_prime", answer}) ? kExitSuccess : kExitBadInput;
+  return test_batches(arguments, answer) ? kExitSuccess : kExitBadInput;
 }
 
 }  // namespace gpuprimes::cli

@@ -1,68 +1,103 @@
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "cli/commands/commands.hpp"
 #include "cli/commands/forecast.hpp"
 #include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
-#include "cli/syntax/settings.hpp"
+#include "cli/syntax/search.hpp"
+#include "core/errors.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
-Range list_range(const Arguments& arguments) {
-  const bool open_ended = arguments.has("--limit") && arguments.operands.empty() && !arguments.has("--dist");
-  if (!arguments.has("--n") && !open_ended) {
-    if (arguments.has("--from")) {
-      refuse("--from goes with --n or --limit, and no range; a range is [FIRST] LAST, or FIRST --dist D");
-    }
-    return read_range(arguments, arguments.operands);
-  }
-  arguments.refuse_together("--n", "--dist");
-  arguments.refuse_operands_after(0);
-  const Range range{arguments.number("--from").value_or(0), arguments.number("--n").value_or(UINT64_MAX)};
-  if (range.first > range.last) refuse("--from {} is above --n {}; swap them", range.first, range.last);
-  return range;
+std::vector<std::string> columns_of(size_t members) {
+  if (members == 1) return {"prime"};
+  std::vector<std::string> columns;
+  for (size_t member = 1; member <= members; ++member) columns.push_back(fmt::format("p{}", member));
+  return columns;
 }
 
-std::vector<std::string> columns_of(const Filter& filter) {
-  if (filter.members() == 1) return {"prime"};
-  std::vector<std::string> columns;
-  for (size_t member = 1; member <= filter.members(); ++member) columns.push_back(fmt::format("p{}", member));
-  return columns;
+void refuse_what_the_format_cannot_hold(const Arguments& arguments, const Search& search) {
+  const Format format = read_format(arguments);
+  if (format == Format::bfile && search.members() != 1) {
+    refuse("--format bfile has one prime a line, so it cannot hold groups; use text or csv");
+  }
+  if (is_binary(format) && search.last > kMax64) {
+    refuse(
+        "--format {} holds 64 bits, and these primes may have more; end the range below 2^64, or use text or "
+        "csv",
+        arguments.choice("--format"));
+  }
+}
+
+void add_words(Results& results, std::span<const uint64_t> primes) { results.add_numbers(primes); }
+
+void add_words(Results& results, std::span<const Uint128> primes) {
+  std::vector<uint64_t> words;
+  words.reserve(primes.size());
+  for (const Uint128 prime : primes) {
+    ASSERT(prime.high == 0);
+    words.push_back(prime.low);
+  }
+  results.add_numbers(words);
+}
+
+void write_words(Invocation& invocation, const Search& search) {
+  const auto write = [&](auto primes) { add_words(invocation.results(), primes); };
+  invocation.ask(search, [&](auto& engine, auto range, const auto& filter) {
+    engine.list(range, write, filter, search.limit);
+  });
+}
+
+std::string_view last_number_in(std::string_view lines) {
+  constexpr std::string_view kDigits = "0123456789";
+  lines = lines.substr(0, lines.find_last_of(kDigits) + 1);
+  return lines.substr(lines.find_last_not_of(kDigits) + 1);
+}
+
+void write_lines(Invocation& invocation, const Search& search) {
+  Results& results = invocation.results();
+  const RowLayout& row = results.layout();
+  const LineLayout layout{row.before_cells, std::string(row.after_row), results.format() == Format::bfile};
+  std::string largest;
+  const auto write = [&](std::string_view lines) {
+    results.add_formatted(lines);
+    if (search.is_wide && !lines.empty()) largest = last_number_in(lines);
+  };
+  invocation.ask(search, [&](auto& engine, auto range, const auto& filter) {
+    engine.list_lines(range, layout, write, filter, search.limit);
+  });
+  // A resumed run may have had all of its lines already.
+  if (invocation.found() != 0)
+    invocation.rely_on_primes_to(largest.empty() ? search.last : read_number("the prime", largest));
 }
 
 }  // namespace
 
 int list_command(const Arguments& arguments) {
-  Range range = list_range(arguments);
+  Search search = read_search(arguments);
   arguments.refuse_without("--mod", "--residue");
-  const Filter filter = read_filter(arguments);
-  const uint64_t limit = arguments.number("--limit").value_or(kNoLimit);
-  const bool single = filter.members() == 1;
-  const Format format = read_format(arguments);
-  if (format == Format::bfile && !single) {
-    refuse("--format bfile has one prime a line, so it cannot hold groups; use text or csv");
-  }
+  refuse_what_the_format_cannot_hold(arguments, search);
 
   Invocation invocation(arguments, Invocation::Delivery::streamed);
   Results& results = invocation.results();
-  invocation.describe(range);
-  results.begin_rows(columns_of(filter), single);
-  const Forecast expected = forecast(range, filter, limit);
+  invocation.describe(search);
+  results.begin_rows(columns_of(search.members()), search.members() == 1);
+  const Forecast expected = forecast(search);
   results.expect_rows(expected.matches, {&expected.middle, 1});
-  if (format == Format::u64 || format == Format::npy) {
-    const auto write = [&](std::span<const uint64_t> primes) { results.add_numbers(primes); };
-    invocation.engine().list(range, write, filter, limit);
+  if (is_binary(results.format())) {
+    write_words(invocation, search);
   } else {
-    const RowLayout& row = results.layout();
-    const auto write = [&](std::string_view lines) { results.add_formatted(lines); };
-    invocation.engine().list_lines(
-        range, {row.before_cells, std::string(row.after_row), format == Format::bfile}, write, filter, limit);
+    write_lines(invocation, search);
   }
   // People think of --n as searching 1..N.
-  if (arguments.has("--n") && !arguments.has("--from") && range.last > 0) range.first = 1;
-  // At the limit, the rest of the range was not searched.
-  const bool cut_short = invocation.engine().last_run().found == limit;
-  invocation.finish(
-      Summary{noun_of(filter), cut_short ? fmt::format("from {}", range.first) : in_range(range)});
+  if (arguments.has("--n") && !arguments.has("--from") && search.last > 0) search.first = 1;
+  invocation.finish(Summary{noun_of(search), part_searched(search, invocation.found())});
+  say_if_stopped_short(search, invocation.found());
   return kExitSuccess;
 }
 

@@ -2,18 +2,25 @@
 #include "cli/commands/commands.hpp"
 #include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
+#include "cli/syntax/search.hpp"
+#include "cli/widths.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
 int neighbour_command(const Arguments& arguments, bool above) {
-  const uint64_t x = arguments.only_number();
+  const u128 x = arguments.only_number();
+  const bool is_wide = is_wide_question(arguments, x);
   Invocation invocation(arguments, Invocation::Delivery::at_the_end);
-  invocation.results().describe("x", std::to_string(x));
-  if (above)
-    return invocation.finish_search(invocation.engine().next(x),
-                                    fmt::format("there is no prime between {} and 2^64", x));
-  return invocation.finish_search(invocation.engine().prev(x), fmt::format("there is no prime below {}", x));
+  invocation.results().describe("x", decimal_text(x));
+  const auto neighbour = [above](auto& engine, auto from) {
+    return native(above ? engine.next(from) : engine.prev(from));
+  };
+  return invocation.finish_search(
+      is_wide ? neighbour(invocation.wide_engine(), to_public(x))
+              : neighbour(invocation.engine(), low_half(x)),
+      above ? fmt::format("there is no prime between {} and {}", x, upper_end(is_wide))
+            : fmt::format("there is no prime below {}", x));
 }
 
 }  // namespace

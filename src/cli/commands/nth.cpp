@@ -1,19 +1,24 @@
 #include "cli/commands/commands.hpp"
 #include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
+#include "cli/syntax/search.hpp"
+#include "cli/widths.hpp"
 
 namespace gpuprimes::cli {
 
 int nth_command(const Arguments& arguments) {
-  const uint64_t n = arguments.only_number();
+  const u128 n = arguments.only_number();
   if (n == 0) refuse("nth counts from 1, so N cannot be 0; nth 1 gives 2");
-  const uint64_t after = arguments.number("--after").value_or(0);
+  const u128 after = arguments.number("--after").value_or(0);
+  const bool is_wide = is_wide_question(arguments, n);
 
   Invocation invocation(arguments, Invocation::Delivery::at_the_end);
-  invocation.results().describe("n", std::to_string(n));
-  invocation.results().describe("after", std::to_string(after));
-  return invocation.finish_search(invocation.engine().nth(n, after),
-                                  fmt::format("fewer than {} primes lie between {} and 2^64", n, after));
+  invocation.results().describe("n", decimal_text(n));
+  invocation.results().describe("after", decimal_text(after));
+  return invocation.finish_search(
+      is_wide ? native(invocation.wide_engine().nth(to_public(n), to_public(after)))
+              : native(invocation.engine().nth(low_half(n), low_half(after))),
+      fmt::format("fewer than {} primes lie between {} and {}", n, after, upper_end(is_wide)));
 }
 
 }  // namespace gpuprimes::cli

@@ -1,73 +1,94 @@
 // count and sum, which differ only in what they add up.
 #include <array>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/forecast.hpp"
 #include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
-#include "cli/syntax/settings.hpp"
+#include "cli/syntax/search.hpp"
+#include "cli/widths.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
-void write_table(Invocation& invocation, Range range, const Filter& filter, const Table& table,
-                 uint64_t base) {
-  const bool running = table.every != 0 || base != 0;
+WideTable read_table(const Arguments& arguments, bool sums) {
+  const u128 every = arguments.positive_number("--every");
+  // The library names the largest modulus of a table, which is far lower.
+  const uint64_t modulus =
+      arguments.has("--residue") ? 0 : saturating_narrow(arguments.positive_number("--mod"));
+  arguments.refuse_together("--every", "--powers");
+  const u128 base = arguments.number("--powers").value_or(0);
+  if (arguments.has("--powers") && base < 2) refuse("--powers takes a base of at least 2, not {}", base);
+  return {sums, to_public(every), to_public(base), modulus};
+}
+
+bool has_running_totals(const WideTable& table) {
+  return table.every != Uint128{} || table.powers != Uint128{};
+}
+
+template <typename Row>
+void add_table_rows(Results& results, const WideTable& table, std::span<const Row> rows) {
+  const bool running = has_running_totals(table);
+  const bool has_classes = table.modulus != 0;
+  const size_t keys = running && has_classes ? 2 : 1;
+  for (const Row& row : rows) {
+    const std::array<Native<decltype(row.x)>, 3> cells{
+        native(row.x), has_classes ? row.residue : row.value.low, row.value.low};
+    if (fits_word(row.value)) {
+      results.add_numbers(std::span(cells).subspan(running ? 0 : 1, keys + 1));
+    } else {
+      results.add_numbers(std::span(cells).subspan(running ? 0 : 1, keys), decimal_text(row.value));
+    }
+  }
+  results.flush();
+}
+
+void write_table(Invocation& invocation, const Search& search, const WideTable& table) {
+  const bool running = has_running_totals(table);
   std::vector<std::string> columns;
   if (running) columns.emplace_back("x");
   if (table.modulus != 0) columns.emplace_back("residue");
-  const size_t keys = columns.size();
   columns.emplace_back(running ? "value" : "count");
   Results& results = invocation.results();
   results.begin_rows(columns);
-  if (table.every != 0) {
+  if (table.every != Uint128{}) {
     // A lower bound: sums are longer than counts, and classes make more rows.
-    const Forecast expected = forecast(range, filter);
-    const uint64_t steps = (range.last - range.first) / table.every;
-    const uint64_t count = table.modulus != 0 ? 0 : static_cast<uint64_t>(expected.matches / 2);
+    const Forecast expected = forecast(search);
+    const u128 steps = (search.last - search.first) / native(table.every);
+    const u128 count = table.modulus != 0 ? 0 : static_cast<u128>(expected.matches / 2);
     results.expect_rows(static_cast<double>(steps), std::array{expected.middle, count});
   }
-  const auto write = [&](std::span<const TableRow> rows) {
-    for (const TableRow& row : rows) {
-      const uint64_t cells[] = {row.x, row.residue, row.value.low};
-      const uint64_t* first = cells + (running ? 0 : 1);
-      if (row.value.high != 0) {
-        results.add_numbers({first, keys}, to_string(row.value));
-      } else if (table.modulus != 0) {
-        results.add_numbers({first, keys + 1});
-      } else {
-        results.add_numbers(std::array{row.x, row.value.low});
-      }
-    }
-    results.flush();
-  };
-  if (base != 0) {
-    invocation.engine().tabulate_powers(range, filter, table, base, write);
+  const auto write = [&](auto rows) { add_table_rows(results, table, rows); };
+  if (search.is_wide) return invocation.wide_engine().tabulate(search.range(), search.filter, table, write);
+  const Table narrow{table.sums, table.every.low, table.modulus};
+  if (table.powers.low != 0) {
+    invocation.engine().tabulate_powers(search.narrow_range(), search.narrow_filter(), narrow,
+                                        table.powers.low, write);
   } else {
-    invocation.engine().tabulate(range, filter, table, write);
+    invocation.engine().tabulate(search.narrow_range(), search.narrow_filter(), narrow, write);
   }
 }
 
 int total_command(const Arguments& arguments, bool sums) {
-  const Range range = read_range(arguments, arguments.operands);
-  const Filter filter = read_filter(arguments);
-  const Table table{sums, arguments.positive("--every"),
-                    filter.residue_class ? 0 : arguments.positive("--mod")};
-  arguments.refuse_together("--every", "--powers");
-  const uint64_t base = arguments.number("--powers").value_or(0);
-  if (arguments.has("--powers") && base < 2) refuse("--powers takes a base of at least 2, not {}", base);
-  const bool running = table.every != 0 || base != 0;
+  const Search search = read_search(arguments);
+  const WideTable table = read_table(arguments, sums);
+  const bool running = has_running_totals(table);
 
   Invocation invocation(arguments,
                         running ? Invocation::Delivery::streamed : Invocation::Delivery::at_the_end);
-  invocation.describe(range);
+  invocation.describe(search);
   if (running || table.modulus != 0) {
-    write_table(invocation, range, filter, table, base);
+    write_table(invocation, search, table);
   } else {
-    invocation.results().answer(sums ? to_string(invocation.engine().sum(range, filter))
-                                     : std::to_string(invocation.engine().count(range, filter)));
+    invocation.results().answer(invocation.ask(search, [sums](auto& engine, auto range, const auto& filter) {
+      return sums ? decimal_text(engine.sum(range, filter)) : decimal_text(engine.count(range, filter));
+    }));
   }
-  invocation.finish(Summary{noun_of(filter), in_range(range)});
+  if (invocation.found() != 0) invocation.rely_on_primes_to(search.last);
+  invocation.finish(Summary{noun_of(search), part_searched(search)});
   return kExitSuccess;
 }
 

@@ -178,11 +178,12 @@ std::unique_ptr<NumberReader> read_numpy(ByteSource& source, const Column& colum
   size_t long_axes = 0;
   for (const std::string_view text : split(*shape, ',')) {
     if (text.empty()) continue;
-    const ParsedNumber length = parse_number(text.substr(0, text.find('L')));  // Python 2 wrote 25L.
-    items = saturating_multiply(items, length.value);
-    if (!length.problem.empty() || items > kMax64 / 16) refuse_header(source);
-    if (axes++ != 0) format.columns = length.value;
-    if (length.value > 1) ++long_axes;
+    const ParsedNumber parsed = parse_setting(text.substr(0, text.find('L')));  // Python 2 wrote 25L.
+    const uint64_t length = low_half(parsed.value);
+    items = saturating_multiply(items, length);
+    if (!parsed.problem.empty() || items > kMax64 / 16) refuse_header(source);
+    if (axes++ != 0) format.columns = length;
+    if (length > 1) ++long_axes;
   }
   if (long_axes > 1 && header.find("'fortran_order':True") != kNowhere) {
     refuse("{} is stored column by column; save it with numpy.ascontiguousarray", source.name());

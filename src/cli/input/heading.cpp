@@ -195,7 +195,9 @@ TextLayout Heading::table_layout(std::string_view row) const {
 TextLayout Heading::json_layout() const {
   const std::string name = column_ ? lower_case(column_->name) : "";
   if (name.empty()) return {TextLayout::Kind::json, column_ ? column_->index : std::nullopt};
-  const uint64_t member = name == kOwnHeader ? 1 : name[0] == 'p' ? parse_number(name.substr(1)).value : 0;
+  const uint64_t member = name == kOwnHeader ? 1
+                          : name[0] == 'p'   ? low_half(parse_setting(name.substr(1)).value)
+                                             : 0;
   if (member == 0) refuse("a list has no column {}; give --column prime, p1, p2 and so on", shown(name));
   return {TextLayout::Kind::json, member - 1};
 }

@@ -10,6 +10,7 @@
 
 #include "cli/input/parsed_text.hpp"
 #include "cli/input/text_layout.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes::cli {
 
@@ -65,7 +66,7 @@ class IndexWatch {
 
  private:
   uint64_t rows_ = 0;
-  uint64_t latest_ = 0;
+  u128 latest_ = 0;
   bool decided_ = false;
 };
 

@@ -34,6 +34,7 @@ void parse_word(std::string_view word, ParsedText& parsed) {
   word = without_padding(word);
   const std::string problem = comma_problem(word);
   if (!problem.empty()) return parsed.reject(word.substr(0, word.find_last_not_of(',') + 1), problem);
+  parsed.warn(word, comma_doubt(word));
   while (!word.empty()) {
     const size_t end = std::min(word.find(','), word.size());
     const std::string_view token = without_brackets(word.substr(0, end));
@@ -73,8 +74,11 @@ void parse_field(std::string_view field, bool is_whole_line, ParsedText& parsed)
     while (end != start && lead_end - start <= 3 && starts_with_group(field.substr(end))) end += 4;
     const std::string_view groups = field.substr(start, end - start);
     const bool starts_token = start == 0 || std::string_view(" ,[{(").find(field[start - 1]) != kNowhere;
-    if (end != lead_end && starts_token && !two_readings(groups, ' ').empty() &&
-        may_be_one_number(field.substr(0, start), groups, field.substr(end), is_whole_line)) {
+    const bool is_unclear =
+        end != lead_end && starts_token &&
+        may_be_one_number(field.substr(0, start), groups, field.substr(end), is_whole_line);
+    if (is_unclear) parsed.warn(groups, doubt_about_list(groups, ' '));
+    if (is_unclear && !two_readings(groups, ' ').empty()) {
       parse_words(field.substr(done, start - done), parsed);
       parsed.reject(groups, two_readings(groups, ' '));
       // What clings to it, such as decimals, is no number of its own.
@@ -126,7 +130,7 @@ void parse_list_line(std::string_view line, ParsedText& parsed) {
     parse_field(without_padding(fields.substr(start, end - start)), end - start == fields.size(), parsed);
   }
   if (is_prose(line, parsed.problems.count - problems_before, parsed.count - count_before)) {
-    parsed.count = count_before;
+    parsed.keep_first(count_before);
     parsed.problems.first.resize(shown_before);
     parsed.problems.count = problems_before;
     parsed.reject(line, kIsTitle);

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "gpuprimes/types.hpp"
+
 #include "cli/input/byte_source.hpp"
 #include "cli/input/text_layout.hpp"
 
@@ -19,7 +21,12 @@ struct Message {
 };
 
 struct Batch {
-  std::vector<uint64_t> numbers;
+  /// A prime that is quickly answered, and whose row is never written.
+  static constexpr uint64_t kStandIn = 2;
+
+  std::vector<uint64_t> numbers;  ///< With kStandIn for each that is wide: above 2^64-1.
+  std::vector<Uint128> wide;
+  std::vector<uint32_t> wide_places;  ///< Where each of those stands among `numbers`.
   std::vector<Message> messages;
   uint64_t bytes_read = 0;  ///< Since the start of the input.
 };
@@ -33,6 +40,7 @@ class NumberReader {
     size_t threads = 1;
     size_t smallest_block = size_t{1} << 20;    ///< Over 16 KiB. A longer token or row ends the reading.
     size_t smallest_slice = size_t{256} << 10;  ///< Less is not worth a thread.
+    size_t wide_numbers = SIZE_MAX;             ///< In a batch. At least 1.
   };
 
   virtual ~NumberReader() = default;

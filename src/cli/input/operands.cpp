@@ -7,9 +7,21 @@
 #include "cli/input/tokens.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/spelling.hpp"
+#include "core/integers.hpp"
 #include "os/path.hpp"
 
 namespace gpuprimes::cli {
+namespace {
+
+void append_to(Batch& batch, u128 number) {
+  if (number > kMax64) {
+    batch.wide.push_back(to_public(number));
+    batch.wide_places.push_back(narrow(batch.numbers.size()));
+  }
+  batch.numbers.push_back(number > kMax64 ? Batch::kStandIn : low_half(number));
+}
+
+}  // namespace
 
 Batch read_operands(std::span<const std::string> operands) {
   for (size_t index = 1; index < operands.size(); ++index) {
@@ -29,13 +41,15 @@ Batch read_operands(std::span<const std::string> operands) {
       reject(operand, ambiguity);
       continue;
     }
+    if (const std::string doubt = comma_doubt(operand); !doubt.empty())
+      batch.messages.push_back({Message::Kind::warning, fmt::format("{} {}", shown(operand), doubt)});
     for (const std::string_view piece : split(operand, ',')) {
       const std::string_view token = without_brackets(piece);
       if (token.empty() && operand.find_first_not_of(", ") != kNowhere) continue;  // As in: [ 2, 3, 5 ]
       const ParsedNumber number = parse_number(token);
       std::error_code ignored;
       if (number.problem.empty()) {
-        batch.numbers.push_back(number.value);
+        append_to(batch, number.value);
       } else if (std::filesystem::is_regular_file(os::path_from(operand), ignored)) {
         reject(token, number.problem + "; to read that file, put --input before it");
       } else {

@@ -1,36 +1,38 @@
 #include "cli/input/text_parser.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "cli/input/cells.hpp"
+#include "cli/input/digits.hpp"
 #include "cli/input/list_line.hpp"
 #include "cli/input/tokens.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
-// Eight digits at once, each byte a lane. False if the bytes are not all digits.
-bool append_eight_digits(const char* text, uint64_t& value) {
-  uint64_t lanes = 0;
-  std::memcpy(&lanes, text, sizeof lanes);
-  if ((((lanes + 0x4646464646464646) | (lanes - 0x3030303030303030)) & 0x8080808080808080) != 0) return false;
-  lanes -= 0x3030303030303030;
-  lanes = (lanes * 10 + (lanes >> 8)) & 0x00ff00ff00ff00ff;
-  lanes = (lanes * 100 + (lanes >> 16)) & 0x0000ffff0000ffff;
-  value = value * 100'000'000 + ((lanes * 10'000 + (lanes >> 32)) & 0xffffffff);
-  return true;
+// As take_digits, for a number that may be wide. `value` holds its digits before `next`.
+[[gnu::noinline]] const char* take_long_digits(const char* start, const char* next, const char* end,
+                                               u128 value, ParsedText& parsed) {
+  next = append_digits(next, end, value);
+  if (next == nullptr || next == end || static_cast<size_t>(next - start) > kLongestNumberText)
+    return nullptr;
+  parsed.add_any(value);
+  return next;
 }
 
 // Adds a plain number and returns its end, which is not the text's. Null if there is none.
 inline const char* take_digits(const char* start, const char* end, ParsedText& parsed) {
   uint64_t value = 0;
   const char* next = start;
-  while (next - start < 16 && end - next >= 8 && append_eight_digits(next, value)) next += 8;
+  for (; end - next >= 8 && EightCharacters(next).are_digits(); next += 8) {
+    if (next - start == 16) return take_long_digits(start, next, end, value, parsed);
+    value = value * 100'000'000 + EightCharacters(next).value();
+  }
   for (; next != end && is_digit(*next); ++next) value = value * 10 + static_cast<uint64_t>(*next - '0');
   const std::string_view digits(start, next);
   const bool fits = digits.size() < 20 || (digits.size() == 20 && digits <= "18446744073709551615");
-  if (!fits || next == start || next == end) return nullptr;
+  if (!fits) return take_long_digits(start, start, end, 0, parsed);
+  if (next == start || next == end) return nullptr;
   parsed.add(value);
   return next;
 }
@@ -93,7 +95,7 @@ size_t parse_text(std::string_view text, const TextLayout& layout, bool more_fol
     if (kind == TextLayout::Kind::list) stop = take_plain_list(start, end, parsed);
     if (kind == TextLayout::Kind::table) stop = take_plain_row(start, end, layout, parsed);
     if (stop == nullptr) {
-      parsed.count = count_before;
+      parsed.keep_first(count_before);
       const size_t length = take_untidy({start, end}, layout, more_follows, parsed);
       if (length == kNowhere) break;
       stop = start + length;

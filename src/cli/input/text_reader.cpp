@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -10,6 +13,7 @@
 #include "cli/input/list_line.hpp"
 #include "cli/input/text_parser.hpp"
 #include "cli/input/tokens.hpp"
+#include "core/integers.hpp"
 #include "core/parallel.hpp"
 
 namespace gpuprimes::cli {
@@ -37,6 +41,48 @@ class Space {
   size_t size_ = 0;
 };
 
+/// Some consecutive numbers of a slice of text.
+struct Stretch {
+  std::span<const uint64_t> numbers;
+  std::span<const HighHalf> high_halves;
+  size_t first = 0;  ///< The index of the first in its slice.
+
+  // Splits off as many as the limits allow.
+  Stretch take(size_t most, size_t most_wide) {
+    size_t size = std::min(numbers.size(), most);
+    if (high_halves.size() > most_wide) size = std::min(size, high_halves[most_wide].index - first);
+    const Stretch taken{
+        numbers.first(size),
+        {high_halves.begin(), std::ranges::lower_bound(high_halves, first + size, {}, &HighHalf::index)},
+        first};
+    *this = {numbers.subspan(size), high_halves.subspan(taken.high_halves.size()), first + size};
+    return taken;
+  }
+};
+
+/// How much of a batch is filled.
+struct Filled {
+  size_t numbers = 0;
+  size_t wide = 0;
+};
+
+void copy_into(Batch& batch, Filled before, const Stretch& stretch) {
+  std::ranges::copy(stretch.numbers, batch.numbers.data() + before.numbers);
+  for (const HighHalf& high : stretch.high_halves) {
+    const size_t place = before.numbers + high.index - stretch.first;
+    batch.wide[before.wide] = {std::exchange(batch.numbers[place], Batch::kStandIn), high.bits};
+    batch.wide_places[before.wide++] = narrow(place);
+  }
+}
+
+// It never shrinks while a batch is filled, since growing again would zero it.
+template <typename Item>
+void grow(std::vector<Item>& items, size_t size, size_t most) {
+  if (size <= items.size()) return;
+  items.reserve(most);
+  items.resize(size);
+}
+
 class TextReader final : public NumberReader {
  public:
   TextReader(ByteSource& source, const std::optional<Column>& column) : source_(source), heading_(column) {
@@ -50,40 +96,47 @@ class TextReader final : public NumberReader {
     if (finished_ && parsed_.empty()) return false;
     limits_ = limits;
     messages_.clear();
-    size_t count = hand_over(batch.numbers, 0);
-    for (int blocks = 0; blocks < kMostBlocksInBatch && count < limits.numbers && !finished_; ++blocks) {
+    Filled filled;
+    hand_over(batch, filled);
+    for (int blocks = 0; blocks < kMostBlocksInBatch && has_room(filled) && !finished_; ++blocks) {
       // The writer may be waiting for the answers to what it has sent.
-      if ((count != 0 || blocks != 0) && !source_.is_ready()) break;
+      if ((filled.numbers != 0 || blocks != 0) && !source_.is_ready()) break;
       read_block();
-      count = hand_over(batch.numbers, count);
+      hand_over(batch, filled);
     }
-    batch.numbers.resize(count);
+    batch.numbers.resize(filled.numbers);
+    batch.wide.resize(filled.wide);
+    batch.wide_places.resize(filled.wide);
     batch.messages = messages_;
     batch.bytes_read = source_.bytes_read();
     return true;
   }
 
  private:
-  // Moves parsed numbers to behind the first `count`, and returns the new count.
-  size_t hand_over(std::vector<uint64_t>& numbers, size_t count) {
-    std::vector<std::pair<std::span<const uint64_t>, size_t>> moves;
-    const size_t before = count;
-    while (!parsed_.empty() && count < limits_.numbers) {
-      const size_t size = std::min(parsed_.front().size(), limits_.numbers - count);
-      moves.emplace_back(parsed_.front().first(size), count);
-      count += size;
-      parsed_.front() = parsed_.front().subspan(size);
-      if (parsed_.front().empty()) parsed_.pop_front();
+  [[nodiscard]] bool has_room(Filled filled) const {
+    return filled.numbers < limits_.numbers && filled.wide < limits_.wide_numbers;
+  }
+
+  // Moves parsed numbers into the batch, until it is full or there are no more.
+  void hand_over(Batch& batch, Filled& filled) {
+    std::vector<std::pair<Stretch, Filled>> moves;
+    const Filled before = filled;
+    while (!parsed_.empty() && has_room(filled)) {
+      const Stretch taken =
+          parsed_.front().take(limits_.numbers - filled.numbers, limits_.wide_numbers - filled.wide);
+      moves.emplace_back(taken, filled);
+      filled = {filled.numbers + taken.numbers.size(), filled.wide + taken.high_halves.size()};
+      if (parsed_.front().numbers.empty()) parsed_.pop_front();
     }
-    numbers.reserve(limits_.numbers);
-    if (count > numbers.size()) numbers.resize(count);
+    const size_t most_wide = std::min(limits_.numbers, limits_.wide_numbers);
+    grow(batch.numbers, filled.numbers, limits_.numbers);
+    grow(batch.wide, filled.wide, most_wide);
+    grow(batch.wide_places, filled.wide, most_wide);
     // A thread is worth starting for four times as many bytes as when parsing.
-    const size_t threads =
-        std::clamp<size_t>(2 * (count - before) / limits_.smallest_slice, 1, limits_.threads);
-    parallel_for(moves.size(), threads, [&](size_t move) {
-      std::ranges::copy(moves[move].first, numbers.data() + moves[move].second);
-    });
-    return count;
+    const size_t words = filled.numbers - before.numbers + 3 * (filled.wide - before.wide);
+    const size_t threads = std::clamp<size_t>(2 * words / limits_.smallest_slice, 1, limits_.threads);
+    parallel_for(moves.size(), threads,
+                 [&](size_t move) { copy_into(batch, moves[move].second, moves[move].first); });
   }
 
   void read_block() {
@@ -165,7 +218,7 @@ class TextReader final : public NumberReader {
     count = starts.size();
     starts.push_back(text.size());
     numbers_.reserve(ParsedText::room_for(std::max(text.size(), limits_.block)) + limits_.threads);
-    std::vector<ParsedText> slices(count);
+    slices_.assign(count, {});
     std::vector<size_t> ends(count);
     parallel_for(count, count, [&](size_t index) {
       const std::string_view slice = text.substr(starts[index], starts[index + 1] - starts[index]);
@@ -173,19 +226,23 @@ class TextReader final : public NumberReader {
       ParsedText parsed{{numbers_.data() + starts[index] / 2 + index, ParsedText::room_for(slice.size())}};
       ends[index] =
           starts[index] + parse_text(slice, *heading_.layout, more_follows || index + 1 < count, parsed);
-      slices[index] = std::move(parsed);
+      slices_[index] = std::move(parsed);
     });
     // A slice that began inside a quoted cell has been misread.
     if (!std::equal(ends.begin(), ends.end() - 1, starts.begin() + 1))
       return parse_slices(text, 1, more_follows);
 
     size_t numbers = 0;
-    for (ParsedText& slice : slices) {
+    for (ParsedText& slice : slices_) {
       if (slice.count != 0 || slice.problems.count != 0) problems_.take(footer_);
       problems_.take(slice.problems, line());
       footer_.take(slice.footer, line());
+      if (slice.doubt && !std::exchange(has_doubted_, true)) {
+        slice.doubt->line += line();
+        tell_of(*slice.doubt, Message::Kind::warning);
+      }
       line_ends_ += slice.line_ends;
-      if (slice.count != 0) parsed_.emplace_back(slice.room.first(slice.count));
+      if (slice.count != 0) parsed_.push_back({slice.room.first(slice.count), slice.high_halves});
       numbers += slice.count;
     }
     any_number_ = any_number_ || numbers != 0;
@@ -196,11 +253,13 @@ class TextReader final : public NumberReader {
   // From 0.
   [[nodiscard]] uint64_t line() const { return heading_.line_ends + line_ends_; }
 
+  void tell_of(const Problem& problem, Message::Kind kind, std::string_view cause = "") {
+    messages_.push_back({kind, fmt::format("{}, line {}: {} {}", source_.name(), problem.line + 1,
+                                           problem.text, cause.empty() ? problem.cause : cause)});
+  }
+
   void report(Problems& problems, Message::Kind kind, std::string_view cause = "") {
-    for (const Problem& problem : problems.first) {
-      messages_.push_back({kind, fmt::format("{}, line {}: {} {}", source_.name(), problem.line + 1,
-                                             problem.text, cause.empty() ? problem.cause : cause)});
-    }
+    for (const Problem& problem : problems.first) tell_of(problem, kind, cause);
     if (problems.count > problems.first.size()) {
       messages_.push_back({kind, fmt::format("{}: {} more {} up to line {}", source_.name(),
                                              problems.count - problems.first.size(),
@@ -216,13 +275,15 @@ class TextReader final : public NumberReader {
   Space<char> text_;
   size_t filled_ = 0;
   Space<uint64_t> numbers_;
-  std::deque<std::span<const uint64_t>> parsed_;  ///< The parts of `numbers_` that no batch has taken yet.
+  std::vector<ParsedText> slices_;
+  std::deque<Stretch> parsed_;  ///< The parts of `slices_` that no batch has taken yet.
   Problems problems_;
   Problems footer_;
   std::vector<Message> messages_;
   size_t bytes_per_number_ = 0;
   uint64_t line_ends_ = 0;
   bool any_number_ = false;
+  bool has_doubted_ = false;
   bool finished_ = false;
 };
 

@@ -1,11 +1,11 @@
 #include "cli/input/tokens.hpp"
 
-#include <bit>
-#include <charconv>
 #include <cstdint>
 #include <vector>
 
+#include "cli/input/digits.hpp"
 #include "cli/syntax/spelling.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -21,14 +21,14 @@ constexpr const char* kRounded =
     "looks rounded by a spreadsheet, so its last digits are lost; save the numbers in full, as text";
 
 // Whether the value is a double's, up where doubles skip whole numbers.
-bool may_be_rounded_double(uint64_t value) {
+bool may_be_rounded_double(u128 value) {
   constexpr int kDoubleBits = 53;
-  const int lost_bits = 64 - std::countl_zero(value) - kDoubleBits;
-  return lost_bits > 0 && std::countr_zero(value) >= lost_bits;
+  const int lost_bits = bit_length(value) - kDoubleBits;
+  return lost_bits > 0 && trailing_zeros(value) >= lost_bits;
 }
 
 // Whether scientific notation was written by a program that had dropped digits. A person types 2.5e9.
-bool looks_rounded(std::string_view token, uint64_t value) {
+bool looks_rounded(std::string_view token, u128 value) {
   const size_t mark = token.find_first_of("eE");
   if (mark == kNowhere || (mark != 1 && (mark < 3 || (token[1] != '.' && token[1] != ',')))) return false;
   const bool has_plus = token.substr(mark + 1).starts_with('+');
@@ -40,6 +40,12 @@ bool looks_rounded(std::string_view token, uint64_t value) {
   const size_t decimals = mark - 2;
   return all_digits(token.substr(2, decimals)) && (has_plus || decimals >= 5) &&
          (exponent > decimals || may_be_rounded_double(value));
+}
+
+// Spreadsheets fill up with zeros after the 15 to 17 digits that they keep.
+bool is_filled_with_zeros(std::string_view digits, u128 value) {
+  constexpr size_t kKeptDigits = 17;
+  return value > kMax64 && digits.find_last_not_of('0') - digits.find_first_not_of('0') < kKeptDigits;
 }
 
 bool is_zero_padded(std::string_view text) { return text.starts_with('0') && leading_digits(text) > 1; }
@@ -161,16 +167,23 @@ std::string comma_problem(std::string_view word) {
          "put spaces between the numbers or choose a --column";
 }
 
+std::string comma_doubt(std::string_view word) {
+  return doubt_about_list(word.substr(0, word.find('.')), ',');
+}
+
 ParsedNumber parse_token(std::string_view token) {
   ParsedNumber number;
   const char* const end = token.data() + token.size();
-  const std::from_chars_result plain = std::from_chars(token.data(), end, number.value);
-  if (plain.ec == std::errc() && plain.ptr == end && token.size() <= kLongestNumberText) return number;
-
-  // A column of floating-point numbers shows 7 as 7.0.
-  const std::string_view rest(plain.ptr, end);
-  if (plain.ec == std::errc() && (rest == ".0" || rest == ".00")) {
-    return may_be_rounded_double(number.value) ? ParsedNumber{0, kRounded} : number;
+  const char* const digits_end = append_digits(token.data(), end, number.value);
+  if (digits_end != nullptr && digits_end != token.data()) {
+    const std::string_view rest(digits_end, end);
+    if (rest.empty() && token.size() <= kLongestNumberText) return number;
+    // A column of floating-point numbers shows 7 as 7.0.
+    if (rest == ".0" || rest == ".00") {
+      const bool is_rounded = may_be_rounded_double(number.value) ||
+                              is_filled_with_zeros({token.data(), digits_end}, number.value);
+      return is_rounded ? ParsedNumber{0, kRounded} : number;
+    }
   }
   if (looks_like_date(token)) return {0, "could be a date; write the number itself"};
   number.problem = two_readings(token, '\'');

@@ -41,6 +41,8 @@ inline constexpr size_t kNowhere = std::string_view::npos;
 [[nodiscard]] bool calculation_goes_on(std::string_view before, std::string_view after);
 /// If the commas in a word may be part of a number instead of dividing a list, the problem.
 [[nodiscard]] std::string comma_problem(std::string_view word);
+/// If a word that is read as a list could also be one very long number, the warning.
+[[nodiscard]] std::string comma_doubt(std::string_view word);
 /// Stricter than the command line, where a person typed the text and meant it.
 [[nodiscard]] ParsedNumber parse_token(std::string_view token);
 

@@ -42,6 +42,12 @@ RowLayout::RowLayout(Format format, const std::vector<std::string>& columns, boo
   after_row = flat ? "\"" : "\"}";
 }
 
+void RowLayout::unquote_last_cell() {
+  if (!after_row.starts_with('"')) return;
+  before_cells.back().pop_back();
+  after_row.remove_prefix(1);
+}
+
 AnswerLayout::AnswerLayout(Format format, const std::string& column)
     : format_(format), start_(RowLayout(format, {"n"}).before_cells.front()) {
   if (format == Format::json) {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
-#include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -11,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/output/decimals.hpp"
 #include "cli/output/record.hpp"
 #include "core/errors.hpp"
 
@@ -18,27 +17,7 @@ namespace gpuprimes::cli {
 
 enum class Format { text, csv, json, u64, npy, bfile };
 
-inline constexpr size_t kLongestDecimal = 20;
-
-/// May fill the rest of its room with junk.
-inline char* write_decimal(char* out, uint64_t number) {
-  if (number == 0 || number >= 100'000'000) return std::to_chars(out, out + kLongestDecimal, number).ptr;
-  // Factors differ in length, which a loop over their digits mispredicts. So one word is split into eight.
-  const uint64_t fours = number / 10'000 | number % 10'000 << 32U;
-  const uint64_t hundreds = fours * 10'486 >> 20U & 0x0000007f0000007fU;
-  const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16U;
-  const uint64_t tens = pairs * 103 >> 10U & 0x000f000f000f000fU;
-  const uint64_t digits = tens | (pairs - 10 * tens) << 8U;
-  const int leading_zeros = std::countr_zero(digits) / 8;
-  const uint64_t text = (digits | 0x3030303030303030U) >> 8 * leading_zeros;
-  std::memcpy(out, &text, sizeof text);
-  return out + (8 - leading_zeros);
-}
-
-inline void append_decimal(std::string& text, uint64_t number) {
-  char digits[kLongestDecimal];
-  text.append(digits, write_decimal(digits, number));
-}
+[[nodiscard]] inline bool is_binary(Format format) { return format == Format::u64 || format == Format::npy; }
 
 /// What stands around the cells of a row. In JSON every row starts with a comma, so that rows can be made
 /// in any order; Results drops the first.
@@ -46,6 +25,8 @@ struct RowLayout {
   RowLayout() = default;
   /// With `flat`, JSON has an array of the one column's values instead of objects.
   RowLayout(Format format, const std::vector<std::string>& columns, bool flat = false);
+  /// Makes JSON's last cell a number instead of a string.
+  void unquote_last_cell();
 
   std::vector<std::string> before_cells;
   std::string_view after_row = "\n";
@@ -75,21 +56,21 @@ class ShortText {
 /// Rows that answer a number `n` in a second column, such as "12: 2 2 3".
 class AnswerLayout {
  public:
-  static constexpr size_t kMostItems = 64;
-  static constexpr size_t kItemRoom = 2 * kLongestDecimal;
-
   AnswerLayout(Format format, const std::string& column);
 
   /// What follows the number if its answer is `truth`, which the text format gives as `words`, if any.
   [[nodiscard]] ShortText ending(bool truth, std::string_view words) const;
-  void append(std::string& rows, uint64_t number, const ShortText& row_ending) const {
+  template <typename Number>
+  void append(std::string& rows, Number number, const ShortText& row_ending) const {
     std::array<char, kHeadRoom> row;
     append_up_to(rows, row.data(), row_ending.write(write_decimal(start_.write(row.data()), number)));
   }
   /// A row whose answer is a list. `write_item(out, index)` writes text that needs no escaping, for one item
-  /// or more, and moves both on.
-  template <typename WriteItem>
-  void append_list(std::string& rows, uint64_t number, size_t items, const WriteItem& write_item) const {
+  /// or more, and moves both on. There is room for an item a bit of the number, each as long as two numbers.
+  template <typename Number, typename WriteItem>
+  void append_list(std::string& rows, Number number, size_t items, const WriteItem& write_item) const {
+    constexpr size_t kMostItems = 8 * sizeof number;
+    constexpr size_t kItemRoom = 2 * kLongestDecimal<Number>;
     ASSERT(items <= kMostItems);
     std::array<char, kHeadRoom + kMostItems*(kItemRoom + ShortText::kRoom)> row;
     char* out =
@@ -102,7 +83,7 @@ class AnswerLayout {
   }
 
  private:
-  static constexpr size_t kHeadRoom = 2 * ShortText::kRoom + kLongestDecimal;
+  static constexpr size_t kHeadRoom = 2 * ShortText::kRoom + kLongestDecimal<u128>;
 
   static void append_up_to(std::string& rows, const char* begin, const char* end) {
     rows.append(begin, static_cast<size_t>(end - begin));

@@ -17,7 +17,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "u64 and npy are written as they lie in memory");
 
 constexpr size_t kFlushBytes = size_t{1} << 20;
-constexpr size_t kLongestCell = 39;  // the digits of 128 bits
+constexpr size_t kLongestCell = 58;  // the digits of 192 bits
 
 std::string checked_output_name(const Arguments& arguments) {
   refuse_shared_files(arguments);
@@ -49,7 +49,8 @@ Format read_format(const Arguments& arguments) {
 
 Results::Results(const Arguments& arguments, bool streamed)
     : format_(read_format(arguments)),
-      label_(arguments.choice("--format")),
+      label_(
+          fmt::format("{}{}", arguments.choice("--format"), arguments.has("--merit") ? " with merit" : "")),
       output_(checked_output_name(arguments), streamed ? arguments.text("--checkpoint") : ""),
       question_{{"schema", kJsonSchema}, {"command", std::string(arguments.command->name)}} {
   if (format_ == Format::npy && !output_.is_file() && arguments.text("--output") != os::null_device()) {
@@ -81,35 +82,41 @@ void Results::begin_rows(const std::vector<std::string>& columns, bool flat) {
       format_ == Format::npy);
 }
 
-void Results::expect_rows(double rows, std::span<const uint64_t> typical_row) {
+void Results::expect_rows(double rows, std::span<const u128> typical_row) {
   std::string row(layout_.after_row);
   if (format_ == Format::bfile) row += fmt::format("{:.0f}", rows / 2);
   for (size_t column = 0; column < columns(); ++column) {
     append_decimal(row += layout_.before_cells[column],
                    typical_row[std::min(column, typical_row.size() - 1)]);
   }
-  const bool binary = format_ == Format::u64 || format_ == Format::npy;
-  output_.warn_unless_room_for(rows *
-                               static_cast<double>(binary ? sizeof(uint64_t) * columns() : row.size()));
+  output_.warn_unless_room_for(
+      rows * static_cast<double>(is_binary(format_) ? sizeof(uint64_t) * columns() : row.size()));
 }
 
-void Results::add_numbers(std::span<const uint64_t> numbers, std::string_view wide) {
-  if (format_ == Format::u64 || format_ == Format::npy) {
-    output_.write({reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
-    rows_ += numbers.size() / columns();
-    return;
-  }
-  ASSERT(wide.size() <= kLongestCell);
-  const size_t narrow_columns = columns() - (wide.empty() ? 0 : 1);
-  for (; !numbers.empty(); numbers = numbers.subspan(narrow_columns)) {
+void Results::add_numbers(std::span<const uint64_t> numbers, std::string_view last_cell) {
+  if (!is_binary(format_)) return add_text_rows(numbers, last_cell);
+  output_.write({reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
+  rows_ += numbers.size() / columns();
+}
+
+void Results::add_numbers(std::span<const u128> numbers, std::string_view last_cell) {
+  ASSERT(!is_binary(format_));
+  add_text_rows(numbers, last_cell);
+}
+
+template <typename Number>
+void Results::add_text_rows(std::span<const Number> numbers, std::string_view last_cell) {
+  ASSERT(last_cell.size() <= kLongestCell);
+  const size_t in_row = columns() - (last_cell.empty() ? 0 : 1);
+  for (; !numbers.empty(); numbers = numbers.subspan(in_row)) {
     // One append for the row takes half the time of one for each of its pieces.
     char* out = row_.data();
-    for (size_t column = 0; column < narrow_columns; ++column) {
+    for (size_t column = 0; column < in_row; ++column) {
       for (const char letter : layout_.before_cells[column]) *out++ = letter;
-      out = std::to_chars(out, out + kLongestCell, numbers[column]).ptr;
+      out = write_decimal(out, numbers[column]);
     }
-    if (!wide.empty())
-      out = std::ranges::copy(wide, std::ranges::copy(layout_.before_cells.back(), out).out).out;
+    if (!last_cell.empty())
+      out = std::ranges::copy(last_cell, std::ranges::copy(layout_.before_cells.back(), out).out).out;
     for (const char letter : layout_.after_row) *out++ = letter;
     pending_.append(row_.data() + (rows_++ == 0 && format_ == Format::json ? 1 : 0), out);
     if (pending_.size() >= kFlushBytes) flush();

@@ -13,6 +13,7 @@
 #include "cli/output/output.hpp"
 #include "cli/output/record.hpp"
 #include "cli/syntax/arguments.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes::cli {
 
@@ -34,11 +35,13 @@ class Results {
   void answer(const std::optional<std::string>& value);
 
   void begin_rows(const std::vector<std::string>& columns, bool flat = false);
-  [[nodiscard]] const RowLayout& layout() const { return layout_; }
+  [[nodiscard]] RowLayout& layout() { return layout_; }
   /// Warns if about so many rows will not fit on the disk. The last cell given stands for any further ones.
-  void expect_rows(double rows, std::span<const uint64_t> typical_row);
-  /// Numbers, a row's worth after another. A `wide` value, in decimal, ends a single row.
-  void add_numbers(std::span<const uint64_t> numbers, std::string_view wide = "");
+  void expect_rows(double rows, std::span<const u128> typical_row);
+  /// Numbers, a row's worth after another. A `last_cell` ends a single row.
+  void add_numbers(std::span<const uint64_t> numbers, std::string_view last_cell = "");
+  /// The same, but not for a binary format.
+  void add_numbers(std::span<const u128> numbers, std::string_view last_cell = "");
   /// A row of any values, for csv and json. The first one names the columns.
   void add_record(const Record& record);
   /// Rows that are already in the format. In JSON each starts with a comma.
@@ -57,6 +60,8 @@ class Results {
   void finish_report(const std::string& object, bool durable = false);
 
  private:
+  template <typename Number>
+  void add_text_rows(std::span<const Number> numbers, std::string_view last_cell);
   /// 0 unless there are rows.
   [[nodiscard]] size_t columns() const { return layout_.before_cells.size(); }
 

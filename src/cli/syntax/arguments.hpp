@@ -11,9 +11,12 @@
 
 #include "cli/syntax/grammar.hpp"
 #include "cli/syntax/numbers.hpp"
+#include "core/integers.hpp"
 #include "os/clock.hpp"
 
 namespace gpuprimes::cli {
+
+using Parser = ParsedNumber (*)(std::string_view);
 
 /// A command line whose options all apply to its command. A bad value is refused when it is asked for.
 struct Arguments {
@@ -26,10 +29,12 @@ struct Arguments {
   [[nodiscard]] bool has(OptionKey option) const { return values.contains(option->name); }
   /// Empty if the option was not given.
   [[nodiscard]] std::string text(OptionKey option) const;
-  [[nodiscard]] std::optional<uint64_t> number(OptionKey option) const;
+  [[nodiscard]] std::optional<u128> number(OptionKey option) const;
+  /// The same for an option that ends at 2^64-1.
+  [[nodiscard]] std::optional<uint64_t> setting(OptionKey option) const;
   /// Refuses 0, and returns it if the option was not given.
-  [[nodiscard]] uint64_t positive(OptionKey option,
-                                  ParsedNumber (*parse)(std::string_view) = parse_number) const;
+  [[nodiscard]] u128 positive_number(OptionKey option) const;
+  [[nodiscard]] uint64_t positive_setting(OptionKey option, Parser parse = parse_setting) const;
   /// One of the option's choices: the first if it was not given.
   [[nodiscard]] std::string_view choice(OptionKey option) const;
 
@@ -37,14 +42,15 @@ struct Arguments {
   void refuse_without(OptionKey option, OptionKey needed) const;
   void refuse_operands_after(size_t most) const;
   /// The command's one operand.
-  [[nodiscard]] uint64_t only_number() const;
+  [[nodiscard]] u128 only_number() const;
 };
 
 [[nodiscard]] Arguments parse_arguments(int argc, char** argv);
 
 /// Refuses a bad number, calling it by `role`.
-[[nodiscard]] uint64_t read_number(std::string_view role, std::string_view text,
-                                   ParsedNumber (*parse)(std::string_view) = parse_number);
+[[nodiscard]] u128 read_number(std::string_view role, std::string_view text);
+[[nodiscard]] uint64_t read_setting(std::string_view role, std::string_view text,
+                                    Parser parse = parse_setting);
 /// The choice that `text` spells in any letter case.
 [[nodiscard]] std::string_view read_choice(OptionKey option, std::string_view text);
 

@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/integers.hpp"
+
 namespace gpuprimes::cli {
 
 /// A signed integer of any size, for the few small steps of an expression such as 2^64-1.
@@ -16,8 +18,10 @@ class BigInteger {
   /// The length of the magnitude: 0 for zero.
   [[nodiscard]] size_t bits() const;
   [[nodiscard]] bool bit(size_t index) const { return ((limb(index / 32) >> (index % 32)) & 1) != 0; }
-  /// The lowest 64 bits of the magnitude.
-  [[nodiscard]] uint64_t low_word() const { return limb(0) | limb(1) << 32; }
+  /// The lowest 128 bits of the magnitude.
+  [[nodiscard]] u128 low_bits() const {
+    return join_halves(limb(0) | limb(1) << 32, limb(2) | limb(3) << 32);
+  }
 
   [[nodiscard]] BigInteger operator-() const;
   [[nodiscard]] BigInteger operator+(const BigInteger& other) const;

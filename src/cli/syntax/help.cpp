@@ -10,7 +10,7 @@
 namespace gpuprimes::cli {
 namespace {
 
-constexpr std::string_view kPurpose = "find, count, test and factor primes below 2^64, on GPUs and CPUs";
+constexpr std::string_view kPurpose = "find, count, test and factor primes below 2^128, on GPUs and CPUs";
 constexpr std::string_view kUsage = "gpuprimes COMMAND [ARGUMENTS] [OPTIONS]";
 
 struct Entry {
@@ -50,7 +50,7 @@ std::vector<Section> sections(const CommandSpec* command) {
   if (command == nullptr) all.push_back(command_section());
   all.push_back(
       {"Numbers",
-       {{"N, X, FIRST, LAST", "exact, from 0 to 2^64-1: 500000, 1,000,000, 2.5e9, 0xff, 2^64-1e9"}}});
+       {{"N, X, FIRST, LAST", "exact, from 0 to 2^128-1: 500000, 1,000,000, 2.5e9, 0xff, 2^64-1e9"}}});
   if (command == nullptr || command->operands.find("RANGE") != std::string_view::npos) {
     all.back().entries.push_back({"RANGE", "[FIRST] LAST, or FIRST --dist D; both ends are included"});
   }

@@ -12,8 +12,12 @@ namespace {
 constexpr size_t kMostBits = 1024;
 constexpr size_t kMostDigits = 308;  // A higher power of ten has more bits.
 constexpr int kDeepestNesting = 64;
-constexpr const char* kTooLarge = "is above the largest number, 2^64-1 (18446744073709551615)";
-constexpr const char* kStepTooLarge = "is too large: numbers end at 2^64-1, and steps on the way at 2^1024";
+constexpr size_t kSevenGroups = 27;
+constexpr size_t kThirteenGroups = 51;  // as 2^128-1 has
+constexpr std::string_view kLargestNumber = "340282366920938463463374607431768211455";
+constexpr const char* kTooLarge = "is above the largest number, 2^128-1 (about 3.4e38)";
+constexpr const char* kSettingTooLarge = "is above the largest value that it takes, 2^64-1";
+constexpr const char* kStepTooLarge = "is too large: numbers end at 2^128-1, and steps on the way at 2^1024";
 constexpr const char* kFractional = "is not a whole number";
 constexpr const char* kMalformed = "is not a number; write it like 500000, 1e9 or 2^32-1";
 
@@ -150,7 +154,7 @@ class Expression {
     const BigInteger mantissa = value_of(std::string(whole_part).append(fraction), 10);
     if (mantissa.bits() == 0) return BigInteger();
     if (!shift.negative()) return bounded(mantissa * raise(BigInteger(10), shift));
-    if (shift.low_word() > kMostDigits) throw std::invalid_argument(kFractional);
+    if (shift.low_bits() > kMostDigits) throw std::invalid_argument(kFractional);
     return divide(mantissa, raise(BigInteger(10), -shift));
   }
 
@@ -162,14 +166,14 @@ ParsedNumber parse_scaled(std::string_view text, uint64_t scale) {
   const size_t point = text.find('.');
   const bool is_fraction = point != std::string_view::npos && text.size() > 1 &&
                            text.find_first_not_of("0123456789.") == std::string_view::npos;
-  ParsedNumber number = parse_number(is_fraction ? (point == 0 ? "0" : text.substr(0, point)) : text);
+  ParsedNumber number = parse_setting(is_fraction ? (point == 0 ? "0" : text.substr(0, point)) : text);
   if (!number.problem.empty()) return number;
   uint64_t part = 0;
   for (size_t index = text.size() - 1; is_fraction && index > point; --index) {
     if (!is_digit(text[index])) return {0, kMalformed};
     part = (part + static_cast<uint64_t>(text[index] - '0') * scale) / 10;
   }
-  if (number.value > (UINT64_MAX - part) / scale) return {0, kTooLarge};
+  if (number.value > (UINT64_MAX - part) / scale) return {0, kSettingTooLarge};
   return {number.value * scale + part};
 }
 
@@ -181,16 +185,21 @@ ParsedNumber parse_number(std::string_view text) {
   try {
     const BigInteger value = Expression(text).whole();
     if (value.negative()) return {0, "is negative; numbers start at 0"};
-    if (value.bits() > 64) return {0, kTooLarge};
-    return {value.low_word()};
+    if (value.bits() > 128) return {0, kTooLarge};
+    return {value.low_bits()};
   } catch (const std::invalid_argument& problem) {
     return {0, problem.what()};
   }
 }
 
+ParsedNumber parse_setting(std::string_view text) {
+  const ParsedNumber number = parse_number(text);
+  return number.value > kMax64 || number.problem == kTooLarge ? ParsedNumber{0, kSettingTooLarge} : number;
+}
+
 ParsedNumber parse_size(std::string_view text) {
   const std::string lower = lower_case(text);
-  if (lower.starts_with("0x")) return parse_number(text);
+  if (lower.starts_with("0x")) return parse_setting(text);
   uint64_t scale = 1;
   for (const char prefix : {'k', 'm', 'g', 't'}) {
     scale *= 1024;
@@ -201,7 +210,7 @@ ParsedNumber parse_size(std::string_view text) {
       }
     }
   }
-  ParsedNumber bytes = parse_number(lower.ends_with('b') ? text.substr(0, text.size() - 1) : text);
+  ParsedNumber bytes = parse_setting(lower.ends_with('b') ? text.substr(0, text.size() - 1) : text);
   if (bytes.problem == kMalformed) bytes.problem = "is not a size; write it like 48K, 512M or 2G";
   return bytes;
 }
@@ -218,7 +227,6 @@ bool is_grouped(std::string_view text, char separator) {
 }
 
 std::string two_readings(std::string_view text, char separator) {
-  constexpr size_t kSevenGroups = 27;  // More would be far above 2^64, so they are a list.
   if (text.size() > kSevenGroups || !is_grouped(text, separator)) return "";
   std::string joined(text);
   std::erase(joined, separator);
@@ -227,6 +235,14 @@ std::string two_readings(std::string_view text, char separator) {
   return "could be the one number " + joined + " or the list " + apart + "; write " + joined +
          (separator == ' ' ? ", or put semicolons between the numbers"
                            : ", or put spaces between the numbers");
+}
+
+std::string doubt_about_list(std::string_view text, char separator) {
+  if (text.size() <= kSevenGroups || text.size() > kThirteenGroups || !is_grouped(text, separator)) return "";
+  std::string joined(text);
+  std::erase(joined, separator);
+  if (joined.size() == kLargestNumber.size() && joined > kLargestNumber) return "";
+  return "was read as a list; if it is one number, write " + joined;
 }
 
 }  // namespace gpuprimes::cli

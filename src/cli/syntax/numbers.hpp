@@ -6,17 +6,21 @@
 #include <string>
 #include <string_view>
 
+#include "core/integers.hpp"
+
 namespace gpuprimes::cli {
 
 inline constexpr size_t kLongestNumberText = 4096;
 
 struct ParsedNumber {
-  uint64_t value = 0;
+  u128 value = 0;
   std::string problem{};  ///< Empty on success. It completes a sentence that starts with the text.
 };
 
 /// Evaluates digits or an expression, such as 1,000,000 or 2^64-1e9.
 [[nodiscard]] ParsedNumber parse_number(std::string_view text);
+/// The same for a setting, which ends at 2^64-1, as the next two do.
+[[nodiscard]] ParsedNumber parse_setting(std::string_view text);
 /// The same with an optional binary unit, as in 512M or 1.5GiB.
 [[nodiscard]] ParsedNumber parse_size(std::string_view text);
 /// The same with a fraction allowed, in millionths.
@@ -26,6 +30,8 @@ struct ParsedNumber {
 [[nodiscard]] bool is_grouped(std::string_view text, char separator);
 /// If the separators could be grouping as well as divide a list, a problem that names both readings.
 [[nodiscard]] std::string two_readings(std::string_view text, char separator);
+/// With eight groups or more the text is a list. If it could be one number all the same, a warning.
+[[nodiscard]] std::string doubt_about_list(std::string_view text, char separator);
 
 [[nodiscard]] inline bool is_digit(char character) { return character >= '0' && character <= '9'; }
 

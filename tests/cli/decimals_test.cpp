@@ -1,13 +1,14 @@
-#include "cli/output/layout.hpp"
+#include "cli/output/decimals.hpp"
 
 #include <random>
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace gpuprimes::cli {
 namespace {
 
-std::string decimal(uint64_t number) {
+std::string decimal(u128 number) {
   std::string text;
   append_decimal(text, number);
   return text;
@@ -24,14 +25,17 @@ TEST(Decimals, EveryGroupOfFourDigits) {
 }
 
 TEST(Decimals, EveryLength) {
-  for (uint64_t power = 1, length = 1; length <= kLongestDecimal; power *= 10, ++length) {
-    for (const uint64_t number : {power - 1, power, power + 1})
-      ASSERT_EQ(decimal(number), std::to_string(number));
+  u128 power = 1;
+  for (size_t length = 1; length <= kLongestDecimal<u128>; power *= 10, ++length) {
+    for (const u128 number :
+         {power - 1, power, power + 1, kMax128 / power * power, kMax128 / power * power - 1})
+      ASSERT_EQ(decimal(number), fmt::to_string(number));
   }
   std::mt19937_64 random(1);
-  for (int trial = 0; trial < 10'000; ++trial) {
-    const uint64_t number = random() >> trial % 64;
-    ASSERT_EQ(decimal(number), std::to_string(number));
+  for (int trial = 0; trial < 100'000; ++trial) {
+    const uint64_t low = random();
+    const u128 number = join_halves(low, random()) >> trial % 128;
+    ASSERT_EQ(decimal(number), fmt::to_string(number));
   }
 }
 

@@ -1,0 +1,41 @@
+// The part of a batch that is asked about at once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "cli/commands/batches.hpp"
+#include "cli/input/number_reader.hpp"
+
+namespace gpuprimes::cli {
+
+/// Consecutive numbers of a Batch, whose members these are parts of.
+struct Share {
+  std::span<const uint64_t> numbers;
+  std::span<const Uint128> wide;
+  std::span<const uint32_t> wide_places;
+  size_t first = 0;  ///< The place of the first in its batch.
+
+  /// Splits off as many as the limits allow.
+  [[nodiscard]] Share take(size_t most, size_t most_wide);
+  /// The rows of both widths, in the order of the input.
+  [[nodiscard]] RowFormatter interleave(RowFormatter narrow_rows, RowFormatter wide_rows) const;
+};
+
+/// Sizes the shares of slow numbers by the time that the last one took, so that rows keep appearing.
+class ShareTimer {
+ public:
+  explicit ShareTimer(uint64_t threads) : threads_(static_cast<double>(threads)) {}
+
+  /// How many of the numbers to ask about next: at least one, if there is one.
+  [[nodiscard]] size_t size(std::span<const Uint128> numbers, bool on_device);
+  void record(std::span<const Uint128> numbers, double seconds);
+
+ private:
+  double threads_;
+  double effort_ = 0;  ///< Of the next share, in numbers of 128 bits.
+  double aim_seconds_ = 0;
+};
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,72 @@
+// Numbers as digits. Each `write_decimal` may fill the rest of its room with junk.
+#pragma once
+
+#include <bit>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+
+#include "core/integers.hpp"
+
+namespace gpuprimes::cli {
+
+/// The room that a number needs.
+template <typename Number>
+inline constexpr size_t kLongestDecimal = sizeof(Number) == sizeof(uint64_t) ? 20 : 39;
+
+inline constexpr uint64_t kEightDigits = 100'000'000;
+inline constexpr uint64_t kZeroInEachByte = 0x3030303030303030;
+
+/// The values of a number's eight digits, a byte each, with the first in the lowest.
+inline uint64_t spread_digits(uint64_t number) {
+  const uint64_t fours = number / 10'000 | number % 10'000 << 32U;
+  const uint64_t hundreds = fours * 10'486 >> 20U & 0x0000007f0000007fU;
+  const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16U;
+  const uint64_t tens = pairs * 103 >> 10U & 0x000f000f000f000fU;
+  return tens | (pairs - 10 * tens) << 8U;
+}
+
+inline char* write_decimal(char* out, uint64_t number) {
+  if (number == 0 || number >= kEightDigits)
+    return std::to_chars(out, out + kLongestDecimal<uint64_t>, number).ptr;
+  // Factors differ in length, which a loop over their digits mispredicts. So one word is split into eight.
+  const uint64_t digits = spread_digits(number);
+  const int leading_zeros = std::countr_zero(digits) / 8;
+  const uint64_t text = (digits | kZeroInEachByte) >> 8 * leading_zeros;
+  std::memcpy(out, &text, sizeof text);
+  return out + (8 - leading_zeros);
+}
+
+inline char* write_sixteen_digits(char* out, uint64_t number) {
+  const uint64_t text[] = {spread_digits(number / kEightDigits) | kZeroInEachByte,
+                           spread_digits(number % kEightDigits) | kZeroInEachByte};
+  std::memcpy(out, text, sizeof text);
+  return out + sizeof text;
+}
+
+inline char* write_decimal(char* out, u128 number) {
+  const uint64_t low = low_half(number);
+  const uint64_t high = high_half(number);
+  if (high == 0) return write_decimal(out, low);
+  // Dividing by 10^16 is a shift and a long division by 5^16, whose steps fit 64 bits and so are
+  // multiplications.
+  constexpr uint64_t kFives = 152'587'890'625;
+  const uint64_t second = high % kFives << 24U | low >> 40U;
+  const uint64_t third = second % kFives << 24U | (low >> 16U & 0xffffffU);
+  const uint64_t last_digits = third % kFives << 16U | (low & 0xffffU);
+  const uint64_t shifted_quotient = high / kFives << 32U | second / kFives << 8U | third / kFives >> 16U;
+  const uint64_t first_digits = shifted_quotient / kFives;
+  const uint64_t middle_digits = shifted_quotient % kFives << 16U | (third / kFives & 0xffffU);
+  out = first_digits == 0 ? write_decimal(out, middle_digits)
+                          : write_sixteen_digits(write_decimal(out, first_digits), middle_digits);
+  return write_sixteen_digits(out, last_digits);
+}
+
+inline void append_decimal(std::string& text, u128 number) {
+  char digits[kLongestDecimal<u128>];
+  text.append(digits, write_decimal(digits, number));
+}
+
+}  // namespace gpuprimes::cli

@@ -10,7 +10,7 @@ TUPLETS = {
     5: [(0, 2, 6, 8, 12), (0, 4, 6, 10, 12)],
     6: [(0, 4, 6, 10, 12, 16)],
 }
-BASES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)  # Enough for Miller-Rabin below 3.1e23.
+BASES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)  # Enough below 3.1e23, and for random numbers above.
 DEEPEST_SIEVE = 2**20
 
 
@@ -53,7 +53,7 @@ def matches(primes, patterns, modulus, residue):
 def points(first, last, step, base):
     """Where a table has rows."""
     found = list(range(max(first + -first % step, step), last + 1, step)) if step else []
-    found += [base**exponent for exponent in range(1, 64) if base and first <= base**exponent <= last]
+    found += [base**exponent for exponent in range(1, 128) if base and first <= base**exponent <= last]
     return found if last in found[-1:] else [*found, last]
 
 

@@ -62,11 +62,13 @@ class Combinations(ProcessTest):
 
     def draw_range(self):
         """A range, its primes, and the algorithms that are quick there."""
-        height = self.random.choice([0, 0, 20, 28, 32, 39, 50, 64])
+        height = self.random.choice([0, 0, 20, 28, 32, 39, 50, 64, 64, 67, 128])
         widest = 20_000_000 if height < 40 else 50_000
         distance = self.random.randrange(widest) >> self.random.choice([0, 0, 3, 8, 16])
-        first = TOP - distance if height == 64 and self.chance(0.5) else self.random.randrange(2**height)
-        last = min(first + distance, TOP)
+        first = self.random.randrange(2**height - distance if height >= 64 else 2**height)
+        if height >= 64 and self.chance(0.5):
+            first = self.random.choice([2**height - 1 - distance, 2**64 - distance // 2])
+        last = first + distance
         algorithms = ["auto", "test"] + ["sieve", "sieve"] * (height < 64) + ["trial"] * (height < 32)
         return first, last, brute_force.primes_in(first, last), algorithms
 
@@ -90,7 +92,7 @@ class Combinations(ProcessTest):
         if len(groups) > 100_000 or self.chance(0.3):
             groups = groups[: self.random.randrange(100_000)]
             options += f" --limit {len(groups)}"
-        formats = ("text", "csv", "json", "u64", "npy") + ("bfile",) * (members == 1)
+        formats = ("text", "csv", "json") + ("u64", "npy") * (last <= TOP) + ("bfile",) * (members == 1)
         return Question(f"list {first} {last} {options}", groups, algorithms, formats)
 
     def draw_total(self):
@@ -111,7 +113,8 @@ class Combinations(ProcessTest):
 
     def draw_gaps(self):
         first, last, primes, algorithms = self.draw_range()
-        smallest = self.random.randrange(30, 120)
+        # The larger ones are found by jumping.
+        smallest = self.random.choice([self.random.randrange(30, 120), 7 * last.bit_length()])
         options, find = self.random.choice(
             [
                 ("", brute_force.record_gaps),
@@ -126,16 +129,19 @@ class Combinations(ProcessTest):
         if len(primes) < 2:
             return self.draw_one_prime()
         index = self.random.randrange(1, len(primes))
+        wide = " --wide" * (last > TOP or self.chance(0.2))
         if self.chance(0.6):
             gourdon = ["gourdon"] * 2 * (last < 2**40)
-            return Question(f"nth {index} --after {primes[0]}", [[primes[index]]], algorithms + gourdon)
+            return Question(f"nth {index} --after {primes[0]}{wide}", [[primes[index]]], algorithms + gourdon)
         command, start, found = self.random.choice([("next", index - 1, index), ("prev", index, index - 1)])
-        return Question(f"{command} {primes[start]}", [[primes[found]]], algorithms, resumable=False)
+        return Question(f"{command} {primes[start]}{wide}", [[primes[found]]], algorithms, resumable=False)
 
     def draw_batch(self):
         pool = brute_force.primes_in(2, 3000) + brute_force.primes_in(2**21 - 3000, 2**21)
         count = self.random.choice([3, 1000, 150_000])
         factors = [sorted(self.random.choices(pool, k=self.random.randrange(4))) for _ in range(count)]
+        for some in self.random.sample(factors, self.random.choice([0, 3])):
+            some.append(self.random.choice([2**64 - 59, 2**64 + 13]))
         (self.folder / "numbers").write_text("".join(f"{math.prod(some)}\n" for some in factors))
         command = self.random.choice(["factor", "is-prime"])
         rows = [[math.prod(some), *(some if command == "factor" else [len(some) == 1])] for some in factors]
@@ -148,6 +154,8 @@ class Combinations(ProcessTest):
         options = {"--device": device, "--algorithm": self.random.choice(question.algorithms)}
         if self.chance(0.5):
             options["--verify"] = ""
+        if self.chance(0.15):
+            options["--prove"] = ""
         if self.chance(0.4):
             options["--max-memory"] = self.random.choice(["16M", "40M"])
         if self.chance(0.5):

@@ -20,7 +20,8 @@ double testing_seconds(Machine machine, std::span<const Number> numbers, uint64_
 
 template <typename Number>
 double factoring_seconds(Machine machine, std::span<const Number> numbers, uint64_t threads) {
-  const double weight = factoring_weight(numbers);
+  const double weight =
+      factoring_weight(numbers, machine == Machine::host ? Factorer::host : Factorer::device);
   const double count = static_cast<double>(numbers.size());
   // However few the numbers are, the rounds for the hardest follow one another.
   const double rounds = std::clamp(weight / 20'000, 0.003, std::is_same_v<Number, Uint128> ? 0.035 : 0.003);

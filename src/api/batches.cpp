@@ -86,7 +86,7 @@ uint64_t factor_batch(Run& run, std::span<const Number> numbers, Result& result)
     result.starts.assign(1, 0);
   };
   std::future<void> room;
-  if (1 && is_fresh && numbers.size() > 1'000'000)
+  if (is_fresh && numbers.size() > 1'000'000)
     room = start_beside(2, [&] { make_room(true); });
   else
     make_room(false);

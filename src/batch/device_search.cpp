@@ -12,11 +12,9 @@ namespace gpuprimes {
 namespace {
 
 constexpr uint64_t kDeviceTrialBound = 4096;
-// A curve is one unit, and a higher one would keep a slow GPU for too long.
-constexpr auto kHighestDeviceLevel = size_t(14);
 constexpr uint64_t kMostCurvesEach = 1024;
 // So many curves at once keep a compute unit busy. With more, too many are tried on numbers that one splits.
-constexpr auto kCurvesPerUnit = (opencl::ByKind<uint64_t>{.cpu = 2, .gpu = uint64_t(256)});
+constexpr opencl::ByKind<uint64_t> kCurvesPerUnit{.cpu = 2, .gpu = 256};
 
 }  // namespace
 
@@ -49,8 +47,7 @@ PayloadOf<uint16_t> DeviceSearch::find_factors(std::span<const uint64_t> numbers
       // As searches end, the rest share the device. They start with few curves, since most need no more.
       const uint64_t curves_each =
           std::clamp<uint64_t>(std::min(filling / counts.searches, 2 * history.curves()), 1, kMostCurvesEach);
-      const size_t level =
-          std::min(history.next_level(static_cast<int>(counts.longest_target)), kHighestDeviceLevel);
+      const size_t level = history.next_level(static_cast<int>(counts.longest_target));
       try_curves(counts.searches, level, history.curves(), curves_each);
       history.add(level, curves_each);
     }
@@ -100,7 +97,7 @@ void DeviceSearch::test_rests(uint64_t count) {
 
 void DeviceSearch::try_curves(uint64_t searches, size_t level, uint64_t first_curve, uint64_t curves_each) {
   // Some levels ahead, since new memory stalls the device's other queues.
-  if (level >= first_steps_.size()) upload_steps_up_to(std::min(level + 6, kHighestDeviceLevel));
+  if (level >= first_steps_.size()) upload_steps_up_to(std::min(level + 6, kCurveLevels - 1));
   const uint64_t steps = curve_program(level).size();
   const double step_cost = programs_.words == 1 ? 15 : 100;
   opencl::Work trying = opencl::for_items(searches * curves_each, step_cost * static_cast<double>(steps), 64);

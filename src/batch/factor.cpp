@@ -178,7 +178,8 @@ DeviceSearch::Programs checked_programs(opencl::Device& device, const WorkerSett
 template <typename Number>
 FactorTaskOf<Number>::FactorTaskOf(std::span<const Number> numbers) : numbers_(numbers) {
   if constexpr (kWordsIn<Number> == 2) {
-    weight_ = std::max(factoring_weight(numbers) / static_cast<double>(numbers.size()), 1.0);
+    weight_ =
+        std::max(factoring_weight(numbers, Factorer::device) / static_cast<double>(numbers.size()), 1.0);
     has_narrow_ = false;
     for (const Uint128 n : numbers) {
       largest_ = std::max(largest_, from_public(n));
@@ -194,11 +195,9 @@ uint64_t FactorTaskOf<Number>::lanes_per_gpu(Algorithm /*algorithm*/) const {
 
 template <typename Number>
 std::unique_ptr<Worker> FactorTaskOf<Number>::host_worker(const WorkerSettings& settings) const {
-  // With fewer numbers than threads, each has several threads for its curves.
-  const uint64_t threads = std::max<uint64_t>(settings.all_threads / numbers_.size(), 1);
   const uint64_t part = settings.verified ? kVerifiedPart : kMax64;
   return std::make_unique<HostWorker>(
-      always(kHostChunks.for_weight(weight_)), [this, threads, part](Range chunk, SinkOf<Item> sink) {
+      always(kHostChunks.for_weight(weight_)), [this, part](Range chunk, SinkOf<Item> sink) {
         std::vector<uint64_t> narrow_factors;
         const auto append = [&](uint64_t index, std::vector<Number>& items) {
           if (index % 64 == 0) sink.check_stop();
@@ -206,7 +205,7 @@ std::unique_ptr<Worker> FactorTaskOf<Number>::host_worker(const WorkerSettings& 
           if constexpr (kWordsIn<Number> == 1) {
             append_factors(n, items);
           } else if (n.high != 0) {
-            append_wide_factors(from_public(n), items, sink.check_stop, threads);
+            append_wide_factors(from_public(n), items, sink.check_stop);
           } else {
             narrow_factors.clear();
             append_factors(n.low, narrow_factors);

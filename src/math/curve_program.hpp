@@ -7,7 +7,8 @@
 
 namespace gpuprimes {
 
-inline constexpr size_t kCurveLevels = 18;
+/// A higher curve would gain little, and keep a slow GPU for too long.
+inline constexpr size_t kCurveLevels = 15;
 
 /// B1, which doubles in every two levels.
 constexpr uint64_t first_stage_bound(size_t level) {

@@ -2,11 +2,9 @@
 
 #include <array>
 #include <cmath>
-#include <vector>
 
 #include "common/curve_steps.h"
 #include "core/instruction_sets.hpp"
-#include "core/parallel.hpp"
 #include "math/curve_program.hpp"
 #include "math/gcd.hpp"
 #include "math/montgomery.hpp"
@@ -87,9 +85,12 @@ class Curves {
 };
 
 template <size_t Count, typename Word>
-Word divisor_by_curves(Word n, uint64_t first_curve, size_t level) {
+Word divisor_by_curves(Word n, CurveHistory& history) {
+  const size_t level = history.next_level(bit_length(n));
+  const uint64_t first = history.curves();
+  history.add(level, Count);
   const std::span<const uint64_t> steps = curve_program(level);
-  return with_best_instructions([=] { return Curves<Word, Count>(n, first_curve).find_divisor(steps); });
+  return with_best_instructions([=] { return Curves<Word, Count>(n, first).find_divisor(steps); });
 }
 
 }  // namespace
@@ -110,22 +111,7 @@ void CurveHistory::add(size_t level, uint64_t curves) {
 
 double effort_for_hardest(double bits) { return 1400 * std::exp2((std::sqrt(bits) - 8) * 2.85); }
 
-uint64_t try_curves(uint64_t n, CurveHistory& history) {
-  const size_t level = history.next_level(bit_length(n));
-  const uint64_t first = history.curves();
-  history.add(level, 2);
-  return divisor_by_curves<2>(n, first, level);
-}
-
-u128 try_curves(u128 n, CurveHistory& history, uint64_t threads) {
-  constexpr uint64_t kBoundWorthAThread = 1000;
-  const size_t level = history.next_level(bit_length(n));
-  const uint64_t first = history.curves();
-  std::vector<u128> divisors(first_stage_bound(level) < kBoundWorthAThread ? 1 : std::min(threads, first));
-  history.add(level, divisors.size());
-  parallel_for(divisors.size(), threads,
-               [&](uint64_t i) { divisors[i] = divisor_by_curves<1>(n, first + i, level); });
-  return std::ranges::max(divisors);
-}
+uint64_t try_curves(uint64_t n, CurveHistory& history) { return divisor_by_curves<2>(n, history); }
+u128 try_curves(u128 n, CurveHistory& history) { return divisor_by_curves<1>(n, history); }
 
 }  // namespace gpuprimes

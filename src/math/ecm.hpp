@@ -28,6 +28,6 @@ double effort_for_hardest(double bits);
 /// Tries the next curves on an odd composite above 2^16, for some milliseconds at most. Returns a proper
 /// divisor, or 1. Called again and again, it must find one.
 uint64_t try_curves(uint64_t n, CurveHistory& history);
-u128 try_curves(u128 n, CurveHistory& history, uint64_t threads);
+u128 try_curves(u128 n, CurveHistory& history);
 
 }  // namespace gpuprimes

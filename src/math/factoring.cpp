@@ -1,6 +1,9 @@
 #include "math/factoring.hpp"
 
+#include <cmath>
+
 #include "math/primality.hpp"
+#include "math/quadratic_sieve.hpp"
 #include "math/roots.hpp"
 #include "math/small_divisors.hpp"
 #include "math/trial_primes.hpp"
@@ -51,7 +54,8 @@ PartialFactorization::PartialFactorization(u128 n) : rest_(n) {
   primes_.reserve(16);
   for (; rest_ % 2 == 0; rest_ /= 2) primes_.push_back(2);
   for (const Divisor& divisor : kTrialPrimes) {
-    for (; divides_wide(divisor, rest_); rest_ /= divisor.prime) primes_.push_back(divisor.prime);
+    for (; divides_wide(divisor, rest_); rest_ = exact_quotient(rest_, divisor))
+      primes_.push_back(divisor.prime);
   }
   finish_if_narrow();
 }
@@ -62,10 +66,20 @@ void PartialFactorization::finish_if_narrow() {
   rest_ = 1;
 }
 
-bool PartialFactorization::try_to_split(uint64_t threads) {
-  ASSERT(rest_ > kMax64);
+u128 PartialFactorization::look_for_divisor() {
   const uint64_t root = wide_square_root(rest_);
-  const u128 divisor = u128{root} * root == rest_ ? root : try_curves(rest_, history_, threads);
+  if (u128{root} * root == rest_) return root;
+  // Curves get about a third of the time that the sieve would take, and all that is left if it fails.
+  const double effort_before_sieving = 130 * std::exp2((bit_length(rest_) - 64) / 12.0);
+  if (sieved_ == rest_ || static_cast<double>(history_.effort()) < effort_before_sieving)
+    return try_curves(rest_, history_);
+  sieved_ = rest_;
+  return divisor_by_sieving(rest_);
+}
+
+bool PartialFactorization::try_to_split() {
+  ASSERT(rest_ > kMax64);
+  const u128 divisor = look_for_divisor();
   if (divisor == 1) return false;
   const size_t earlier = primes_.size();
   const u128 smaller = std::min(divisor, rest_ / divisor);
@@ -80,13 +94,12 @@ bool PartialFactorization::try_to_split(uint64_t threads) {
   return true;
 }
 
-void append_wide_factors(u128 n, std::vector<Uint128>& factors, const StopCheck& check_stop,
-                         uint64_t threads) {
+void append_wide_factors(u128 n, std::vector<Uint128>& factors, const StopCheck& check_stop) {
   PartialFactorization found(n);
   for (uint64_t failures = 0; found.rest() != 1 && !is_wide_prime(found.rest());) {
-    while (!found.try_to_split(threads)) {
+    while (!found.try_to_split()) {
       // The first curves take hardly longer than a check.
-      if (++failures > 8) check_stop();
+      if (++failures > 2) check_stop();
     }
   }
   const std::ptrdiff_t first = std::ssize(factors);

@@ -13,8 +13,7 @@ namespace gpuprimes {
 void append_factors(uint64_t n, std::vector<uint64_t>& factors);
 
 /// The same for an n other than 0, where a prime is what is_wide_prime takes for one.
-void append_wide_factors(u128 n, std::vector<Uint128>& factors, const StopCheck& check_stop,
-                         uint64_t threads = 1);
+void append_wide_factors(u128 n, std::vector<Uint128>& factors, const StopCheck& check_stop);
 
 /// A number other than 0, as the primes that have been found in it times a rest.
 class PartialFactorization {
@@ -26,14 +25,16 @@ class PartialFactorization {
   /// 1, or above 2^64.
   [[nodiscard]] u128 rest() const { return rest_; }
   /// Works on a composite rest for some milliseconds at most, and says whether it became smaller.
-  bool try_to_split(uint64_t threads = 1);
+  bool try_to_split();
 
  private:
+  u128 look_for_divisor();
   void finish_if_narrow();
 
   std::vector<uint64_t> primes_;
   u128 rest_;
   CurveHistory history_;
+  u128 sieved_ = 0;  ///< The latest rest that the quadratic sieve has had.
 };
 
 }  // namespace gpuprimes

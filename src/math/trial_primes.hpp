@@ -35,4 +35,10 @@ inline bool divides_wide(const Divisor& divisor, u128 n) {
   return divides(divisor, std::max(high_half(n), taken) - std::min(high_half(n), taken));
 }
 
+/// For a multiple of the prime.
+inline u128 exact_quotient(u128 n, const Divisor& divisor) {
+  const uint64_t low = low_half(n) * divisor.inverse;
+  return join_halves(low, (high_half(n) - high_half(u128{low} * divisor.prime)) * divisor.inverse);
+}
+
 }  // namespace gpuprimes

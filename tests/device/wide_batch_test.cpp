@@ -131,10 +131,9 @@ TEST(WideBatch, UnlikeDevicesVerifyAMixtureOfWidths) {
 }
 
 TEST(WideBatch, CancellingStopsWithinANumber) {
-  // Without checks between its curves, a worker would go on for minutes.
+  // All of them would take minutes.
   std::mt19937_64 random(4);
-  const WideBatch numbers(on_gpu() ? 100'000 : 1000,
-                          to_public(prime_of_length(random, 64) * prime_of_length(random, 64)));
+  const WideBatch numbers(100'000, to_public(prime_of_length(random, 64) * prime_of_length(random, 64)));
   Stopwatch since_cancelling;
   Options options = options_for(Algorithm::automatic);
   options.on_progress = [&](const Progress& /*progress*/) {

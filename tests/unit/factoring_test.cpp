@@ -1,4 +1,4 @@
-// The host's curves, its Lucas test and its proofs, each alone.
+// The host's curves, its quadratic sieve, its Lucas test and its proofs, each alone.
 #include "math/factoring.hpp"
 
 #include <gmpxx.h>
@@ -8,6 +8,7 @@
 #include "device/wide_numbers.hpp"
 #include "math/curve_program.hpp"
 #include "math/proof.hpp"
+#include "math/quadratic_sieve.hpp"
 #include "math/wide_primality.hpp"
 
 namespace gpuprimes::test {
@@ -131,7 +132,7 @@ TEST(Curves, FindFactorsAsOftenAsTheyShould) {
 
       const u128 wide = prime * prime_of_length(random, 96);
       u128 wide_divisor = 1;
-      for (history = {}; wide_divisor == 1;) wide_divisor = try_curves(wide, history, 1);
+      for (history = {}; wide_divisor == 1;) wide_divisor = try_curves(wide, history);
       ASSERT_TRUE(wide_divisor == prime);
       wide_effort += history.effort();
     }
@@ -145,14 +146,36 @@ TEST(Curves, HaveAProgramAtEveryLevel) {
     EXPECT_GT(curve_program(level).size(), curve_program(level - 1).size());
 }
 
-TEST(Curves, ShareAHardNumberAmongThreads) {
-  std::mt19937_64 random(5);
-  const u128 smaller = prime_of_length(random, 54);
-  const u128 larger = prime_of_length(random, 70);
+// The curves would hide a sieve that gives up.
+TEST(QuadraticSieve, SplitsNumbersOfEveryLength) {
+  for (const InstructionSet set : usable_instruction_sets()) {
+    use_instruction_set(set);
+    std::mt19937_64 random(5);
+    for (int bits = 66; bits <= 128; ++bits) {
+      const int smaller_bits = bits % 3 == 0 ? 11 + static_cast<int>(random() % 22) : bits / 2;
+      const u128 smaller = prime_of_length(random, smaller_bits);
+      const u128 larger = prime_of_length(random, bits - smaller_bits);
+      const u128 divisor = divisor_by_sieving(smaller * larger);
+      EXPECT_TRUE(divisor == smaller || divisor == larger) << digits_of(smaller * larger);
+    }
+  }
+}
+
+TEST(QuadraticSieve, LeavesPowersOfPrimesToTheCurves) {
+  std::mt19937_64 random(6);
+  const u128 prime = prime_of_length(random, 42);
+  const u128 cube = prime * prime * prime;
+  EXPECT_TRUE(divisor_by_sieving(cube) == 1);
   std::vector<Uint128> factors;
-  append_wide_factors(smaller * larger, factors, kNeverStop, 3);
-  EXPECT_TRUE(factors == (std::vector{to_public(smaller), to_public(larger)}));
-  EXPECT_THROW(append_wide_factors(smaller * larger, factors, [] { throw std::runtime_error("stop"); }),
+  append_wide_factors(cube, factors, kNeverStop);
+  EXPECT_TRUE(factors == std::vector(3, to_public(prime)));
+}
+
+TEST(Factoring, CanBeStoppedWithinANumber) {
+  std::mt19937_64 random(7);
+  const u128 hard = prime_of_length(random, 64) * prime_of_length(random, 64);
+  std::vector<Uint128> factors;
+  EXPECT_THROW(append_wide_factors(hard, factors, [] { throw std::runtime_error("stop"); }),
                std::runtime_error);
 }
 

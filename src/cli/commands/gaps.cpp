@@ -21,7 +21,7 @@ class GapRows {
  public:
   GapRows(Results& results, std::vector<std::string> columns, bool with_merit)
       : results_(results), with_merit_(with_merit) {
-    if (with_merit) columns.emplace_back("merit");
+    columns.resize(columns.size() + (with_merit ? 1 : 0), "merit");
     results.begin_rows(columns);
     if (with_merit) results.layout().unquote_last_cell();
   }

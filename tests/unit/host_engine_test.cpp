@@ -78,7 +78,7 @@ TEST_P(EachInstructionSet, BucketsReachTheVeryTop) {
     bitmap.cover(range);
     std::memset(bitmap.bytes(), 0xff, bitmap.size());
     const uint64_t candidates = bitmap.count(range);
-    BucketSieve::Target target(bitmap);
+    BucketSieve::Target target(bitmap, 0);
     BucketSieve buckets;
     buckets.begin(target);
     buckets.cross_off(primes);

@@ -49,6 +49,7 @@ void add_table_rows(Results& results, const WideTable& table, std::span<const Ro
 void write_table(Invocation& invocation, const Search& search, const WideTable& table) {
   const bool running = has_running_totals(table);
   std::vector<std::string> columns;
+  columns.reserve(3);
   if (running) columns.emplace_back("x");
   if (table.modulus != 0) columns.emplace_back("residue");
   columns.emplace_back(running ? "value" : "count");

@@ -5,7 +5,10 @@
 
 typedef ulong2 Wide;  // x is the low half
 
-static inline Wide wide_add(Wide a, Wide b) { return (Wide)(a.x + b.x, a.y + b.y + (a.x + b.x < a.x)); }
+static inline Wide wide_add(Wide a, Wide b) {
+  // Not compared with a.x, which can become a comparison of vectors, whose 1 Oclgrind takes for 255.
+  return (Wide)(a.x + b.x, a.y + b.y + (a.x > ~b.x));
+}
 static inline Wide wide_product(ulong a, ulong b) { return (Wide)(a * b, mul_hi(a, b)); }
 static inline bool wide_less(Wide a, Wide b) { return a.y != b.y ? a.y < b.y : a.x < b.x; }
 static inline uint wide_bit_length(Wide a) { return (uint)(a.y != 0 ? 128 - clz(a.y) : 64 - clz(a.x)); }

@@ -12,6 +12,14 @@
 #include "search/jumps.h"
 #include "sieve/tile.cl"
 
+#ifndef WIDE_FRAME
+#error "the host defines WIDE_FRAME"
+#endif
+
+static inline Wide number_at(Wide base, uint position) {
+  return WIDE_FRAME ? wide_add(base, (Wide)(position, 0)) : (Wide)(base.x + position, 0);
+}
+
 // A unit is 32 words of a row: as many neighbouring columns of each plane. Their transpose is in order.
 __kernel void order_planes(__global const uint* restrict planes, uint rows, uint thinning,
                            __global uint* restrict ordered, Slice slice, __global uint* stamp) {
@@ -64,7 +72,7 @@ LIMB_HELPER void jump_over(bool strong, uint from, uint end, __global const uint
     bit = 32 * word + 31 - (int)clz(untested);
     const bool exhausted = bit < lowest;
     const uint position = wheel_candidate((uint)max(bit, lowest) << thinning);
-    const Wide n = wide_add(base, (Wide)(position, 0));
+    const Wide n = number_at(base, position);
     if (exhausted) {
       append(from, suspects, most_suspects, counts);
       from += jump;
@@ -111,7 +119,7 @@ __kernel void check_landings(__global const uint* restrict landings, ulong low, 
                              __global uint* restrict suspects, uint most_suspects, __global uint* counts,
                              Slice slice, __global uint* stamp) {
   for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
-    if (!passes_further_tests(wide_add((Wide)(low, high), (Wide)(landings[i], 0))))
+    if (!passes_further_tests(number_at((Wide)(low, high), landings[i])))
       append(sub_sat(landings[i], jump), suspects, most_suspects, counts);
   }
   sign_stamp(stamp);

@@ -50,7 +50,7 @@ LIMB_HELPER ulong even_order_of_two(ulong q, __global const Divisor* primes, uin
 
 // Whether some q m in the range has an m of 1 modulo the order.
 static inline bool may_reach_range(PrimeOrder entry, ulong low, ulong high, ulong span) {
-  const ulong upper = high << 40 | low >> 24;
+  const ulong upper = high << 40 | mul_hi(low, 1ul << 40);  // Oclgrind lacks the double shift
   const ulong below =
       (upper / entry.prime << 24) + (upper % entry.prime << 24 | (low & 0xffffff)) / entry.prime;
   return (entry.order + 1 - below % entry.order) % entry.order <= span / entry.prime + 1;

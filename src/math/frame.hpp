@@ -28,6 +28,10 @@ struct Frame {
     words.require(origin % 30 == 0);
   }
 
+  /// Whether for_numbers can give this frame for these positions.
+  [[nodiscard]] bool holds(Range positions) const {
+    return !is_wide() || (positions.first >= kFirstWidePosition && origin <= kMax128 - positions.last);
+  }
   [[nodiscard]] bool is_wide() const { return origin != 0; }
   [[nodiscard]] u128 number(uint64_t position) const { return origin + position; }
   [[nodiscard]] double real(uint64_t position) const { return static_cast<double>(number(position)); }

@@ -10,7 +10,10 @@ struct Scan {
   Selection selection{};
   uint64_t expected_last = kMax64;  ///< Where a consumer that stops early will probably do so.
 
-  void fields(auto& words) { words(range, selection, expected_last); }
+  void fields(auto& words) {
+    words(range, selection, expected_last);
+    words.require(selection.frame.holds(range));
+  }
 
   /// The part of the range that will probably be needed.
   [[nodiscard]] Range expected_range() const {

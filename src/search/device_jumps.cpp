@@ -70,6 +70,8 @@ class DeviceJumps {
         std::vector<uint64_t> suspects;
         for (const uint32_t offset : queue_.download(suspects_, count))
           suspects.push_back(saturating_add(base, offset));
+        for (const uint64_t suspect : std::span(suspects).first(std::min(count, kCheckedSuspects)))
+          require_result(suspect == base || has_cause(suspect), lowers, "has lost a prime");
         sink.emit(jumps_.look_closely(lowers, std::move(suspects), sink.check_stop));
         return lowers.last;
       });
@@ -78,6 +80,20 @@ class DeviceJumps {
 
  private:
   static constexpr uint64_t kMostSuspects = 64 * kKiB;
+  static constexpr uint64_t kCheckedSuspects = 16;
+
+  // A jump from there either lands on a pseudoprime, or finds no prime in the first plane, which is always
+  // sieved.
+  [[nodiscard]] bool has_cause(uint64_t suspect) const {
+    const Frame& frame = jumps_.frame;
+    if (suspect > jumps_.range.last || jumps_.range.last - suspect < jumps_.jump()) return true;
+    const uint64_t end = suspect + jumps_.jump();
+    if (frame.number(end) % 2 == 1 && passes_fermat_test(frame.number(end))) return true;
+    for (uint64_t position = suspect + 1; position < end; ++position) {
+      if (position % kWheel == 1 && frame.is_prime(position)) return false;
+    }
+    return true;
+  }
 
   // Returns the window's base.
   uint64_t sieve_in_order(Range lowers) {
@@ -102,8 +118,8 @@ class DeviceJumps {
     const uint64_t jump = jumps_.jump();
     const uint64_t strip = plan_.sizes.jumps_per_strip * jump;
     const uint64_t strips = divide_up(width(lowers), strip);
-    const opencl::Work work = opencl::for_items(
-        strips, 2500 * static_cast<double>(plan_.sizes.jumps_per_strip), 128);
+    const opencl::Work work =
+        opencl::for_items(strips, 2500 * static_cast<double>(plan_.sizes.jumps_per_strip), 128);
     queue_.zero(counts_, 2);
     if (jumps_.knows_pseudoprimes) {
       queue_.launch(work,
@@ -168,18 +184,23 @@ class DeviceJumps {
   opencl::Buffer<uint32_t> counts_;
 };
 
-// Jumps so short that many fail, at the top of what the limbs hold.
 bool jumps_rightly(opencl::Device& device, const WorkerSettings& settings, uint64_t limbs, bool wide) {
-  for (const bool knows_pseudoprimes : {false, true}) {
-    if (knows_pseudoprimes && limbs > opencl::limbs_for(kFirstUnsieved)) continue;
-    const u128 last = !wide                ? kMax64
-                      : knows_pseudoprimes ? kFirstUnsieved - 1
-                                           : opencl::largest_with_limbs(limbs);
-    const Frame frame = Frame::for_numbers(last - 4000, last, false);
-    const GapJumps sample{
-        {frame.position(last - 4000), frame.position(last)}, frame, 100, knows_pseudoprimes};
+  const auto check = [&](u128 first, u128 last, uint64_t smallest, bool knows_pseudoprimes) {
+    const Frame frame = Frame::for_numbers(first, last, false);
+    const GapJumps sample{{frame.position(first), frame.position(last)}, frame, smallest, knows_pseudoprimes};
     require_agreement(*make_jump_task(sample), device, sample_settings(settings, Algorithm::test));
-  }
+  };
+  // Jumps so short that many fail, at the top of what the limbs hold.
+  const u128 top = wide ? opencl::largest_with_limbs(limbs) : kMax64;
+  check(top - 4000, top, 100, false);
+  const u128 top_of_search = std::min(top, kFirstUnsieved - 1);
+  if (limbs == opencl::limbs_for(top_of_search)) check(top_of_search - 4000, top_of_search, 100, true);
+
+  // The first jump lands on a strong pseudoprime in the middle of a gap.
+  const u128 pseudoprime = wide ? kFirstUnproven : 3'825'123'056'546'413'051;
+  u128 lower = pseudoprime;
+  while (!is_wide_prime(lower)) --lower;
+  check(lower, pseudoprime + 1000, low_half(pseudoprime - lower) + 2, false);
   return true;
 }
 
@@ -188,20 +209,23 @@ bool jumps_rightly(opencl::Device& device, const WorkerSettings& settings, uint6
 std::unique_ptr<Worker> make_device_jumps(const GapJumps& jumps, opencl::Device& device,
                                           const WorkerSettings& settings) {
   static constexpr opencl::ByKind<JumpSizes> kSizes{.cpu = {4 * kPseudoprimeDepth, 256, 64},
-                                         .gpu = {kMiB, 4096, 48}};
+                                                    .gpu = {kMiB, 4096, 48}};
   const SieveRequest request{.selection = {.frame = jumps.frame}, .last = jumps.range.last};
   const uint64_t limbs = opencl::limbs_for(jumps.frame.number(jumps.range.last));
   const auto check = [&](const opencl::Program& /*program*/) {
     return jumps_rightly(device, settings, limbs, jumps.frame.is_wide());
   };
-  JumpPlan plan{.jumps = &jumps,
-                .sieve = build_sieve(
-                    device, candidate_shapes(device, settings.limits, load_profile(device, settings.warn)),
-                    request, settings),
-                .program = device.program(kernels::order_planes::kFile, check, opencl::limbs_define(limbs)),
-                .sizes = kSizes.on(device.traits()),
-                .planes = jumps.planes(device.traits().is_gpu),
-                .skew = 0};
+  JumpPlan plan{
+      .jumps = &jumps,
+      .sieve =
+          build_sieve(device, candidate_shapes(device, settings.limits, load_profile(device, settings.warn)),
+                      request, settings),
+      .program = device.program(
+          kernels::order_planes::kFile, check,
+          opencl::limbs_define(limbs) + (jumps.frame.is_wide() ? " -DWIDE_FRAME=1" : " -DWIDE_FRAME=0")),
+      .sizes = kSizes.on(device.traits()),
+      .planes = jumps.planes(device.traits().is_gpu),
+      .skew = 0};
   if (settings.witness) {
     plan.planes = std::min<uint64_t>(2 * plan.planes, 8);
     plan.sizes.jumps_per_strip -= 1;

@@ -113,8 +113,8 @@ class JumpTask final : public Task {
 }  // namespace
 
 bool GapJumps::is_sound() const {
-  return smallest >= 2 && !frame.proves && frame.number(range.first) >= kLeastNumber &&
-         frame.origin <= kMax128 - range.last && std::ranges::is_sorted(pseudoprimes) &&
+  return smallest >= 2 && !frame.proves && frame.number(range.first) >= kLeastNumber && frame.holds(range) &&
+         std::ranges::is_sorted(pseudoprimes) &&
          (!knows_pseudoprimes || frame.number(range.last) < kFirstUnsieved);
 }
 
@@ -128,8 +128,7 @@ double GapJumps::failure_rate(uint64_t planes) const {
 uint64_t GapJumps::planes(bool on_gpu) const {
   // The host takes as long for a suspect as for ten jumps of its own, or a GPU's hundred thousand.
   uint64_t planes = 1;
-  while (planes < 8 && failure_rate(planes) > (on_gpu ? 3e-6 : 3e-3))
-    planes *= 2;
+  while (planes < 8 && failure_rate(planes) > (on_gpu ? 3e-6 : 3e-3)) planes *= 2;
   return planes;
 }
 

@@ -19,7 +19,7 @@ struct PseudoprimeSearch {
 
   void fields(auto& words) {
     words(range, frame);
-    words.require(frame.origin < kFirstUnsieved && frame.number(range.last) < kFirstUnsieved);
+    words.require(frame.holds(range) && frame.number(range.last) < kFirstUnsieved);
   }
 
   /// Of q, the multiples that can pass, given the order of 2 modulo q, doubled if it is odd.

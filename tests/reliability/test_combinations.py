@@ -154,8 +154,6 @@ class Combinations(ProcessTest):
         options = {"--device": device, "--algorithm": self.random.choice(question.algorithms)}
         if self.chance(0.5):
             options["--verify"] = ""
-        if self.chance(0.15):
-            options["--prove"] = ""
         if self.chance(0.4):
             options["--max-memory"] = self.random.choice(["16M", "40M"])
         if self.chance(0.5):
@@ -181,6 +179,7 @@ class Combinations(ProcessTest):
         form = self.random.choice(question.formats)
         saving = question.resumable and self.chance(0.5)
         job = f"{question.arguments} --format {form} -o result -q" + " --checkpoint saved --checkpoint-every 0" * saving
+        job += " --prove" * self.chance(0.15)
 
         def with_means():
             options, over_mpi = self.draw_means(question)

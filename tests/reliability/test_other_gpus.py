@@ -58,7 +58,7 @@ class Automatic(PosingTest):
         self.assertIn("clBuildProgram", self.attempt(JOB, "build").stderr)
 
     def test_every_kind_of_question_falls_back(self):
-        (self.folder / "numbers").write_text("18446743979220271189\n" * 3 + "4611686018427387904\n" * 40_000)
+        (self.folder / "numbers").write_text("18446743979220271189\n" * 40_000)
         jobs = ["count 2e14 --verify", "list 2e9 --tuplets 6 --checkpoint saved -o listed", "factor --input numbers"]
         for index, job in enumerate(jobs):
             with self.subTest(job=job):
@@ -145,12 +145,15 @@ class FirstUse(PosingTest):
         "scan/gaps.cl": "gaps 100 200 --algorithm sieve",
         "scan/listing.cl": "list 100 200 --algorithm sieve",
         "scan/tally.cl": "count 100 200 --algorithm sieve",
+        "search/jumps.cl": "gaps 1e20 --dist 1e6 --min 600 --algorithm test",
+        "search/pseudoprimes.cl": "gaps 1e13 --dist 1e12 --min 600 --algorithm test",
         "sieve/count_tiles.cl": "list 100 200 --algorithm sieve",
         "sieve/large_primes.cl": "count 1e15 --dist 100 --algorithm sieve",
         "sieve/refine.cl": "count 100 200 --algorithm test",
         "sieve/sieve.cl": "count 100 200 --algorithm sieve",
         "sieve/sieving_primes.cl": "count 100 200 --algorithm sieve",
         "sieve/trial_division.cl": "count 100",
+        "sieve/wide_tests.cl": "count 1e20 --dist 100 --algorithm test",
         "summatory/lookups.cl": "count 1e6 --algorithm gourdon",
         "summatory/term_d.cl": "count 1e6 --algorithm gourdon",
     }

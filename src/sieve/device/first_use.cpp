@@ -158,8 +158,11 @@ opencl::Program build_wide_tests(opencl::Device& device, const SieveJob& job) {
     SieveJob testing = job;
     testing.test = true;
     testing.wide_tests = program;
-    // The last that the limbs hold, and where each further test gives way to the next.
-    const std::array lasts = {opencl::largest_with_limbs(limbs), kFirstUnproven + 500, u128{kMax64} + 500};
+    // The last that the limbs hold, where each further test gives way to the next, and a composite that only
+    // base 2 finds out.
+    constexpr u128 kLucasPseudoprime = u128{2'000'000'015'579} * 2'000'000'015'581;
+    const std::array lasts = {opencl::largest_with_limbs(limbs), kFirstUnproven + 500, u128{kMax64} + 500,
+                              kLucasPseudoprime};
     return std::ranges::all_of(lasts, [&](u128 last) {
       const Frame frame = Frame::for_numbers(last - 1000, last, false);
       return finds_matches(device, testing, {.frame = frame},

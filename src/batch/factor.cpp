@@ -59,7 +59,7 @@ void push_factor(std::vector<Uint128>& factors, u128 factor) { factors.push_back
 template <typename Word, typename Number>
 bool append_from_slots(Word n, std::span<const uint16_t> slots, uint64_t place,
                        std::vector<Number>& factors) {
-  constexpr uint64_t kWords = sizeof(Word) / sizeof(uint64_t);
+  constexpr uint64_t kWords = std::is_same_v<Word, u128> ? 2 : 1;
   const uint16_t* const own = &slots[place * FACTOR_SLOTS(kWords)];
   if (n == 0) return true;
   if (own[0] >= FACTOR_SLOTS(kWords)) return false;

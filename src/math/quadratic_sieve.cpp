@@ -99,7 +99,7 @@ class QuadraticSieve {
         largest_cofactor_(50 * base_.primes.back()),
         finder_(n, base_.primes) {
     const double root = std::sqrt(2.0 * multiplier_ * static_cast<double>(n));
-    best_a_ = root / static_cast<double>(cells_.size() / 2);
+    best_a_ = 2 * root / static_cast<double>(cells_.size());
     // The margin is for the primes that are not sieved, and since most values are well below the largest.
     const double largest_value = root * static_cast<double>(cells_.size()) / 4;
     empty_cell_ = static_cast<uint8_t>(128 - std::lround(std::log2(largest_value / largest_cofactor_)) + 8);

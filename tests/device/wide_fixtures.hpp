@@ -88,6 +88,7 @@ inline void expect_gaps_agree(WideEngine wide, Window window, const Numbers128& 
     ++by_size.try_emplace(size, WideGapCount{size, 0, gap.lower}).first->second.count;
   }
   std::vector<WideGapCount> histogram;
+  histogram.reserve(by_size.size());
   for (const auto& [size, row] : by_size) histogram.push_back(row);
   EXPECT_TRUE(wide_records(wide, window) == records);
   EXPECT_TRUE(wide.gap_histogram(window) == histogram);

@@ -93,15 +93,7 @@ LIMB_HELPER Number least_residue(Number a, Number n) {
   return as_int(limb_of(less, LIMBS - 1)) < 0 ? a : less;
 }
 
-LIMB_HELPER ulong multiply_add(uint a, uint b, ulong sum) {
-#if defined(__NV_CL_C_VERSION) || defined(__NVPTX__)
-  // These compilers mask a limb in 64 bits, and then multiply all 64.
-  __asm__("mad.wide.u32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
-  return sum;
-#else
-  return (ulong)a * b + sum;
-#endif
-}
+LIMB_HELPER ulong multiply_add(uint a, uint b, ulong sum) { return (ulong)a * b + sum; }
 
 // A plain product, which is below R.
 LIMB_HELPER Number times_small(Number a, uint small) {

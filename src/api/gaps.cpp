@@ -51,7 +51,8 @@ GapRoute cheapest_route(Session& session, const Scan& scan, uint64_t smallest) {
   if ((asked != Algorithm::automatic && asked != Algorithm::test) || !jumps.is_sound()) return GapRoute::scan;
   // Where jumps often fail they never win, and asking would open a GPU that the scan's opening does without.
   if (jumps.failure_rate(8) > 0.01) return GapRoute::scan;
-  std::vector<Way> ways = ways_to_scan(session, scan.selection, GapList{}.demands(), scan.range);
+  // So few gaps cost nothing to write, as in a histogram.
+  std::vector<Way> ways = ways_to_scan(session, scan.selection, GapHistogram{}.demands(), scan.range);
   const size_t scans = ways.size();
   ways.push_back(way_of_jumps(session, jumps));
   jumps.knows_pseudoprimes = true;

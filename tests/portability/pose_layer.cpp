@@ -2,7 +2,7 @@
 // loader reads it from OPENCL_LAYERS.
 //
 // POSE names the GPU. If POSE_RECORDS names a folder, each program's source goes there as HASH.cl, and its
-// options as HASH.options. With POSE_ENDS_AT, the process ends once it has recorded options with that text.
+// options as HASH.options. With POSE_ENDS_AT, the process ends once it has recorded either with that text.
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -61,24 +61,26 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
   return driver.clGetDeviceInfo(device, name, room, value, size);
 }
 
-void record(cl_program program, const std::string& options) {
+// Returns its source.
+std::string record(cl_program program, const std::string& options) {
   const std::string folder = setting("POSE_RECORDS");
   size_t size = 0;
   driver.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
-  if (folder.empty() || size <= 1) return;  // One made from a binary has no source.
+  if (folder.empty() || size <= 1) return "";  // One made from a binary has no source.
   std::string source(size - 1, '\0');
   driver.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
   const std::string name = folder + "/" + std::to_string(std::hash<std::string>()(options + source));
   std::ofstream(name + ".cl") << source;
   std::ofstream(name + ".options") << options << '\n';
+  return source;
 }
 
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
                      const char* given_options, void (*notify)(cl_program, void*), void* data) {
   const std::string options = given_options != nullptr ? given_options : "";
-  record(program, options);
+  const std::string source = record(program, options);
   const std::string last = setting("POSE_ENDS_AT");
-  if (!last.empty() && options.find(last) != std::string::npos) std::_Exit(0);
+  if (!last.empty() && (options + source).find(last) != std::string::npos) std::_Exit(0);
   // PoCL gets each vendor's portable twin, so the poses also share most of its cache.
   const std::string portable = std::regex_replace(options, std::regex("(INLINE_PTX|NATIVE_RECIP)=1"), "$1=0");
   return driver.clBuildProgram(program, count, devices, portable.c_str(), notify, data);

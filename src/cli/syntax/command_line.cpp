@@ -46,7 +46,14 @@ std::vector<std::string> read_options(int argc, char** argv, Arguments& argument
   app.set_help_flag();
   app.allow_extras();
   app.allow_windows_style_options(false);
-  for (const OptionSpec& option : options()) declare(app, option);
+  // Declaring them all would take a tenth of a small job's time. Short names may stand in a cluster.
+  std::vector<const OptionSpec*> declared;
+  for (const OptionSpec& option : options()) {
+    const auto names_it = [&](std::string_view word) { return word.starts_with(option.name); };
+    if (!option.short_name.empty() || std::any_of(argv + 1, argv + argc, names_it))
+      declared.push_back(&option);
+  }
+  for (const OptionSpec* option : declared) declare(app, *option);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -56,9 +63,8 @@ std::vector<std::string> read_options(int argc, char** argv, Arguments& argument
     }
     refuse("{}; see gpuprimes --help", error.what());
   }
-  for (const OptionSpec& option : options()) {
-    collect(option, app.get_option(std::string(option.name))->results(), arguments);
-  }
+  for (const OptionSpec* option : declared)
+    collect(*option, app.get_option(std::string(option->name))->results(), arguments);
   return app.remaining();
 }
 

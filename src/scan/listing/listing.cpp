@@ -43,6 +43,38 @@ PayloadOf<uint64_t> members_of(const PayloadOf<uint64_t>& starts, const Selectio
   return members;
 }
 
+// Each block is formatted while it is in the cache, straight into its part.
+void emit_lines(const TextList& list, HostScan& matches, Range starts, SinkOf<char> sink) {
+  constexpr uint64_t kMostRoom = 640 * kKiB;
+  const Selection& selection = list.scan.selection;
+  const size_t ending = list.line.texts.back().size();
+  PartOf<char> part{starts, 0, {}};
+  std::shared_ptr<char[]> room;
+  size_t room_size = 0;
+  matches.for_each_block(starts, [&](std::span<const uint64_t> block) {
+    const PayloadOf<uint64_t> members = members_of({nullptr, block}, selection);
+    const size_t needed = room_for_lines(members.items, list.line, false);
+    if (part.payload.items.size() + needed > room_size) {
+      if (part.found != 0) {
+        part.range.last = block.front() - 1;
+        sink.emit(std::exchange(part, {{block.front(), starts.last}, 0, {}}));
+      }
+      const double likely = static_cast<double>(width(part.range)) / selection.spacing(starts.last) *
+                            static_cast<double>(list.bytes_per_match(starts.last));
+      // Mostly of one size, so that the same memory serves again.
+      room_size = std::max<uint64_t>(
+          needed, std::min(saturating_add(saturating_cast(1.25 * likely), needed), kMostRoom));
+      room.reset(new char[room_size]);
+    }
+    // Lines come after a line's ending, which here falls on that of the line before.
+    const size_t used = part.payload.items.size();
+    const size_t more = write_lines(room.get() + used, members.items, list.line, 0).size();
+    part.payload = {room, {room.get() + ending, used + more}};
+    part.found += block.size();
+  });
+  sink.emit(std::move(part));
+}
+
 }  // namespace
 
 template <typename Item>
@@ -74,11 +106,16 @@ PayloadOf<Item> Listing<Item>::items_of(const PayloadOf<uint64_t>& starts) const
 
 template <typename Item>
 void Listing<Item>::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const {
-  PartBuffer<uint64_t> buffer(starts, [&](const PartOf<uint64_t>& part) {
-    sink.emit({part.range, part.found, items_of(part.payload)});
-  });
-  matches.for_each_block(starts, [&](std::span<const uint64_t> block) { buffer.add(block.front(), block); });
-  buffer.finish();
+  if constexpr (kAsText) {
+    emit_lines(*this, matches, starts, sink);
+  } else {
+    PartBuffer<uint64_t> buffer(starts, [&](const PartOf<uint64_t>& part) {
+      sink.emit({part.range, part.found, items_of(part.payload)});
+    });
+    matches.for_each_block(starts,
+                           [&](std::span<const uint64_t> block) { buffer.add(block.front(), block); });
+    buffer.finish();
+  }
 }
 
 template <typename Item>

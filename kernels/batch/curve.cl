@@ -21,7 +21,10 @@ typedef struct {
 CURVE_HELPER Modulus modulus_of(Wide odd) { return to_modulus(odd); }
 CURVE_HELPER Residue residue_of(ulong small) { return to_number((Wide)(small, 0)); }
 CURVE_HELPER Wide value_of(Residue a, Modulus n) { return to_wide(least_residue(a, n)); }
-CURVE_HELPER Residue plus(Residue a, Residue b, Modulus n) { return add(a, b); }
+CURVE_HELPER Residue plus(Residue a, Residue b, Modulus n) {
+  (void)n;
+  return add(a, b);
+}
 CURVE_HELPER Residue minus(Residue a, Residue b, Modulus n) { return subtract(a, b, n); }
 CURVE_HELPER Residue times(Residue a, Residue b, Modulus n) { return multiply(a, b, n); }
 CURVE_HELPER Residue squared(Residue a, Modulus n) { return square(a, n); }
@@ -41,12 +44,18 @@ typedef Ring Modulus;
 
 CURVE_HELPER Modulus modulus_of(Wide odd) { return make_ring(odd.x); }
 CURVE_HELPER Residue residue_of(ulong small) { return small; }
-CURVE_HELPER Wide value_of(Residue a, Modulus n) { return (Wide)(a, 0); }
+CURVE_HELPER Wide value_of(Residue a, Modulus n) {
+  (void)n;
+  return (Wide)(a, 0);
+}
 CURVE_HELPER Residue plus(Residue a, Residue b, Modulus n) { return ring_add(n, a, b); }
 CURVE_HELPER Residue minus(Residue a, Residue b, Modulus n) { return ring_subtract(n, a, b); }
 CURVE_HELPER Residue times(Residue a, Residue b, Modulus n) { return ring_multiply(n, a, b); }
 CURVE_HELPER Residue squared(Residue a, Modulus n) { return ring_multiply(n, a, a); }
-CURVE_HELPER bool may_be_zero(Residue a, Modulus n) { return a == 0; }
+CURVE_HELPER bool may_be_zero(Residue a, Modulus n) {
+  (void)n;
+  return a == 0;
+}
 
 CURVE_HELPER Residue fetch(const Register* from) { return *from; }
 CURVE_HELPER void store(Register* to, Residue a) { *to = a; }

@@ -22,7 +22,10 @@ static inline Prime remainder_of_start(ulong low, float real, Prime p) {
 }
 #else
 typedef uint Prime;
-static inline Prime remainder_of_start(ulong low, float real, Prime p) { return divide(low, p).remainder; }
+static inline Prime remainder_of_start(ulong low, float real, Prime p) {
+  (void)real;
+  return divide(low, p).remainder;
+}
 #endif
 
 // Atomics are the limit, so it pays to skip numbers that a small prime has crossed off already.

@@ -76,6 +76,8 @@ __kernel void make_sieving_primes(__global const uint* restrict primes, __global
     wheel_inverses[i] = (ushort)wheel_inverse;
 #if WIDE_FRAME
     origin_hits[i] = (uint)((origin_high % p * entry.c_64 + origin_low % p * c) % p);
+#else
+    (void)origin_low, (void)origin_high, (void)origin_hits;
 #endif
   }
   sign_stamp(stamp);

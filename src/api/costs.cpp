@@ -51,7 +51,9 @@ struct TestCosts {
                         : n <= kMax64                    ? 4.5
                                                          : 10;
     base_two = step * bits;
-    further = base_two * (n <= kMax64 ? 7 : n < kFirstUnproven ? 19 : 3);
+    // The host overlaps the multiplications of its twelve bases.
+    const double twelve_bases = machine == Machine::host ? 15 : 19;
+    further = base_two * (n <= kMax64 ? 7 : n < kFirstUnproven ? twelve_bases : 3);
   }
 
   double base_two;
@@ -99,7 +101,8 @@ Seconds sieving_on_host(const ScanSize& size, const Selection& selection, const 
       return in_windows(size.numbers, window, kNano * best->nanoseconds, 0, threads, 1, kSieving);
   }
   return in_windows(size.numbers, window, kNano * bitmap_nanoseconds(size.root) / helpers + results_each,
-                    kNano * 0.4 * size.root / helpers, threads, helpers, kSieving);
+                    kNano * (selection.frame.is_wide() ? 0.8 : 0.4) * size.root / helpers, threads, helpers,
+                    kSieving);
 }
 
 Seconds on_host(Algorithm algorithm, const ScanSize& size, const Selection& selection, const Demands& demands,

@@ -159,6 +159,12 @@ struct Histogram {
   void fields(auto& words) { words(progress, rows); }
 };
 
+// The largest of n gaps is about ln(n) times the mean, and most of a range is searched with a smaller record.
+uint64_t usual_record(const Scan& scan) {
+  const double spacing = scan.selection.frame.spacing(scan.range.last);
+  return saturating_cast(spacing * std::log(static_cast<double>(width(scan.range)) / spacing / 100 + 1));
+}
+
 bool gains_from_jumps(Run& run, Range range, uint64_t smallest) {
   // The upper half is most of the work, and is high enough for the tests.
   return cheapest_route(run.session(), {{std::max(range.first, range.last / 2), range.last}}, smallest) !=
@@ -211,6 +217,11 @@ uint64_t find_record_gaps(Run& run, Numbers128 range, bool proves, uint64_t limi
     }
     if (!gaps.empty()) receive(gaps);
   };
+  // Planning the whole starts a GPU that is worth it, which the first stretches would each do without.
+  if (limit == kNoLimit) {
+    const Scan whole = stretch_from(range.first, range, false, kWidestStretch);
+    cheapest_route(run.session(), whole, usual_record(whole));
+  }
   Records found{{.next = range.first}};
   run.repeat(found, [&](Records& state) {
     deliver(state);
@@ -236,11 +247,7 @@ bool gaps_need_stretches(Run& run, Range range, uint64_t smallest) {
 bool records_need_stretches(Run& run, Range range) {
   Records records;
   if (const std::optional<Words> saved = run.saved_ahead()) return from_words(*saved, records);
-  // The largest of n gaps is about ln(n) times the mean, and most of a range is searched with a smaller
-  // record.
-  const double spacing = Frame{}.spacing(range.last);
-  const double record = spacing * std::log(static_cast<double>(width(range)) / spacing / 100 + 1);
-  return gains_from_jumps(run, range, saturating_cast(record));
+  return gains_from_jumps(run, range, usual_record({range}));
 }
 
 std::vector<GapCount> ask_histogram(Run& run, const Scan& scan) {

@@ -67,6 +67,11 @@ class Automatic(PosingTest):
                 self.assertEqual((result.stderr.count("warning"), self.used()), (1, ["host"]), result.stderr)
                 self.expect_answer(result, self.output_of(gpuprimes(f"{job.replace(' --verify', '')} --device host")))
 
+    def test_low_gaps_are_sieved_rather_than_jumped(self):
+        self.expect_success(self.attempt("gaps 1e12 --dist 2e9 --min 450 --device gpu", "trace"))
+        self.assertIn("find_gaps", self.log.read_text())
+        self.assertNotIn("order_planes", self.log.read_text())
+
     def test_the_next_gpu_takes_over(self):
         self.changes.update(TWO_DEVICES, FAULT_ON="0")
         result = self.attempt("count 1e7 --algorithm sieve --groups 8", "build")

@@ -72,7 +72,7 @@ void emit_lines(const TextList& list, HostScan& matches, Range starts, SinkOf<ch
     part.payload = {room, {room.get() + ending, used + more}};
     part.found += block.size();
   });
-  sink.emit(std::move(part));
+  sink.emit(part);
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include "api/neighbours.hpp"
 #include "api/planner.hpp"
 #include "api/wide_tables.hpp"
-#include "math/wide_primality.hpp"
 #include "scan/listing/line_writer.hpp"
 
 namespace gpuprimes {
@@ -28,8 +27,7 @@ std::string wide_job(const Session& session, std::string_view question, const Wi
   const std::string text =
       job_text(question, matches.range, matches.patterns, matches.modulus, matches.residue);
   check_wide_range(session, matches.range, limit);
-  const bool needs_proofs = matches.proves && matches.range.last >= kFirstUnproven;
-  return fmt::format("wide {}{}{}", text, limit_text(limit), needs_proofs ? " proven" : "");
+  return fmt::format("wide {}{}{}", text, limit_text(limit), matches.proves ? " proven" : "");
 }
 
 // A question that needed no stage still says where it would have run.

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "math/wide_primality.hpp"
+
 namespace gpuprimes {
 namespace {
 
@@ -41,7 +43,7 @@ WideMatches WideMatches::of(WideRange range, const WideFilter& filter, bool prov
           Selection::of({filter.tuplets, filter.pattern}).patterns,
           modulus,
           residue,
-          proves};
+          proves && from_public(range.last) >= kFirstUnproven};
 }
 
 std::optional<Numbers128> WideMatches::piece_from(u128 start) const {

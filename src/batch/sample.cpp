@@ -5,14 +5,6 @@
 #include "math/wide_primality.hpp"
 
 namespace gpuprimes {
-namespace {
-
-u128 prime_up_to(u128 n) {
-  while (!is_wide_prime(n)) --n;
-  return n;
-}
-
-}  // namespace
 
 std::vector<uint64_t> odd_numbers_of_every_length(size_t count) {
   std::mt19937_64 random(1);

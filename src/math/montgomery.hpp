@@ -64,12 +64,6 @@ class Montgomery {
     const FullProduct<Word> product = full_product(a, b);
     return subtract(product.high, full_product(product.low * inverse_, modulus_).high);
   }
-  /// a * b + c. The addition overlaps the reduction, so a chain of these takes no longer than one of
-  /// products.
-  [[nodiscard]] Word multiply_add(Word a, Word b, Word c) const {
-    const FullProduct<Word> product = full_product(a, b);
-    return subtract(add(product.high, c), full_product(product.low * inverse_, modulus_).high);
-  }
 
   /// R in this form. Multiplying by it brings a plain number into the form.
   [[nodiscard]] Word radix() const {

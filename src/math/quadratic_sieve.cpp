@@ -82,8 +82,8 @@ struct FactorBase {
 
   std::vector<uint32_t> primes = {1, 2};
   std::vector<uint32_t> roots = {0, 0};  ///< Of k n.
-  std::vector<uint32_t> inverses = {1,
-                                    1};  ///< Modulo 2^32, which test for a factor as in small_divisors.cpp.
+  /// Modulo 2^32, which test for a factor as in small_divisors.cpp.
+  std::vector<uint32_t> inverses = {1, 1};
   std::vector<uint32_t> largest_quotients = {0, 0};
   std::vector<uint8_t> logarithms = {0, 0};
 };
@@ -91,11 +91,11 @@ struct FactorBase {
 /// Cell i of the sieve is for x = i - length / 2.
 class QuadraticSieve {
  public:
-  QuadraticSieve(u128 n, int bits)
+  explicit QuadraticSieve(u128 n)
       : n_(n),
         multiplier_(best_multiplier(n)),
-        base_(n, multiplier_, static_cast<size_t>(44 * std::exp2((bits - 64) / 20.0))),
-        cells_(size_t{1} << (bits + 120) / 16),
+        base_(n, multiplier_, static_cast<size_t>(44 * std::exp2((bit_length(n) - 64) / 20.0))),
+        cells_(size_t{1} << (bit_length(n) + 120) / 16),
         largest_cofactor_(50 * base_.primes.back()),
         finder_(n, base_.primes) {
     const double root = std::sqrt(2.0 * multiplier_ * static_cast<double>(n));
@@ -269,7 +269,7 @@ class QuadraticSieve {
 
 u128 divisor_by_sieving(u128 n) {
   ASSERT(n > kMax64 && n % 2 == 1);
-  QuadraticSieve sieve(n, bit_length(n));
+  QuadraticSieve sieve(n);
   return with_best_instructions([&] { return sieve.find_divisor(); });
 }
 

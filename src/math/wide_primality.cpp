@@ -94,4 +94,9 @@ bool is_wide_prime(u128 n) {
          (n < kFirstUnproven ? passes_bases(ring, kFurtherWideBases) : passes_strong_lucas_test(n));
 }
 
+u128 prime_up_to(u128 n) {
+  while (!is_wide_prime(n)) --n;
+  return n;
+}
+
 }  // namespace gpuprimes

@@ -17,6 +17,7 @@ inline u128 largest_with_limbs(uint64_t limbs) {
   return kMax128 >> (128 - std::min<uint64_t>(limbs * LIMB_BITS - SPARE_BITS, 128));
 }
 
+inline std::string frame_define(bool wide) { return wide ? "-DWIDE_FRAME=1" : "-DWIDE_FRAME=0"; }
 inline std::string limbs_define(uint64_t limbs) { return "-DLIMBS=" + std::to_string(limbs) + "u"; }
 
 }  // namespace gpuprimes::opencl

@@ -198,8 +198,7 @@ bool jumps_rightly(opencl::Device& device, const WorkerSettings& settings, uint6
 
   // The first jump lands on a strong pseudoprime in the middle of a gap.
   const u128 pseudoprime = wide ? kFirstUnproven : 3'825'123'056'546'413'051;
-  u128 lower = pseudoprime;
-  while (!is_wide_prime(lower)) --lower;
+  const u128 lower = prime_up_to(pseudoprime);
   check(lower, pseudoprime + 1000, low_half(pseudoprime - lower) + 2, false);
   return true;
 }
@@ -215,17 +214,16 @@ std::unique_ptr<Worker> make_device_jumps(const GapJumps& jumps, opencl::Device&
   const auto check = [&](const opencl::Program& /*program*/) {
     return jumps_rightly(device, settings, limbs, jumps.frame.is_wide());
   };
-  JumpPlan plan{
-      .jumps = &jumps,
-      .sieve =
-          build_sieve(device, candidate_shapes(device, settings.limits, load_profile(device, settings.warn)),
-                      request, settings),
-      .program = device.program(
-          kernels::order_planes::kFile, check,
-          opencl::limbs_define(limbs) + (jumps.frame.is_wide() ? " -DWIDE_FRAME=1" : " -DWIDE_FRAME=0")),
-      .sizes = kSizes.on(device.traits()),
-      .planes = jumps.planes(device.traits().is_gpu),
-      .skew = 0};
+  JumpPlan plan{.jumps = &jumps,
+                .sieve = build_sieve(
+                    device, candidate_shapes(device, settings.limits, load_profile(device, settings.warn)),
+                    request, settings),
+                .program = device.program(
+                    kernels::order_planes::kFile, check,
+                    opencl::limbs_define(limbs) + " " + opencl::frame_define(jumps.frame.is_wide())),
+                .sizes = kSizes.on(device.traits()),
+                .planes = jumps.planes(device.traits().is_gpu),
+                .skew = 0};
   if (settings.witness) {
     plan.planes = std::min<uint64_t>(2 * plan.planes, 8);
     plan.sizes.jumps_per_strip -= 1;

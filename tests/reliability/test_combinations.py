@@ -205,6 +205,23 @@ class Combinations(ProcessTest):
         for file in self.folder.iterdir():
             file.unlink()
 
+    def test_prove_makes_another_job_only_where_it_proves_more(self):
+        for first, code in ((2**80, 0), (2**100, 2)):
+            with self.subTest(first=first):
+                job = f"count {first} --dist 1e7 --device host"
+                saving = f"{job} --checkpoint saved --checkpoint-every 0"
+                process = self.start(gpuprimes(saving))
+                while process.poll() is None and not (self.folder / "saved").exists():
+                    time.sleep(0.0005)
+                process.kill()
+                finish(process)
+                self.assertTrue((self.folder / "saved").exists())
+                outcome = self.execute(gpuprimes(f"{saving} --prove"))
+                if code == 0:
+                    self.expect_answer(outcome, self.output_of(gpuprimes(job)))
+                else:
+                    self.expect_refusal(outcome, code, "another job")
+
     def test_every_combination_gives_the_answer(self):
         tally = Counter()
         for _ in range(TRIALS):

@@ -148,8 +148,7 @@ opencl::Program build_large_primes(opencl::Device& device, const SieveJob& job) 
     return finds_matches(device, low_limit, {}, {kFirst, kFirst + 300'000}) &&
            (!job.program.wide || crosses_off_wide_primes(device, job, program));
   };
-  return device.program(kernels::cross_off_large::kFile, check,
-                        job.program.wide ? "-DWIDE_FRAME=1" : "-DWIDE_FRAME=0");
+  return device.program(kernels::cross_off_large::kFile, check, opencl::frame_define(job.program.wide));
 }
 
 opencl::Program build_wide_tests(opencl::Device& device, const SieveJob& job) {

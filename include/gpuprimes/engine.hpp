@@ -48,8 +48,9 @@ class GPUPRIMES_API Engine {
   void list_text(Range range, const std::function<void(std::string_view)>& receive, const Filter& filter = {},
                  std::uint64_t limit = kNoLimit);
   /// The same with any text around the numbers. That is far faster than formatting what `list` delivers.
+  /// Numbered lines count from `first_index`, which is at most 2^128 - 2^64.
   void list_lines(Range range, const LineLayout& layout, const std::function<void(std::string_view)>& receive,
-                  const Filter& filter = {}, std::uint64_t limit = kNoLimit);
+                  const Filter& filter = {}, std::uint64_t limit = kNoLimit, Uint128 first_index = {1, 0});
   /// The numbers, collected.
   [[nodiscard]] std::vector<std::uint64_t> primes(Range range, const Filter& filter = {},
                                                   std::uint64_t limit = kNoLimit);
@@ -76,6 +77,7 @@ class GPUPRIMES_API Engine {
 
   /// Where and how fast the latest question was answered.
   [[nodiscard]] const RunInfo& last_run() const;
+  [[nodiscard]] const RunDetails& details() const;
 
  private:
   friend class WideEngine;

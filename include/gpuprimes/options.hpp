@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "gpuprimes/export.h"
+#include "gpuprimes/types.hpp"
 
 namespace gpuprimes {
 
@@ -19,11 +21,12 @@ enum class Algorithm { automatic, trial, sieve, test, gourdon };
 /// "auto", "trial", "sieve", "test" or "gourdon".
 [[nodiscard]] GPUPRIMES_API std::string_view to_string(Algorithm algorithm);
 
+/// Of the whole question: `done / total` is about the share of its time that is over.
 struct Progress {
-  std::string_view stage;  ///< Empty unless the question takes several steps.
+  std::string_view stage;  ///< The current step, if it has a name.
   double done = 0;         ///< Out of `total`, in `unit`.
   double total = 0;
-  std::string_view unit;
+  std::string_view unit;  ///< "numbers", or "percent" if there are several steps or a limit.
 };
 
 /// A zero means "choose for me". Callbacks run on the thread that asked the question.
@@ -66,6 +69,23 @@ struct RunInfo {
   std::uint64_t found = 0;  ///< Primes, groups or gaps.
   Timings seconds{};
   std::uint64_t device_memory_bytes = 0;  ///< The most that one device held.
+};
+
+/// A point on a question's way.
+struct Milestone {
+  double share = 0;                   ///< Of its work, from 0 to 1.
+  std::optional<Uint128> position{};  ///< The first number that is not searched yet, if it searches.
+  std::uint64_t found = 0;            ///< The results so far, of a question that lists them.
+};
+
+/// What RunInfo does not say. Options::on_progress may read it while the question runs.
+struct RunDetails {
+  Milestone reached{};                    ///< At the latest report of progress.
+  std::optional<Milestone> resumed_at{};  ///< If it went on from a checkpoint.
+  std::uint64_t threads = 0;              ///< The host threads that it could use.
+  /// The work-items in a group, and the groups, of this process's largest launch. 0 if it made none.
+  std::uint64_t local_size = 0;
+  std::uint64_t groups = 0;
 };
 
 }  // namespace gpuprimes

@@ -54,7 +54,7 @@ struct Filter {
 struct LineLayout {
   std::vector<std::string> before_members{""};  ///< One for each member.
   std::string after = "\n";
-  bool numbered = false;  ///< Each line starts with its match's index, from 1.
+  bool numbered = false;  ///< Each line starts with its match's index.
 };
 
 /// How Engine::tabulate splits an answer.

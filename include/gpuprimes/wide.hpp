@@ -103,7 +103,7 @@ class GPUPRIMES_API WideEngine {
             const WideFilter& filter = {}, std::uint64_t limit = kNoLimit);
   void list_lines(WideRange range, const LineLayout& layout,
                   const std::function<void(std::string_view)>& receive, const WideFilter& filter = {},
-                  std::uint64_t limit = kNoLimit);
+                  std::uint64_t limit = kNoLimit, Uint128 first_index = {1, 0});
 
   /// Delivers the first `limit` records as they are found. A resumed run delivers the earlier ones again.
   void record_gaps(WideRange range, const std::function<void(std::span<const WideGap>)>& receive,

@@ -47,7 +47,8 @@ Route plan_batch(Session& session, BatchWork work, std::span<const Number> numbe
 
 template <typename BatchTask, typename Number>
 uint64_t run_batch(Run& run, BatchWork work, std::span<const Number> numbers,
-                   const std::function<void(const PartOf<typename BatchTask::Item>&)>& receive) {
+                   const std::function<void(const PartOf<typename BatchTask::Item>&)>& receive,
+                   Portion portion) {
   const auto route_for = [&](Range rest) {
     return plan_batch(run.session(), work, numbers.subspan(rest.first));
   };
@@ -55,23 +56,26 @@ uint64_t run_batch(Run& run, BatchWork work, std::span<const Number> numbers,
   if (numbers.empty()) {
     run.note(Algorithm::test, route_for({}).placement);
   } else {
-    run.execute(BatchTask(numbers), consumer, {route_for});
+    run.execute(BatchTask(numbers), consumer, {.route_for = route_for, .portion = portion});
   }
   return consumer.found();
 }
 
 template <typename Number>
-uint64_t test_batch(Run& run, std::span<const Number> numbers, std::vector<uint8_t>& verdicts) {
+uint64_t test_batch(Run& run, std::span<const Number> numbers, std::vector<uint8_t>& verdicts,
+                    Portion portion = {}) {
   verdicts.clear();
   os::reserve_in_huge_pages(verdicts, numbers.size());
   return run_batch<PrimalityTaskOf<Number>>(
-      run, BatchWork::testing, numbers, [&](const PartOf<uint8_t>& part) {
+      run, BatchWork::testing, numbers,
+      [&](const PartOf<uint8_t>& part) {
         verdicts.insert(verdicts.end(), part.payload.items.begin(), part.payload.items.end());
-      });
+      },
+      portion);
 }
 
 template <typename Number, typename Result>
-uint64_t factor_batch(Run& run, std::span<const Number> numbers, Result& result) {
+uint64_t factor_batch(Run& run, std::span<const Number> numbers, Result& result, Portion portion = {}) {
   const bool is_fresh = result.starts.capacity() <= numbers.size();
   const auto make_room = [&](bool touches) {
     result.factors.clear();
@@ -90,10 +94,13 @@ uint64_t factor_batch(Run& run, std::span<const Number> numbers, Result& result)
     room = start_beside(2, [&] { make_room(true); });
   else
     make_room(false);
-  return run_batch<FactorTaskOf<Number>>(run, BatchWork::factoring, numbers, [&](const PartOf<Number>& part) {
-    if (room.valid()) room.get();
-    FactorTaskOf<Number>::append(part, result);
-  });
+  return run_batch<FactorTaskOf<Number>>(
+      run, BatchWork::factoring, numbers,
+      [&](const PartOf<Number>& part) {
+        if (room.valid()) room.get();
+        FactorTaskOf<Number>::append(part, result);
+      },
+      portion);
 }
 
 template <typename Number>
@@ -105,8 +112,16 @@ void place_factoring(Session& session, std::span<const Number> numbers) {
   });
 }
 
+// A proof takes as long as thousands of tests, and about as long as factoring a number of its size.
+Portion before_proofs(Certainty certainty, BatchWork work, std::span<const Uint128> numbers) {
+  const auto may_need_proof = [](Uint128 number) { return from_public(number) >= kFirstUnproven; };
+  if (certainty != Certainty::proven || std::ranges::none_of(numbers, may_need_proof)) return {};
+  return {0, work == BatchWork::testing ? 0.01 : 0.6};
+}
+
 // Proves the numbers that `is_claimed` by their indices, where the test alone is no proof.
-void prove_primes(Run& run, std::span<const Uint128> numbers, const std::function<bool(size_t)>& is_claimed) {
+void prove_primes(Run& run, std::span<const Uint128> numbers, Portion before,
+                  const std::function<bool(size_t)>& is_claimed) {
   std::vector<Uint128> primes;
   for (size_t i = 0; i < numbers.size(); ++i) {
     if (from_public(numbers[i]) >= kFirstUnproven && is_claimed(i)) primes.push_back(numbers[i]);
@@ -114,7 +129,8 @@ void prove_primes(Run& run, std::span<const Uint128> numbers, const std::functio
   if (primes.empty()) return;
   const auto on_host = [](Range /*rest*/) { return Route{{.host = true}, Algorithm::test}; };
   BatchConsumer<ProofTask::Item> consumer([](const PartOf<ProofTask::Item>& /*part*/) {});
-  run.execute(ProofTask(primes), consumer, {.route_for = on_host, .name = "proving"});
+  run.execute(ProofTask(primes), consumer,
+              {.route_for = on_host, .name = "proving", .portion = {before.to, 1}});
 }
 
 }  // namespace
@@ -146,9 +162,10 @@ void Engine::factor(std::span<const uint64_t> numbers, Factorizations& result) {
 void WideEngine::is_prime(std::span<const Uint128> numbers, std::vector<uint8_t>& verdicts) {
   Run run(*session_, "");
   run.answer([&] {
-    const uint64_t found = test_batch(run, numbers, verdicts);
+    const Portion testing = before_proofs(certainty_, BatchWork::testing, numbers);
+    const uint64_t found = test_batch(run, numbers, verdicts, testing);
     if (certainty_ == Certainty::proven)
-      prove_primes(run, numbers, [&](size_t i) { return verdicts[i] != 0; });
+      prove_primes(run, numbers, testing, [&](size_t i) { return verdicts[i] != 0; });
     return found;
   });
 }
@@ -158,8 +175,10 @@ void WideEngine::expect_factoring(std::span<const Uint128> numbers) { place_fact
 void WideEngine::factor(std::span<const Uint128> numbers, WideFactorizations& result) {
   Run run(*session_, "");
   run.answer([&] {
-    const uint64_t found = factor_batch(run, numbers, result);
-    if (certainty_ == Certainty::proven) prove_primes(run, result.factors, [](size_t /*i*/) { return true; });
+    const Portion factoring = before_proofs(certainty_, BatchWork::factoring, numbers);
+    const uint64_t found = factor_batch(run, numbers, result, factoring);
+    if (certainty_ == Certainty::proven)
+      prove_primes(run, result.factors, factoring, [](size_t /*i*/) { return true; });
     return found;
   });
 }

@@ -65,6 +65,7 @@ Engine::Engine(Engine&& other) noexcept = default;
 Engine& Engine::operator=(Engine&& other) noexcept = default;
 
 const RunInfo& Engine::last_run() const { return session_->last_run; }
+const RunDetails& Engine::details() const { return session_->details; }
 
 uint64_t Engine::count(Range range, const Filter& filter) {
   const Selection selection = Selection::of(filter);
@@ -114,11 +115,11 @@ void Engine::list_text(Range range, const std::function<void(std::string_view)>&
 
 void Engine::list_lines(Range range, const LineLayout& layout,
                         const std::function<void(std::string_view)>& receive, const Filter& filter,
-                        uint64_t limit) {
+                        uint64_t limit, Uint128 first_index) {
   const Scan scan{range, Selection::of(filter)};
   const LineTexts line = LineTexts::of(layout, scan.selection.members());
   if (layout.numbered) {
-    LineWriter lines(line, true, session_->host_threads(), receive);
+    LineWriter lines(line, from_public(first_index), session_->host_threads(), receive);
     run_listing(*session_, NumberList{scan}, limit,
                 [&](std::span<const uint64_t> members, uint64_t earlier) { lines.write(members, earlier); });
   } else {
@@ -141,15 +142,8 @@ std::vector<uint64_t> Engine::primes(Range range, const Filter& filter, uint64_t
 
 std::vector<Gap> Engine::record_gaps(Range range) {
   std::vector<Gap> records;
-  answer_by_scan(*session_, job("gaps", range), [&](Run& run) {
-    if (records_need_stretches(run, range)) {
-      find_record_gaps(run, {range.first, range.last}, false, kNoLimit, [&](std::span<const WideGap> more) {
-        std::ranges::copy(narrowed(more), std::back_inserter(records));
-      });
-    } else {
-      records = records_of(ask_histogram(run, {range}));
-    }
-    return records.size();
+  answer_record_gaps(*session_, range, [&](std::span<const WideGap> more) {
+    std::ranges::copy(narrowed(more), std::back_inserter(records));
   });
   return records;
 }

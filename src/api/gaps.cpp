@@ -75,15 +75,24 @@ void ask_stretch(Run& run, const Scan& scan, uint64_t smallest, Consumer& consum
   const std::array both = {way_of_jumps(session, jumps)};
   const auto route_for = [&](Range /*rest*/) { return choose_route(session, both, kJumping); };
   const PseudoprimeSearch search{jumps.range, jumps.frame};
+  double share_of_search = 0;
   if (const std::unique_ptr<Task> task = jumps.knows_pseudoprimes ? make_pseudoprime_task(search) : nullptr) {
+    const Machine machine = machine_of(route_for(jumps.range).placement);
+    share_of_search =
+        pseudoprime_seconds(machine, search, session.host_threads()) / least_seconds(both, machine);
     PseudoprimeConsumer pseudoprimes(search);
-    run.execute(
-        *task, pseudoprimes,
-        {.route_for = route_for, .task_for_peers = to_words(RemoteTask(search)), .name = "pseudoprimes"});
+    run.execute(*task, pseudoprimes,
+                {.route_for = route_for,
+                 .task_for_peers = to_words(RemoteTask(search)),
+                 .name = "pseudoprimes",
+                 .portion = {0, share_of_search}});
     jumps.pseudoprimes = pseudoprimes.found();
   }
   run.execute(*make_jump_task(jumps), consumer,
-              {.route_for = route_for, .task_for_peers = to_words(RemoteTask(jumps))});
+              {.route_for = route_for,
+               .task_for_peers = to_words(RemoteTask(jumps)),
+               .portion = {share_of_search, 1},
+               .origin = jumps.frame.origin});
 }
 
 // Low down, the cheapest route changes with the height.
@@ -94,6 +103,10 @@ uint64_t widest_stretch_from(u128 first) {
 
 uint64_t grown_from(u128 done) {
   return std::max(saturating_multiply(saturating_narrow(done), kStretchGrowth), kFirstStretch);
+}
+
+Numbers128 numbers_of(const Scan& scan) {
+  return {scan.selection.frame.number(scan.range.first), scan.selection.frame.number(scan.range.last)};
 }
 
 void pass_stretch(WideProgress& progress, const Scan& scan, Numbers128 range) {
@@ -128,6 +141,7 @@ class RecordConsumer final : public ConsumerOf<Gap, Records> {
     state_ = earlier;
   }
   [[nodiscard]] const Records& records() const { return state_; }
+  [[nodiscard]] std::optional<Quota> quota() const override { return Quota{state_.records.size(), limit_}; }
 
  private:
   bool take(const PartOf<Gap>& part) override {
@@ -171,6 +185,27 @@ bool gains_from_jumps(Run& run, Range range, uint64_t smallest) {
          GapRoute::scan;
 }
 
+bool records_need_stretches(Run& run, Range range) {
+  Records records;
+  if (const std::optional<Words> saved = run.saved_ahead()) return from_words(*saved, records);
+  return gains_from_jumps(run, range, usual_record({range}));
+}
+
+// Parts come in order, so the records of the histogram so far are the first of them all.
+uint64_t records_by_histogram(Run& run, const Scan& scan, const ReceiveGaps& receive) {
+  size_t delivered = 0;
+  const auto deliver = [&](const std::vector<GapCount>& histogram) {
+    std::vector<WideGap> fresh;
+    for (const std::vector<Gap> records = records_of(histogram); delivered < records.size(); ++delivered)
+      fresh.push_back({to_public(records[delivered].lower), to_public(records[delivered].upper)});
+    if (!fresh.empty()) receive(fresh);
+  };
+  GapHistogramConsumer consumer(deliver);
+  ask(run, GapHistogram{scan}, consumer);
+  deliver(consumer.finish(scan));
+  return delivered;
+}
+
 }  // namespace
 
 uint64_t find_gaps(Run& run, Numbers128 range, bool proves, uint64_t smallest, uint64_t limit,
@@ -198,6 +233,7 @@ uint64_t find_gaps(Run& run, Numbers128 range, bool proves, uint64_t smallest, u
       receive(widened);
     };
     GapListConsumer consumer(widen, wanted);
+    const ProgressTracker::Scope scope = enter_piece(run, numbers_of(scan), range, low_half(state.found));
     ask_stretch(run, scan, smallest, consumer);
     state.found += consumer.found();
     pass_stretch(state, scan, range);
@@ -230,6 +266,7 @@ uint64_t find_record_gaps(Run& run, Numbers128 range, bool proves, uint64_t limi
     const Scan scan =
         stretch_from(first, range, proves, std::min(grown_from(first - range.first), kWidestStretch));
     RecordConsumer consumer(state, scan.selection.frame, limit, deliver);
+    const ProgressTracker::Scope scope = enter_piece(run, numbers_of(scan), range);
     ask_stretch(run, scan, state.largest() + 1, consumer);
     state = consumer.records();
     pass_stretch(state.progress, scan, range);
@@ -244,10 +281,12 @@ bool gaps_need_stretches(Run& run, Range range, uint64_t smallest) {
   return saved ? from_words(*saved, progress) : gains_from_jumps(run, range, smallest);
 }
 
-bool records_need_stretches(Run& run, Range range) {
-  Records records;
-  if (const std::optional<Words> saved = run.saved_ahead()) return from_words(*saved, records);
-  return gains_from_jumps(run, range, usual_record({range}));
+void answer_record_gaps(Session& session, Range range, const ReceiveGaps& receive) {
+  const Numbers128 numbers{range.first, range.last};
+  answer_by_scan(session, job_text("gaps", numbers), [&](Run& run) {
+    return records_need_stretches(run, range) ? find_record_gaps(run, numbers, false, kNoLimit, receive)
+                                              : records_by_histogram(run, {range}, receive);
+  });
 }
 
 std::vector<GapCount> ask_histogram(Run& run, const Scan& scan) {
@@ -261,6 +300,7 @@ std::vector<WideGapCount> find_gap_histogram(Run& run, Numbers128 range, bool pr
   run.repeat(histogram, [&](Histogram& state) {
     if (state.progress.finished) return false;
     const Scan scan = stretch_from(state.progress.next, range, proves, Frame::kWidest / 2);
+    const ProgressTracker::Scope scope = enter_piece(run, numbers_of(scan), range);
     for (const GapCount& more : ask_histogram(run, scan)) {
       std::vector<Histogram::Row>::iterator row =
           std::ranges::lower_bound(state.rows, more.size, {}, &Histogram::Row::size);

@@ -20,7 +20,8 @@ uint64_t find_record_gaps(Run& run, Numbers128 range, bool proves, uint64_t limi
 /// Whether those two are better than one scan of the whole range, which is all that release 1.0 saved. A
 /// checkpoint that has begun either way goes on so.
 bool gaps_need_stretches(Run& run, Range range, uint64_t smallest);
-bool records_need_stretches(Run& run, Range range);
+/// The whole question about records below 2^64, either way. It delivers them as they are found.
+void answer_record_gaps(Session& session, Range range, const ReceiveGaps& receive);
 
 std::vector<GapCount> ask_histogram(Run& run, const Scan& scan);
 std::vector<WideGapCount> find_gap_histogram(Run& run, Numbers128 range, bool proves);

@@ -53,6 +53,8 @@ double distance_to_nth_prime(u128 n, u128 after) {
 std::optional<u128> find_wide_nth_prime(Run& run, uint64_t n, u128 after, bool proves) {
   WideProgress progress{.finished = after == kMax128, .next = after + 1};
   if (after < kMax64) {
+    const double narrow_share = static_cast<double>(kMax64 - after) / distance_to_nth_prime(n, after);
+    const ProgressTracker::Scope scope = run.progress().within({0, std::min(narrow_share, 1.0)});
     if (const std::optional<uint64_t> prime = find_nth_prime(run, n, low_half(after))) return *prime;
     progress = {.next = u128{kMax64} + 1, .found = count_primes(run, {low_half(after) + 1, kMax64})};
   }
@@ -64,6 +66,7 @@ std::optional<u128> find_wide_nth_prime(Run& run, uint64_t n, u128 after, bool p
     const uint64_t wanted = n - low_half(state.found);
     Scan scan = matches.scan_of(*matches.piece_from(state.next));
     const Frame frame = scan.selection.frame;
+    run.progress().begin_piece(state.next, low_half(state.found));
     uint64_t found = wanted;
     if (wanted >= kFewestCounted) {
       // So far short of the prime that it is all but sure not to pass it. If it does, listing takes over.
@@ -71,6 +74,10 @@ std::optional<u128> find_wide_nth_prime(Run& run, uint64_t n, u128 after, bool p
         const double primes = static_cast<double>(wanted);
         return saturating_cast((primes - 5 * std::sqrt(primes)) * frame.spacing(scan.range.first));
       }));
+      const double before = static_cast<double>(state.found);
+      const double expected = static_cast<double>(width(counted)) / frame.spacing(counted.last);
+      const ProgressTracker::Scope scope = run.progress().within(
+          {before / static_cast<double>(n), (before + expected) / static_cast<double>(n)});
       found = count_matches(run, {counted, scan.selection});
       if (found < wanted) scan.range = counted;
     }

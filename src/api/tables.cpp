@@ -31,7 +31,7 @@ class PointByPoint {
 
   /// Opens the device that suits the whole table, though no one point of it would be worth that.
   void place() {
-    const Way mixed{Algorithm::gourdon, [&](Machine machine) { return table_seconds(machine); }};
+    const Way mixed{Algorithm::gourdon, [&](Machine machine) { return table_seconds(machine).total(); }};
     machine_ = machine_of(choose_route(run_.session(), std::array{mixed}, "counting").placement);
   }
 
@@ -43,22 +43,29 @@ class PointByPoint {
                              ? gourdon_seconds(machine_, scan_.range.first, run_.session().host_threads())
                              : 0;
     return prefers_gourdon(prefix(scan_.range, table_.every), machine_) &&
-           below + table_seconds(machine_) < scan_seconds(scan_.range, machine_);
+           below + table_seconds(machine_).total() < scan_seconds(scan_.range, machine_);
   }
 
   uint64_t run() {
     Reached reached{.next = scan_.range.first};
     reached.totals.counts.resize(std::max<uint64_t>(table_.modulus, 1));
+    const WorkCurve work = table_seconds(machine_);
+    const auto enter = [&](Range piece) {
+      run_.progress().begin_piece(piece.first);
+      return run_.progress().within(work.portion_of(piece));
+    };
     run_.repeat(reached, [&](Reached& state) {
       if (state.finished) return false;
       require_state(encloses(scan_.range, {state.next, state.next}));
       Range piece = piece_from(state.next);
       if (run_.decide([&] { return prefers_gourdon(piece, machine_); })) {
+        const ProgressTracker::Scope scope = enter(piece);
         count_through(piece.last, state);
       } else {
         // With equal steps, the sieve that wins one wins all that follow.
         if (table_.every != 0 && piece.last >= gourdon::kSmallestX && width(piece) == table_.every)
           piece.last = scan_.range.last;
+        const ProgressTracker::Scope scope = enter(piece);
         scan_through(piece.last, state);
       }
       state.finished = piece.last == scan_.range.last;
@@ -95,9 +102,9 @@ class PointByPoint {
   }
 
   // Of very many points, each sample stands for those after it.
-  [[nodiscard]] double table_seconds(Machine machine) const {
+  [[nodiscard]] WorkCurve table_seconds(Machine machine) const {
     const uint64_t stride = table_.every == 0 ? 1 : width(scan_.range) / table_.every / 32 + 1;
-    double seconds = 0;
+    WorkCurve seconds(scan_.range.first);
     walk(scan_.range, [&](Range rest) {
       const Range piece = piece_from(rest.first);
       const Range covered = stride == 1 ? piece : prefix(rest, saturating_multiply(stride, table_.every));
@@ -105,7 +112,7 @@ class PointByPoint {
       const double each = prefers_gourdon(sample, machine)
                               ? gourdon_seconds(machine, covered.last, run_.session().host_threads())
                               : share_of_scan(sample, machine);
-      seconds += each * static_cast<double>(stride);
+      seconds.add(covered.last, each * static_cast<double>(stride));
       return covered.last;
     });
     return seconds;

@@ -111,10 +111,11 @@ void WideEngine::list(WideRange range, const std::function<void(std::span<const 
 
 void WideEngine::list_lines(WideRange range, const LineLayout& layout,
                             const std::function<void(std::string_view)>& receive, const WideFilter& filter,
-                            uint64_t limit) {
+                            uint64_t limit, Uint128 first_index) {
   const WideMatches matches = WideMatches::of(range, filter, certainty_ == Certainty::proven);
   const LineTexts line = LineTexts::of(layout, matches.patterns.front().size());
-  LineWriter writer(line, layout.numbered, session_->host_threads(), receive);
+  LineWriter writer(line, layout.numbered ? std::optional(from_public(first_index)) : std::nullopt,
+                    session_->host_threads(), receive);
   const auto pass_on = [&](std::span<const char> lines, uint64_t /*earlier*/) {
     receive({lines.data(), lines.size()});
   };
@@ -133,6 +134,8 @@ void WideEngine::list_lines(WideRange range, const LineLayout& layout,
 
 void WideEngine::record_gaps(WideRange range, const std::function<void(std::span<const WideGap>)>& receive,
                              uint64_t limit) {
+  if (range.first.high == 0 && range.last.high == 0 && limit == kNoLimit)
+    return answer_record_gaps(*session_, {range.first.low, range.last.low}, receive);
   const WideMatches primes = WideMatches::of(range, {}, certainty_ == Certainty::proven);
   answer_wide_scan(*session_, wide_job(*session_, "record gaps", primes, limit), [&](Run& run) {
     return find_record_gaps(run, primes.range, primes.proves, limit, receive);

@@ -69,6 +69,13 @@ Scan WideMatches::scan_of(Numbers128 piece, uint64_t period) const {
   return scan;
 }
 
+ProgressTracker::Scope enter_piece(Run& run, Numbers128 piece, Numbers128 whole, uint64_t found_before) {
+  const double numbers = static_cast<double>(whole.last - whole.first) + 1;
+  run.progress().begin_piece(piece.first, found_before);
+  return run.progress().within({static_cast<double>(piece.first - whole.first) / numbers,
+                                (static_cast<double>(piece.last - whole.first) + 1) / numbers});
+}
+
 uint64_t for_each_scan(
     Run& run, const WideMatches& matches, uint64_t limit,
     const std::function<uint64_t(const Scan&, uint64_t earlier, uint64_t wanted)>& ask_piece) {
@@ -77,6 +84,7 @@ uint64_t for_each_scan(
     if (state.finished || state.found >= limit) return false;
     const std::optional<Numbers128> piece = matches.piece_from(state.next);
     if (!piece) return false;
+    const ProgressTracker::Scope scope = enter_piece(run, *piece, matches.range, low_half(state.found));
     state.found += ask_piece(matches.scan_of(*piece), low_half(state.found), limit - low_half(state.found));
     state.pass(*piece, matches);
     return true;

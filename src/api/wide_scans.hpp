@@ -41,6 +41,9 @@ struct WideProgress {
   }
 };
 
+/// Tells progress that the stages in its scope search this piece of the whole, after so many results.
+ProgressTracker::Scope enter_piece(Run& run, Numbers128 piece, Numbers128 whole, uint64_t found_before = 0);
+
 /// Runs `ask_piece` for one scan after another, until `limit` matches are found. It is told how many came
 /// before and how many more are wanted, and returns how many it found. Returns their sum.
 uint64_t for_each_scan(

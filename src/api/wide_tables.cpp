@@ -177,6 +177,7 @@ u128 tabulate_wide(Run& run, const WideMatches& matches, const WideTable& table,
     state.reported = std::max(state.reported, before_first_end);
     if (step == 0) piece->last = std::min(piece->last, rows.point_after(before_first_end).value_or(kMax128));
 
+    const ProgressTracker::Scope scope = enter_piece(run, *piece, matches.range);
     const Scan scan = matches.scan_of(*piece, std::max<uint64_t>(step, 1));
     if (piece->last <= kMax64 && matches.is_every_prime() && !table.sums && classes == 1) {
       piece->last = count_narrow_piece(run, scan.range, step, state, receive);

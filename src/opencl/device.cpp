@@ -93,6 +93,12 @@ void Device::prepare(const std::function<void()>& work) {
   build_seconds_ = earlier_seconds + stopwatch.seconds();
 }
 
+void Device::note_wait_for_launch(const LaunchPace& kernel, uint64_t group_size, uint64_t groups,
+                                  double seconds) {
+  const std::lock_guard lock(mutex_);
+  if (launch_sizes_.emplace(&kernel, group_size, bit_length(groups)).second) build_seconds_ += seconds;
+}
+
 Program Device::program(const std::string& file, const ProgramCheck& check, const std::string& defines) {
   const std::lock_guard lock(mutex_);
   const std::string key = defines.empty() ? file : file + " " + defines;

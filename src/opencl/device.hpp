@@ -3,6 +3,8 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
+#include <tuple>
 
 #include "gpuprimes/error.hpp"
 
@@ -79,7 +81,9 @@ class Device {
   void prepare(const std::function<void()>& work);
   /// What such work has found, by subject. Only for use within prepare().
   std::map<std::string, uint64_t>& findings() { return findings_; }
-  /// Spent in program() and prepare() so far.
+  /// Counts a launch's wait for its start as building, if it is the first of about its size for that kernel.
+  void note_wait_for_launch(const LaunchPace& kernel, uint64_t group_size, uint64_t groups, double seconds);
+  /// Spent so far in program(), prepare() and such waits.
   [[nodiscard]] double build_seconds() const { return build_seconds_; }
 
  private:
@@ -97,6 +101,7 @@ class Device {
   std::map<std::string, uint64_t> findings_;
   std::map<std::string, BadProgram> bad_programs_;
   std::map<std::pair<Program, std::string_view>, LaunchPace> paces_;
+  std::set<std::tuple<const LaunchPace*, uint64_t, int>> launch_sizes_;
   double build_seconds_ = 0;
 };
 

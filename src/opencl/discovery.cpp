@@ -27,6 +27,7 @@ DeviceType type_of(cl_device_type bits) {
 Traits traits_of(const cl::Device& device, const PlatformInfo& platform, DeviceType type) {
   Traits traits = type == DeviceType::cpu ? kCpuTraits : Traits{};
   traits.wrong_event_times = platform.name == "Apple";
+  traits.compiles_at_launch = platform.name == "Portable Computing Language";
   if (platform.name != "NVIDIA CUDA") return traits;
 
   constexpr cl_device_info kComputeCapabilityMajor = 0x4000;  // from cl_nv_device_attribute_query

@@ -45,16 +45,17 @@ struct Finisher {
 };
 
 // Zero if the driver keeps no time. Some have been seen to report an end before the start.
+template <cl_profiling_info From, cl_profiling_info To>
 double seconds_by_driver(const cl::Event& event) {
-  const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-  const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  const cl_ulong start = event.getProfilingInfo<From>();
+  const cl_ulong end = event.getProfilingInfo<To>();
   return end > start + kLeastNanoseconds ? 1e-9 * static_cast<double>(end - start) : 0;
 }
 
 struct Launch {
   cl::Event event{};
   LaunchPace* pace = nullptr;
-  double cost = 0;
+  LaunchSize size{};
   double surprise = 1;
   Stopwatch age{};
 };
@@ -219,8 +220,9 @@ void Queue::enqueue(const char* file, const Program& program, const char* name, 
 void Queue::enqueue_slice(Kernel& kernel, Range units, uint64_t groups, uint64_t size, const Work& work) {
   ASSERT(units.last + groups * size < kMax32);  // kernels count units and work-items in 32 bits
   kernel.handle.setArg(kernel.slice_index, std::array{narrow(units.first), narrow(units.last + 1)});
-  Launch launch{
-      .pace = kernel.pace, .cost = work.cost_of(units.first, units.last + 1), .surprise = work.surprise};
+  Launch launch{.pace = kernel.pace,
+                .size = {work.exact_group != 0, work.cost_of(units.first, units.last + 1), size, groups},
+                .surprise = work.surprise};
   try {
     state_->queue.enqueueNDRangeKernel(kernel.handle, cl::NullRange, groups * size, size, nullptr,
                                        &launch.event);
@@ -229,6 +231,7 @@ void Queue::enqueue_slice(Kernel& kernel, Range units, uint64_t groups, uint64_t
     throw GroupTooLarge(device_.label(), kernel.largest_group);
   }
   state_->groups_launched += narrow(groups);
+  usage_.largest_launch = std::max(usage_.largest_launch, launch.size, is_smaller);
   state_->pending.push_back(launch);
   state_->queue.flush();
 }
@@ -240,12 +243,20 @@ void Queue::wait_until_pending(size_t launches) {
     const Launch& launch = state_->pending.front();
     double seconds = translate_errors(device_.label(), [&] {
       await(launch.event, device_, kKernelSpinSeconds);
-      return device_.traits().wrong_event_times ? 0 : seconds_by_driver(launch.event);
+      if (device_.traits().compiles_at_launch) {
+        // A command is submitted once those before it have ended.
+        device_.note_wait_for_launch(
+            *launch.pace, launch.size.group_size, launch.size.groups,
+            seconds_by_driver<CL_PROFILING_COMMAND_SUBMIT, CL_PROFILING_COMMAND_START>(launch.event));
+      }
+      return device_.traits().wrong_event_times
+                 ? 0
+                 : seconds_by_driver<CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END>(launch.event);
     });
     if (seconds == 0) seconds = std::min(launch.age.seconds(), state_->since_launch_ended.seconds());
     state_->since_launch_ended = {};
     usage_.kernel_seconds += seconds;
-    launch.pace->record(launch.cost * launch.surprise, seconds * launch.surprise);
+    launch.pace->record(launch.size.cost * launch.surprise, seconds * launch.surprise);
     state_->pending.pop_front();
   }
 }

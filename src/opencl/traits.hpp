@@ -17,6 +17,7 @@ struct Traits {
   uint64_t static_local_bytes = 0;    ///< If not 0, a static local array may be this large.
   bool inline_ptx = false;            ///< Its compiler takes NVIDIA assembly.
   bool precise_native_recip = false;  ///< Elsewhere native_recip may have too few bits.
+  bool compiles_at_launch = false;    ///< Each kernel again, for each size of launch that it has not seen.
   bool wrong_event_times = false;
   bool understates_group_limits = false;  ///< Kernels take larger groups than the driver says.
 };

@@ -4,18 +4,32 @@
 
 namespace gpuprimes::opencl {
 
+struct LaunchSize {
+  bool is_exact = false;  ///< Its kernel is one whose group size a user can choose.
+  double cost = 0;
+  uint64_t group_size = 0;
+  uint64_t groups = 0;
+};
+
+/// A launch whose size was chosen counts before any other, since that is what a report is read for.
+inline bool is_smaller(const LaunchSize& one, const LaunchSize& other) {
+  return one.is_exact != other.is_exact ? other.is_exact : one.cost < other.cost;
+}
+
 /// What a queue, or several at once, have used so far.
 struct Usage {
   double kernel_seconds = 0;
   double transfer_seconds = 0;
   double sort_seconds = 0;
   uint64_t peak_device_bytes = 0;
+  LaunchSize largest_launch{};
 
   Usage& operator+=(const Usage& other) {
     kernel_seconds += other.kernel_seconds;
     transfer_seconds += other.transfer_seconds;
     sort_seconds += other.sort_seconds;
     peak_device_bytes += other.peak_device_bytes;
+    largest_launch = std::max(largest_launch, other.largest_launch, is_smaller);
     return *this;
   }
 };

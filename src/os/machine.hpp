@@ -1,9 +1,11 @@
-// What the machine offers: cores, their caches, memory and a place for cached files.
+// What the machine offers: cores, their caches, memory, a place for cached files and other programs.
 #pragma once
 
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace gpuprimes::os {
@@ -24,6 +26,9 @@ void nap(double seconds);
 /// Sets a variable of this process's environment unless the user has. It is for programs only, before they
 /// start a thread.
 void default_variable(const char* name, const char* value);
+
+/// Runs a line of the system's shell with this as its input, and says whether it succeeded.
+bool feed_command(const std::string& command, std::string_view input);
 
 /// Whether OpenCL may be called. On Windows its loader comes with a GPU's driver, and may be missing.
 bool has_opencl_loader();

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <thread>
@@ -51,6 +52,13 @@ CacheSizes cache_sizes() {
 void nap(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
 void default_variable(const char* name, const char* value) { setenv(name, value, 0); }
+
+bool feed_command(const std::string& command, std::string_view input) {
+  std::FILE* pipe = popen(command.c_str(), "w");
+  if (pipe == nullptr) return false;
+  const bool written = std::fwrite(input.data(), 1, input.size(), pipe) == input.size();
+  return pclose(pipe) == 0 && written;
+}
 
 // The program would not have started without it.
 bool has_opencl_loader() { return true; }

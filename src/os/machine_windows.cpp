@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
@@ -49,6 +50,13 @@ void nap(double seconds) {
 
 void default_variable(const char* name, const char* value) {
   if (std::getenv(name) == nullptr) _putenv_s(name, value);
+}
+
+bool feed_command(const std::string& command, std::string_view input) {
+  std::FILE* pipe = _popen(command.c_str(), "w");
+  if (pipe == nullptr) return false;
+  const bool written = std::fwrite(input.data(), 1, input.size(), pipe) == input.size();
+  return _pclose(pipe) == 0 && written;
 }
 
 bool has_opencl_loader() { return LoadLibraryW(L"OpenCL.dll") != nullptr; }

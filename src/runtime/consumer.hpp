@@ -1,9 +1,17 @@
 #pragma once
 
+#include <optional>
+
 #include "core/words.hpp"
 #include "runtime/part.hpp"
 
 namespace gpuprimes {
+
+/// The results that a consumer has passed on, and how many it takes at most.
+struct Quota {
+  uint64_t found = 0;
+  uint64_t limit = kMax64;
+};
 
 /// Takes a task's parts, ascending and once each. Derive from ConsumerOf.
 class Consumer {
@@ -13,6 +21,8 @@ class Consumer {
   virtual bool accept(const Part& part) = 0;
   [[nodiscard]] virtual Words save() const = 0;
   virtual void restore(std::span<const uint64_t> words) = 0;
+  /// For progress, if it lists results.
+  [[nodiscard]] virtual std::optional<Quota> quota() const { return std::nullopt; }
 };
 
 /// `State` is all that it remembers of the parts so far. Checkpoints hold its fields, so they never change.

@@ -124,4 +124,10 @@ void LaneSet::add_usage_to(RunInfo& info) const {
   }
 }
 
+opencl::LaunchSize LaneSet::largest_launch() const {
+  opencl::Usage usage;
+  for (const Lane& lane : lanes) usage += lane.worker->usage();
+  return usage.largest_launch;
+}
+
 }  // namespace gpuprimes

@@ -14,6 +14,7 @@ struct LaneSet {
   std::vector<Lane> lanes;
 
   void add_usage_to(RunInfo& info) const;
+  [[nodiscard]] opencl::LaunchSize largest_launch() const;
 };
 
 /// A device that fails is taken out of the placement, with a warning. The last one is thrown as DeviceLost.

@@ -31,9 +31,12 @@ struct Run::Stage {
 
 Run::Run(Session& session, const std::string& job)
     : session_(session), startup_before_(session.startup_so_far()) {
+  session.details = {};
   if (session.options().checkpoint == nullptr || job.empty()) return;
   journal_ = &Journal::of(*session.options().checkpoint);
   journal_->begin(job, session.options().verify);
+  seeks_resumption_ = journal_->stage(0) != nullptr;
+  if (seeks_resumption_) session.details.resumed_at = {.share = 1};
   if (session.options().verify && !journal_->verified()) {
     session.warn(fmt::format(
         "the checkpoint holds work that was done without {}; to verify all, remove it and start again",
@@ -86,6 +89,10 @@ void Run::execute(const Task& task, Consumer& consumer, const StagePlan& plan) {
   std::vector<Route> used;
   while (!stage.finished) {
     Route route = plan.route_for(stage.rest);
+    if (std::exchange(seeks_resumption_, false)) {
+      measure_progress(stage, route.algorithm);
+      session_.details.resumed_at = progress_.reached();
+    }
     const uint64_t first = stage.rest.first;
     follow(route, stage);
     if (stage.finished || stage.rest.first != first) used.push_back(route);
@@ -124,7 +131,21 @@ void Run::follow(Route& route, Stage& stage) {
       ended = true;
     }
     set.add_usage_to(info_);
+    largest_launch_ = std::max(largest_launch_, set.largest_launch(), opencl::is_smaller);
   }
+}
+
+Progress Run::measure_progress(const Stage& stage, Algorithm algorithm) {
+  const uint64_t next = stage.rest.first;
+  const Progress progress =
+      progress_.update({.name = stage.plan.name,
+                        .portion = stage.plan.portion,
+                        .share = stage.task.share_before(next, algorithm),
+                        .positions = static_cast<double>(width(stage.task.positions())),
+                        .number = stage.plan.origin ? std::optional(*stage.plan.origin + next) : std::nullopt,
+                        .quota = stage.consumer.quota()});
+  session_.details.reached = progress_.reached();
+  return progress;
 }
 
 void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
@@ -149,10 +170,7 @@ void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
   hooks.tick = [&] {
     if (journal_ != nullptr && journal_->due()) save();
     since_tick_ = {};
-    const uint64_t first = stage.task.positions().first;
-    const double total = static_cast<double>(std::min(rest.last, stage.plan.expected_last) - first) + 1;
-    const Progress progress{stage.plan.name, std::min(static_cast<double>(rest.first - first), total), total,
-                            "numbers"};
+    const Progress progress = measure_progress(stage, route.algorithm);
     if (!session_.options().on_progress || session_.options().on_progress(progress)) return;
     save();
     throw Error(ErrorKind::cancelled, "the work was cancelled");
@@ -196,6 +214,9 @@ void Run::answer(const std::function<uint64_t()>& work) {
   info_.seconds.compute = std::max(stopwatch_.seconds() - info_.seconds.startup(), 0.0);
   session_.count_host_seconds(std::max(info_.seconds.compute - info_.seconds.output, 0.0));
   session_.last_run = info_;
+  session_.details.threads = session_.host_threads();
+  session_.details.local_size = largest_launch_.group_size;
+  session_.details.groups = largest_launch_.groups;
 }
 
 }  // namespace gpuprimes

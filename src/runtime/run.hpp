@@ -2,6 +2,7 @@
 
 #include "os/clock.hpp"
 #include "runtime/consumer.hpp"
+#include "runtime/progress.hpp"
 #include "runtime/session.hpp"
 #include "runtime/task.hpp"
 
@@ -13,10 +14,11 @@ class Journal;
 struct StagePlan {
   /// Asked at the start, at the end of a route, and when "auto" has given up a route's device.
   std::function<Route(Range rest)> route_for;
-  Words task_for_peers{};           ///< Empty if the task cannot leave this process.
-  std::string_view name{};          ///< For progress, if the question has several stages.
-  uint64_t expected_last = kMax64;  ///< For progress, if the consumer will probably stop early.
-  bool verify_chunks = true;        ///< False if the question is verified in a way of its own.
+  Words task_for_peers{};        ///< Empty if the task cannot leave this process.
+  std::string_view name{};       ///< For progress, if the question has several stages.
+  bool verify_chunks = true;     ///< False if the question is verified in a way of its own.
+  Portion portion{};             ///< For progress: its part of the question, or of the innermost scope.
+  std::optional<u128> origin{};  ///< For progress, if it searches the numbers origin + position.
 };
 
 /// One question from start to end: its stages, its progress, its checkpoint and its timings.
@@ -28,6 +30,7 @@ class Run {
   Run(Session& session, const std::string& job);
 
   [[nodiscard]] Session& session() const { return session_; }
+  [[nodiscard]] ProgressTracker& progress() { return progress_; }
 
   /// Makes a choice that later stages depend on. A resumed run gets the choice that was made before.
   template <typename Choose, typename Choice = std::invoke_result_t<Choose>>
@@ -65,6 +68,7 @@ class Run {
   /// Returns when the route ends, or "auto" gives it up.
   void follow(Route& route, Stage& stage);
   void feed(Route& route, Stage& stage, std::span<Lane> lanes);
+  Progress measure_progress(const Stage& stage, Algorithm algorithm);
 
   Session& session_;
   Journal* journal_ = nullptr;
@@ -73,6 +77,9 @@ class Run {
   Stopwatch since_tick_;
   Timings startup_before_;
   RunInfo info_;
+  opencl::LaunchSize largest_launch_;
+  ProgressTracker progress_;
+  bool seeks_resumption_ = false;  ///< Until the first stage that a checkpoint has left unfinished.
 };
 
 }  // namespace gpuprimes

@@ -53,6 +53,7 @@ class Session {
   [[nodiscard]] Timings startup_so_far() const;
 
   RunInfo last_run;
+  RunDetails details;
 
  private:
   Placement open_all(bool host, const std::vector<size_t>& indices);

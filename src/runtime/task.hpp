@@ -39,6 +39,10 @@ class Task {
   [[nodiscard]] virtual uint64_t chunk_for_bytes(uint64_t /*position*/, uint64_t /*bytes*/) const {
     return kMax64;
   }
+  /// For progress: the share of its time that the positions before this one take.
+  [[nodiscard]] virtual double share_before(uint64_t position, Algorithm /*algorithm*/) const {
+    return static_cast<double>(position - positions().first) / static_cast<double>(width(positions()));
+  }
 };
 
 }  // namespace gpuprimes

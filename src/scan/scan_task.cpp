@@ -1,5 +1,7 @@
 #include "scan/scan_task.hpp"
 
+#include <cmath>
+
 #include "runtime/device_worker.hpp"
 #include "scan/first_use.hpp"
 #include "sieve/device/device_trial.hpp"
@@ -22,6 +24,16 @@ class ScanTask final : public Task {
 
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const override {
     return question_.chunk_for_bytes(position, bytes);
+  }
+
+  // The work of trial division up to x grows as x^1.5 / ln(x)^2. Any other's is nearly in proportion.
+  [[nodiscard]] double share_before(uint64_t position, Algorithm algorithm) const override {
+    if (algorithm != Algorithm::trial) return Task::share_before(position, algorithm);
+    const auto work_on_first = [&](uint64_t numbers) {
+      return std::expm1(1.4 *
+                        std::log1p(static_cast<double>(numbers) / (static_cast<double>(starts_.first) + 1)));
+    };
+    return work_on_first(position - starts_.first) / work_on_first(width(starts_));
   }
 
   [[nodiscard]] uint64_t lanes_per_gpu(Algorithm algorithm) const override {

@@ -1,6 +1,7 @@
 #include "scan/gaps/gap_histogram.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace gpuprimes {
 namespace {
@@ -108,6 +109,8 @@ void GapHistogram::OnDevice::reduce(Range starts, SinkOf<Item> sink) {
 bool GapHistogramConsumer::take(const PartOf<GapCount>& part) {
   require_result(!part.payload.items.empty(), part.range, "has the wrong length");
   for (const GapCount& row : part.payload.items.subspan(1)) add_to_rows(state_.rows, row);
+  if (watch_ && std::exchange(sizes_watched_, state_.rows.size()) != state_.rows.size())
+    watch_({state_.rows.begin(), state_.rows.end()});
   return true;
 }
 

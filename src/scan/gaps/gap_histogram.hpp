@@ -50,11 +50,18 @@ struct GapHistogramState {
 
 class GapHistogramConsumer final : public ConsumerOf<GapCount, GapHistogramState> {
  public:
+  /// Hears of the histogram so far, by size, after each part that brings a new size.
+  using Watch = std::function<void(const std::vector<GapCount>&)>;
+
+  explicit GapHistogramConsumer(Watch watch = {}) : watch_(std::move(watch)) {}
   /// By size. Throws if the gaps do not add up to the way from the first prime to the last.
   [[nodiscard]] std::vector<GapCount> finish(const Scan& scan) const;
 
  private:
   bool take(const PartOf<GapCount>& part) override;
+
+  Watch watch_;
+  size_t sizes_watched_ = 0;
 };
 
 /// A record is a first occurrence with no larger gap before it.

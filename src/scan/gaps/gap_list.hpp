@@ -48,6 +48,7 @@ class GapListConsumer final : public ConsumerOf<Gap, uint64_t> {
   explicit GapListConsumer(std::function<void(std::span<const Gap>)> receive, uint64_t limit = kMax64)
       : receive_(std::move(receive)), limit_(limit) {}
   [[nodiscard]] uint64_t found() const { return state_; }
+  [[nodiscard]] std::optional<Quota> quota() const override { return Quota{state_, limit_}; }
 
  private:
   bool take(const PartOf<Gap>& part) override;

@@ -68,20 +68,23 @@ class CellWriter {
 
 template <bool Wide>
 std::string_view write_cells(char* room, std::span<const uint64_t> members, const LineTexts& line,
-                             uint64_t index, u128 origin) {
+                             std::optional<u128> first_index, u128 origin) {
   // A line's end is written with the start of the next.
   const std::string& ending = line.texts.back();
-  CellWriter<false> indices(ending);
-  CellWriter<Wide> starts(index != 0 ? line.texts.front() : ending + line.texts.front(), origin);
+  const bool numbered = first_index.has_value();
+  // A CellWriter shares digits only from kTailLimit on, so the count starts there if it can.
+  uint64_t index = first_index.value_or(0) < kTailLimit ? low_half(first_index.value_or(0)) : kTailLimit;
+  CellWriter<true> indices(ending, first_index.value_or(0) - index);
+  CellWriter<Wide> starts(numbered ? line.texts.front() : ending + line.texts.front(), origin);
   std::vector<CellWriter<Wide>> others;
   for (const std::string& text : std::span(line.texts).subspan(1, line.members() - 1))
     others.emplace_back(text, origin);
   char* out = room;
-  if (index == 0 && others.empty()) {
+  if (!numbered && others.empty()) {
     for (const uint64_t prime : members) out = starts.write(out, prime);
   } else {
     for (const uint64_t *member = members.data(), *end = member + members.size(); member != end;) {
-      if (index != 0) out = indices.write(out, index++);
+      if (numbered) out = indices.write(out, index++);
       out = starts.write(out, *member++);
       for (CellWriter<Wide>& other : others) out = other.write(out, *member++);
     }
@@ -158,12 +161,12 @@ std::string_view LineTexts::first_lines(std::string_view lines, uint64_t count) 
 
 size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, bool numbered, u128 origin) {
   const uint64_t each = line.line_size(origin == 0 ? decimal_digits(members.back()) : kLongestWideNumber) +
-                        (numbered ? kLongestNumber : 0);
+                        (numbered ? kLongestWideNumber : 0);
   return members.size() / line.members() * each + kLongestText + CellWriter<true>::kRoom;
 }
 
 std::string_view write_lines(char* room, std::span<const uint64_t> members, const LineTexts& line,
-                             uint64_t index, u128 origin) {
+                             std::optional<u128> index, u128 origin) {
   return origin == 0 ? write_cells<false>(room, members, line, index, 0)
                      : write_cells<true>(room, members, line, index, origin);
 }
@@ -171,7 +174,7 @@ std::string_view write_lines(char* room, std::span<const uint64_t> members, cons
 PayloadOf<char> format_lines(std::span<const uint64_t> members, const LineTexts& line) {
   if (members.empty()) return {};
   const std::shared_ptr<char[]> room(new char[room_for_lines(members, line, false)]);
-  return {room, write_lines(room.get(), members, line, 0)};
+  return {room, write_lines(room.get(), members, line)};
 }
 
 }  // namespace gpuprimes

@@ -39,10 +39,10 @@ struct LineTexts {
 size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, bool numbered,
                       u128 origin = 0);
 
-/// Writes a line for each match, numbered from `index` unless that is 0. In `room`, a line's ending comes
+/// Writes a line for each match, numbered from `index` if there is one. In `room`, a line's ending comes
 /// before them.
 std::string_view write_lines(char* room, std::span<const uint64_t> members, const LineTexts& line,
-                             uint64_t index, u128 origin = 0);
+                             std::optional<u128> index = std::nullopt, u128 origin = 0);
 
 PayloadOf<char> format_lines(std::span<const uint64_t> members, const LineTexts& line);
 

@@ -10,8 +10,9 @@ void LineWriter::write(std::span<const uint64_t> members, uint64_t earlier, u128
     for (; used < pieces_.size() && !members.empty(); ++used, earlier += piece_matches) {
       Piece& piece = pieces_[used];
       piece.members = members.first(std::min<uint64_t>(members.size(), piece_matches * line_.members()));
-      piece.index = numbered_ ? earlier + 1 : 0;
-      piece.room.resize(std::max(piece.room.size(), room_for_lines(piece.members, line_, numbered_, origin)));
+      if (first_index_) piece.index = *first_index_ + earlier;
+      piece.room.resize(
+          std::max(piece.room.size(), room_for_lines(piece.members, line_, piece.index.has_value(), origin)));
       members = members.subspan(piece.members.size());
     }
     team_.run(used, [&](uint64_t index) {

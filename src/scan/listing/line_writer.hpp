@@ -11,12 +11,16 @@ class LineWriter {
  public:
   using Receive = std::function<void(std::string_view)>;
 
-  LineWriter(LineTexts line, bool numbered, uint64_t threads, Receive receive)
+  /// Lines are numbered if there is a `first_index`.
+  LineWriter(LineTexts line, std::optional<u128> first_index, uint64_t threads, Receive receive)
       : line_(std::move(line)),
-        numbered_(numbered),
+        first_index_(first_index),
         receive_(std::move(receive)),
         team_(threads),
-        pieces_(std::min(2 * threads, kMostPieces)) {}
+        pieces_(std::min(2 * threads, kMostPieces)) {
+    require_argument(first_index.value_or(0) <= kMax128 - kMax64,
+                     "the first index can be at most 2^128-2^64, so that no index passes 2^128");
+  }
 
   /// `earlier` matches came before these. `origin` is their Frame's.
   void write(std::span<const uint64_t> members, uint64_t earlier, u128 origin = 0);
@@ -26,13 +30,13 @@ class LineWriter {
 
   struct Piece {
     std::span<const uint64_t> members;
-    uint64_t index = 0;
+    std::optional<u128> index;
     std::vector<char> room;
     std::string_view lines;
   };
 
   LineTexts line_;
-  bool numbered_;
+  std::optional<u128> first_index_;
   Receive receive_;
   ThreadTeam team_;
   std::vector<Piece> pieces_;

@@ -68,7 +68,7 @@ void emit_lines(const TextList& list, HostScan& matches, Range starts, SinkOf<ch
     }
     // Lines come after a line's ending, which here falls on that of the line before.
     const size_t used = part.payload.items.size();
-    const size_t more = write_lines(room.get() + used, members.items, list.line, 0).size();
+    const size_t more = write_lines(room.get() + used, members.items, list.line).size();
     part.payload = {room, {room.get() + ending, used + more}};
     part.found += block.size();
   });

@@ -78,6 +78,7 @@ class ListConsumer final : public ConsumerOf<Item, Listed> {
   ListConsumer(const Listing<Item>& listing, uint64_t limit, Receive receive)
       : listing_(listing), limit_(limit), receive_(std::move(receive)) {}
   [[nodiscard]] Listed listed() const { return this->state_; }
+  [[nodiscard]] std::optional<Quota> quota() const override { return Quota{this->state_.found, limit_}; }
 
  private:
   bool take(const PartOf<Item>& part) override;

@@ -1,0 +1,84 @@
+// One measure of progress for a whole question, however many stages it has.
+#pragma once
+
+#include <utility>
+
+#include "gpuprimes/options.hpp"
+
+#include "runtime/consumer.hpp"
+
+namespace gpuprimes {
+
+/// Where some work lies within the work around it, which runs from 0 to 1. It goes by the time expected.
+struct Portion {
+  double from = 0;
+  double to = 1;
+
+  [[nodiscard]] bool is_whole() const { return from == 0 && to == 1; }
+  [[nodiscard]] double at(double share) const { return from + (to - from) * share; }
+  [[nodiscard]] Portion part(Portion inner) const { return {at(inner.from), at(inner.to)}; }
+};
+
+/// How the work on a range is spread over it: piece by piece, and evenly within each piece.
+class WorkCurve {
+ public:
+  explicit WorkCurve(uint64_t first) : first_(first) {}
+  /// The next piece ends at `last`.
+  void add(uint64_t last, double work) { ends_.push_back({last, total() + work}); }
+  [[nodiscard]] double total() const { return ends_.empty() ? 0 : ends_.back().work; }
+  [[nodiscard]] Portion portion_of(Range numbers) const;
+
+ private:
+  struct End {
+    uint64_t last;
+    double work;  ///< Of all the pieces so far.
+  };
+
+  [[nodiscard]] double share_through(uint64_t number) const;
+
+  uint64_t first_;
+  std::vector<End> ends_;
+};
+
+/// How far one stage has come.
+struct StageProgress {
+  std::string_view name;
+  Portion portion;
+  double share = 0;      ///< Of its own work.
+  double positions = 0;  ///< How many it has in all.
+  std::optional<u128> number{};
+  std::optional<Quota> quota{};
+};
+
+class ProgressTracker {
+ public:
+  /// While it lives, all stages and further scopes lie within its portion.
+  class [[nodiscard]] Scope {
+   public:
+    Scope(Portion& current, Portion inner)
+        : current_(current), outer_(std::exchange(current, current.part(inner))) {}
+    ~Scope() { current_ = outer_; }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    Portion& current_;
+    Portion outer_;
+  };
+
+  Scope within(Portion portion) { return {scope_, portion}; }
+  /// For a question that goes through its range piece by piece: where the next piece starts, and the results
+  /// before it that its consumer does not count.
+  void begin_piece(u128 first, uint64_t found_before = 0);
+
+  /// Once a question has divided its work, the share that it reports never falls.
+  Progress update(const StageProgress& stage);
+  [[nodiscard]] const Milestone& reached() const { return reached_; }
+
+ private:
+  Portion scope_;
+  uint64_t found_before_ = 0;
+  Milestone reached_;
+};
+
+}  // namespace gpuprimes

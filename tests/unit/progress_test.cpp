@@ -1,0 +1,121 @@
+#include "runtime/progress.hpp"
+
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "gpuprimes/gpuprimes.hpp"
+
+namespace gpuprimes {
+namespace {
+
+TEST(Progress, PortionsNest) {
+  ProgressTracker tracker;
+  {
+    const ProgressTracker::Scope second_half = tracker.within({0.5, 1});
+    EXPECT_EQ(tracker.update({"", {0.5, 1}, 0.5}).done, 87.5);
+    EXPECT_EQ(tracker.update({"", {0, 1}, 0.5}).done, 87.5) << "it never falls";
+  }
+  EXPECT_EQ(tracker.update({"", {0.75, 1}, 0.75}).done, 93.75);
+}
+
+TEST(Progress, ALimitCountsTheResultsOfEarlierPieces) {
+  ProgressTracker tracker;
+  tracker.begin_piece(1000, 2);
+  EXPECT_EQ(tracker.update({.name = "", .portion = {}, .number = 1500, .quota = Quota{1, 2}}).done, 75);
+  EXPECT_EQ(tracker.reached().found, 3U);
+  EXPECT_EQ(tracker.reached().position, (Uint128{1500, 0}));
+}
+
+TEST(Progress, ACurveSpreadsEachPiecesWorkOverIt) {
+  WorkCurve curve(100);
+  curve.add(199, 1);
+  curve.add(kMax64, 3);
+  EXPECT_EQ(curve.portion_of({150, 199}).from, 0.125);
+  EXPECT_EQ(curve.portion_of({200, kMax64}).from, 0.25);
+  EXPECT_TRUE(curve.portion_of({100, kMax64}).is_whole());
+}
+
+class WholeQuestion : public testing::Test {
+ protected:
+  void TearDown() override { std::filesystem::remove(file_); }
+
+  // Asks until the share passes `stop_at`. A checkpoint that saves without pause makes reports frequent.
+  std::vector<Milestone> watch(const std::function<void(WideEngine&)>& ask, double stop_at = 2) {
+    Checkpoint checkpoint(file_, 0, {});
+    std::vector<Milestone> seen;
+    std::optional<Engine> engine;
+    const auto on_progress = [&](const Progress& progress) {
+      seen.push_back(engine->details().reached);
+      EXPECT_NEAR(progress.done / progress.total, seen.back().share, 1e-9);
+      return seen.back().share < stop_at;
+    };
+    WideEngine wide(engine.emplace(
+        Options{.device = "host", .threads = 1, .on_progress = on_progress, .checkpoint = &checkpoint}));
+    try {
+      ask(wide);
+      checkpoint.remove();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::cancelled) throw;
+    }
+    resumed_at_ = engine->details().resumed_at;
+    return seen;
+  }
+
+  // The share is about that of the numbers behind it, in each of two runs, and the second says where it
+  // began.
+  void expect_one_course(WideRange range, const std::function<void(WideEngine&)>& ask) {
+    std::vector<Milestone> seen = watch(ask, 0.3);
+    ASSERT_FALSE(seen.empty());
+    EXPECT_FALSE(resumed_at_);
+    const Milestone stopped = seen.back();
+    ASSERT_GE(stopped.share, 0.3);
+    for (const Milestone& later : watch(ask)) seen.push_back(later);
+    ASSERT_TRUE(resumed_at_);
+    EXPECT_EQ(resumed_at_->position, stopped.position);
+    EXPECT_EQ(resumed_at_->found, stopped.found);
+    EXPECT_TRUE(std::ranges::is_sorted(seen, {}, &Milestone::share));
+    const u128 first = from_public(range.first);
+    for (const Milestone& milestone : seen) {
+      ASSERT_TRUE(milestone.position);
+      EXPECT_NEAR(milestone.share,
+                  static_cast<double>(from_public(*milestone.position) - first) /
+                      static_cast<double>(from_public(range.last) - first),
+                  0.15);
+    }
+  }
+
+ private:
+  std::filesystem::path file_ =
+      testing::TempDir() + "gpuprimes-progress-" + std::to_string(std::random_device()());
+  std::optional<Milestone> resumed_at_;
+};
+
+constexpr WideRange kAcrossTwoTo64{{kMax64 - 3'000'000, 0}, {3'000'000, 1}};
+
+TEST_F(WholeQuestion, ATableOfSeveralScans) {
+  expect_one_course(kAcrossTwoTo64, [](WideEngine& wide) { EXPECT_GT(wide.sum(kAcrossTwoTo64).middle, 0U); });
+}
+
+TEST_F(WholeQuestion, RecordsOfSeveralStretches) {
+  expect_one_course(kAcrossTwoTo64,
+                    [](WideEngine& wide) { wide.record_gaps(kAcrossTwoTo64, [](auto /*gaps*/) {}); });
+}
+
+TEST_F(WholeQuestion, AListThatALimitEnds) {
+  constexpr uint64_t kPrimes = 135'000;  // about as many as that range holds
+  expect_one_course(kAcrossTwoTo64, [](WideEngine& wide) {
+    wide.list(
+        {kAcrossTwoTo64.first, {kMax64, kMax64}}, [](auto /*primes*/) {}, {}, kPrimes);
+  });
+}
+
+TEST_F(WholeQuestion, TheNthWidePrime) {
+  constexpr Uint128 kAfter{0, 1};
+  expect_one_course({kAfter, {4'436'000, 1}}, [&](WideEngine& wide) {
+    EXPECT_TRUE(wide.nth({100'000, 0}, kAfter));
+  });
+}
+
+}  // namespace
+}  // namespace gpuprimes

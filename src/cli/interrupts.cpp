@@ -6,21 +6,25 @@
 #include <mutex>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "cli/output/console.hpp"
 #include "cli/refusal.hpp"
+#include "core/parallel.hpp"
 #include "os/signals.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
 constexpr std::chrono::milliseconds kTimeToSave{800};
+constexpr std::chrono::milliseconds kTimeToSpeak{100};
 
 struct State {
   std::atomic<int> signal = 0;
   std::atomic<bool> saves = false;
   std::mutex mutex;
   std::set<const os::LockedFile*> unfinished;
+  std::string last_words;
 };
 
 // Never destroyed: a signal may come while the process exits.
@@ -52,9 +56,20 @@ void allow_time_to_save() { state().saves = true; }
 
 bool interrupted() { return state().signal != 0; }
 
+void set_last_words(std::string text) {
+  const std::lock_guard lock(state().mutex);
+  state().last_words = std::move(text);
+}
+
 void die_if_interrupted() {
   if (!interrupted()) return;
   clean_up();
+  // Standard error may be a pipe that nobody reads.
+  std::future<void> speaking;
+  if (!state().last_words.empty()) {
+    speaking = start_beside(2, [] { print_problem(state().last_words); });
+    speaking.wait_for(kTimeToSpeak);
+  }
   os::die_by(state().signal);
 }
 

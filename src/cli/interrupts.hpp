@@ -1,6 +1,8 @@
 // How the process ends early: by a signal, or because its reader left.
 #pragma once
 
+#include <string>
+
 #include "os/own_files.hpp"
 
 namespace gpuprimes::cli {
@@ -10,6 +12,8 @@ void watch_interrupts();
 /// Makes a signal wait most of a second, in which the run can see `interrupted` and save its progress.
 void allow_time_to_save();
 [[nodiscard]] bool interrupted();
+/// What is said if a signal ends the process. Nothing, if it is empty.
+void set_last_words(std::string text);
 void die_if_interrupted();
 [[noreturn]] void die_of_closed_pipe();
 

@@ -57,17 +57,19 @@ Invocation::Invocation(const Arguments& arguments, Delivery delivery)
     : arguments_(arguments),
       delivery_(delivery),
       options_(question_options(arguments)),
-      results_(arguments, delivery == Delivery::streamed) {
+      results_(arguments, delivery == Delivery::streamed),
+      commentary_(arguments, delivery == Delivery::streamed) {
   if (arguments.has("--checkpoint")) open_checkpoint();
-  options_.on_progress = [this](const Progress& progress) {
+  options_.on_progress = [this](const Progress& /*progress*/) {
     if (delivery_ != Delivery::batches) {
       results_.output().die_if_reader_left();
-      show_progress(progress);
+      commentary_.update(engine_->details());
     }
     return !(checkpoint_ && interrupted());
   };
   since_asked_ = {};
   wide_engine_.emplace(engine_.emplace(options_), proves_ ? Certainty::proven : Certainty::probable);
+  say_what_threads_limit(arguments, requested_devices(arguments));
 }
 
 void Invocation::open_checkpoint() {
@@ -91,6 +93,8 @@ void Invocation::say_that_it_is_probable() {
 }
 
 void Invocation::describe(const Search& search) {
+  // A histogram's limit only shortens its output.
+  if (!arguments_.has("--histogram")) commentary_.set_limit(search.limit);
   results_.describe("first", decimal_text(search.first));
   results_.describe("last", decimal_text(search.last));
   for (const OptionKey option :
@@ -104,14 +108,12 @@ void Invocation::describe(const Search& search) {
   if (!offsets.empty()) results_.describe("pattern", offsets.substr(1));
 }
 
-void Invocation::show_progress(const Progress& progress) {
-  if (!arguments_.has("--quiet")) meter_.update(progress);
-}
-
 void Invocation::account() {
   const RunInfo& latest = engine_->last_run();
   totals_.algorithm = latest.algorithm;
   totals_.found += latest.found;
+  const RunDetails& details = engine_->details();
+  if (details.local_size * details.groups >= sizes_.local_size * sizes_.groups) sizes_ = details;
   totals_.device_memory_bytes = std::max(totals_.device_memory_bytes, latest.device_memory_bytes);
   for (const std::string& device : latest.devices) {
     // Like devices have one name, and each is listed.
@@ -151,20 +153,24 @@ void Invocation::print_times(double total_seconds) const {
   for (const std::pair<std::string_view, double>& line : lines) {
     text += fmt::format("  {:16}{:>10}\n", line.first, duration_text(line.second));
   }
-  print_note(fmt::format("{}  {:16}{:>7.1f} MiB", text, "device memory",
-                         static_cast<double>(totals_.device_memory_bytes) / (1 << 20)));
+  text += fmt::format("  {:16}{:>7.1f} MiB\n", "device memory",
+                      static_cast<double>(totals_.device_memory_bytes) / (1 << 20));
+  if (sizes_.groups != 0)
+    text +=
+        fmt::format("  {:16}{:>7}\n  {:16}{:>7}\n", "group size", sizes_.local_size, "groups", sizes_.groups);
+  print_note(fmt::format("{}  {:16}{:>7}", text, "host threads", sizes_.threads));
 }
 
 void Invocation::finish(const std::optional<Summary>& summary) {
   if (delivery_ != Delivery::batches) account();
   results_.flush();
-  clear_status();
+  commentary_.finish(engine_->details());
   totals_.seconds.compute = std::max(0.0, since_asked_.seconds() - totals_.seconds.startup());
   const double total_seconds = arguments_.started.seconds();
   Record ending;
   if (summary) ending.push_back({"found", std::to_string(totals_.found)});
   ending.push_back({"certainty", std::string(probable_ ? "probable" : "proven")});
-  results_.finish(to_json(ending, totals_, total_seconds), checkpoint_.has_value());
+  results_.finish(to_json(ending, totals_, sizes_, total_seconds), checkpoint_.has_value());
   if (checkpoint_) checkpoint_->remove();
   if (summary && !arguments_.has("--quiet")) {
     print_note(fmt::format("Found {} {}{} {} on {}: {} compute, {} start-up{}{}", totals_.found,

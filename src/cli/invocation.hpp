@@ -7,7 +7,7 @@
 #include "gpuprimes/engine.hpp"
 #include "gpuprimes/wide.hpp"
 
-#include "cli/output/progress_meter.hpp"
+#include "cli/commentary.hpp"
 #include "cli/output/results.hpp"
 #include "cli/syntax/arguments.hpp"
 #include "cli/syntax/search.hpp"
@@ -62,7 +62,7 @@ class Invocation {
   [[nodiscard]] Results& results() { return results_; }
   /// Records the range, and the options that pick primes from it, in JSON.
   void describe(const Search& search);
-  void show_progress(const Progress& progress);
+  [[nodiscard]] Commentary& commentary() { return commentary_; }
   /// Adds the engine's latest question to the totals. `finish` does so itself, except for batches.
   void account();
   /// Only the time that it took to open devices, for a question that answered nothing.
@@ -83,9 +83,10 @@ class Invocation {
   Options options_;
   Results results_;
   std::optional<Checkpoint> checkpoint_;
-  ProgressMeter meter_;
+  Commentary commentary_;
   Stopwatch since_asked_;
   RunInfo totals_;
+  RunDetails sizes_;
   std::optional<Engine> engine_;
   std::optional<WideEngine> wide_engine_;
   bool proves_ = arguments_.has("--prove");

@@ -55,11 +55,10 @@ int explain_failures(int argc, char** argv, Cluster* cluster) {
     prepare_process();
     return dispatch(argc, argv, cluster);
   } catch (const Error& error) {
-    // Only a signal cancels, and the process then ends by that signal.
+    // Only a signal cancels, and the process then ends by that signal, with its last words.
     if (error.kind() != ErrorKind::cancelled) {
+      set_last_words("");
       print_problem(error.what());
-    } else {
-      print_problem("stopped; repeat the command to resume from the checkpoint");
     }
     return static_cast<int>(error.kind());
   } catch (const std::bad_alloc&) {

@@ -7,3 +7,4 @@ add_dependencies(cli_tests gpuprimes_program)
 
 add_test(NAME cli COMMAND cli_tests)
 set_tests_properties(cli PROPERTIES TIMEOUT 900 ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
+add_python_tests(watching bench)

@@ -114,7 +114,6 @@ TEST_F(Input, ReadsBackWhatListWrites) {
         {"text", ""}, {"csv", groups ? "--column all" : ""}, {"json", ""},
         {"npy", ""},  {"u64", "--input-format u64"},         {"bfile", "--column 2"}};
     for (const std::pair<std::string, std::string>& format : formats) {
-      if (groups && format.first == "bfile") continue;
       const bool is_wide = question.find("--dist") != std::string::npos || question.starts_with("2^128");
       if (is_wide && (format.first == "npy" || format.first == "u64")) continue;
       SCOPED_TRACE(question + " as " + format.first);
@@ -122,7 +121,10 @@ TEST_F(Input, ReadsBackWhatListWrites) {
           "gpuprimes list -q -o f {0} --format {1} && gpuprimes is-prime -q --input f {2} --filter && "
           "gpuprimes is-prime -q --input f {2} --check",
           question, format.first, format.second));
-      expect_outcome(outcome, primes.empty() ? 1 : 0, primes, "");
+      const bool only_firsts = groups && format.first == "bfile";
+      expect_outcome(outcome, primes.empty() ? 1 : 0,
+                     only_firsts ? printed("gpuprimes list -q " + question + " | cut -d' ' -f1") : primes,
+                     "");
       EXPECT_EQ(outcome.err, "");
     }
   }

@@ -85,6 +85,27 @@ TEST_F(Formats, TheReportLeavesOutTheRows) {
   EXPECT_EQ(run("count 10 -q").err, "");
 }
 
+TEST_F(Formats, EverySequenceMakesABFile) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"list 20 --tuplets 2", "1 3\n2 5\n3 11\n4 17\n"},
+      {"list 5 --first-index 0", "0 2\n1 3\n2 5\n"},
+      {"list 5 --first-index 9999", "9999 2\n10000 3\n10001 5\n"},
+      {"list 3 --first-index 2^64-1", "18446744073709551615 2\n18446744073709551616 3\n"},
+      {"gaps 100", "1 2\n2 3\n3 7\n4 23\n5 89\n"},
+      {"gaps 50 --min 6 --first-index 4", "4 23\n5 31\n"},
+      {"count 15 35 --every 10", "2 2\n3 4\n"},
+      {"count 20 --every 10 --first-index 0", "0 4\n1 8\n"},
+      {"count 0 --every 10", ""},
+      {"count 1 --powers 10", ""},
+      {"sum 3000 --powers 10", "1 17\n2 1060\n3 76127\n"},
+      {"count 2^64-60 2^64+20 --powers 2", "64 1\n"}};
+  for (const std::pair<const char*, const char*>& asked : cases)
+    expect_answer(asked.first + std::string(" --format bfile"), asked.second);
+  EXPECT_EQ(printed("cmp <(gpuprimes list 2e6 --format bfile) <(gpuprimes list 1e6 --format bfile; "
+                    "gpuprimes list 1e6 2e6 --format bfile --first-index 78499)"),
+            "");
+}
+
 TEST_F(Formats, ATerminalGetsBarsAndProgressButNoBinary) {
   if (lacks(std::string(kPython) + " -V")) GTEST_SKIP() << "needs Python";
   const auto on_terminal = [&](const std::string& command) {
@@ -190,7 +211,9 @@ TEST_F(Endings, EveryFormatResumesByteForByte) {
   const std::string list = "list 1e8 --mod 100 --residue 1 --format ";
   for (const std::string& job :
        {list + "text", list + "csv", list + "u64", list + "npy", list + "bfile", list + "json",
-        std::string("gaps 1e8 --min 60 --format csv"), std::string("sum 1e8 --every 1e4")}) {
+        std::string("gaps 1e8 --min 60 --format csv"), std::string("sum 1e8 --every 1e4"),
+        std::string("list 1e8 --tuplets 3 --format bfile --first-index 7"),
+        std::string("sum 1e8 --every 1e4 --format bfile --first-index 0")}) {
     SCOPED_TRACE(job);
     fail_part_way(job);
     expect_answer(job + " -o out --checkpoint saved --threads 1", "");
@@ -199,6 +222,12 @@ TEST_F(Endings, EveryFormatResumesByteForByte) {
               "");
     EXPECT_EQ(files(), "\n");
   }
+}
+
+TEST_F(Endings, AnotherFirstIndexIsAnotherJob) {
+  const std::string job = "list 1e8 --mod 100 --residue 1 --format bfile";
+  fail_part_way(job + " --first-index 5");
+  expect_failure(job + " -o out --checkpoint saved", 2, "another job");
 }
 
 TEST_F(Endings, VerifyingAResumedRunSaysWhatWasNotVerified) {

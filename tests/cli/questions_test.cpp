@@ -153,7 +153,13 @@ TEST_F(Refusals, NameTheCause) {
       {"count 10 --pattern 0,,2", "empty"},
       {"list 10 --pattern 2,4 --format json", "0"},
       {"gaps 10 --min 2 --histogram", "combined"},
-      {"list 10 --tuplets 2 --format bfile", "groups"},
+      {"count 10 --format bfile", "add --every"},
+      {"count 10 --every 5 --mod 4 --format bfile", "--residue"},
+      {"gaps 10 --histogram --format bfile", "cannot hold --histogram"},
+      {"gaps 10 --merit --format bfile", "cannot hold --merit"},
+      {"nth 10 --format bfile", "does not apply"},
+      {"list 10 --first-index 5", "needs --format bfile"},
+      {"list 10 --format bfile --first-index 2^128-2", "at most 2^128-2^64"},
       {"list 10 --format npy", "needs -o"},
       {"list 10 --checkpoint saved", "need -o"},
       {"count 10 --every 2 --checkpoint saved", "need -o"},
@@ -184,6 +190,30 @@ TEST_F(Refusals, NameTheCause) {
   EXPECT_EQ(files(), "\n");
 }
 
+TEST_F(Refusals, NameTheCommandThatDoesItHere) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"1000 -n", "nth 1000"},
+      {"10 100 --nth-prime", "nth 10 --after 100"},
+      {"100 -p", "list 100"},
+      {"100 200 --print=3", "list 100 200 --tuplets 3"},
+      {"1e6 -c2", "count 1e6 --tuplets 2"},
+      {"count 1e6 -t 1", "count 1e6 --device host --threads 1"},
+      {"1e6 -d1000 -q", "count 1e6 --dist 1000 --quiet"},
+      {"100 200", "count 100 200"},
+      {"list 100..200", "list 100 200"},
+      {"'(1+2)*3' -p -o \"it's; x\"", R"(list '(1+2)*3' --output 'it'\''s; x')"},
+      {"devices", "--info"},
+      {"count 100 --mod 10 --residue 1,7", "count 100 --mod 10"},
+      {"list 100 --mod 10 --residue 1,7", "list 100 --mod 10 --residue 1"}};
+  for (const std::pair<const char*, const char*>& hinted : cases) {
+    const std::string command = std::string("gpuprimes ") + hinted.second;
+    expect_failure(hinted.first, 2, command + "\n");
+    EXPECT_EQ(shell(command).code, 0) << command;
+  }
+  expect_failure("-t 1", 2, "--device host --threads 1");
+  expect_failure("factor 10 -c", 2, "see gpuprimes --help");
+}
+
 TEST_F(Refusals, AMissingDeviceIsNeverReplaced) {
   expect_failure("count 10 --device no-such-device", 3, "no-such-device");
   expect_failure("factor 10 --device 999", 3, "999");
@@ -201,6 +231,7 @@ TEST_F(Help, CoversEveryCommandAndOption) {
     for (const std::string_view name : cli::command_names())
       EXPECT_NE(text.find(name), std::string::npos) << name;
   }
+  EXPECT_NE(printed("gpuprimes --help").find("cpu, host  both are the processor"), std::string::npos);
   const std::string gaps = printed("gpuprimes gaps -h");
   EXPECT_NE(gaps.find("--histogram"), std::string::npos);
   EXPECT_EQ(gaps.find("--tuplets"), std::string::npos);

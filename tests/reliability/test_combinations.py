@@ -12,6 +12,7 @@ import struct
 import time
 from collections import Counter
 from dataclasses import dataclass
+from typing import Optional
 
 import brute_force
 from checkpoints import saved_position
@@ -29,6 +30,7 @@ class Question:
     algorithms: list
     formats: tuple = ("text", "csv", "json")
     resumable: bool = True
+    terms: Optional[list] = None  # Of its b-file, each with its index.
 
 
 def cells(value):
@@ -50,10 +52,11 @@ def rows_in(data, form, columns):
     text = data.decode()
     for word, number in (("not prime", "0"), ("false", "0"), (": prime", " 1"), ("true", "1"), (":", ""), (",", " ")):
         text = text.replace(word, number)
-    rows = [[int(cell) for cell in line.split()] for line in text.splitlines()[form == "csv" :]]
-    if form == "bfile":
-        assert [row.pop(0) for row in rows] == list(range(1, len(rows) + 1))
-    return rows
+    return [[int(cell) for cell in line.split()] for line in text.splitlines()[form == "csv" :]]
+
+
+def numbered(terms, first=1):
+    return [[index, term] for index, term in enumerate(terms, first)]
 
 
 class Combinations(ProcessTest):
@@ -88,12 +91,13 @@ class Combinations(ProcessTest):
 
     def draw_list(self):
         first, last, primes, algorithms = self.draw_range()
-        options, groups, members = self.draw_filter(primes, True)
+        options, groups, _ = self.draw_filter(primes, True)
         if len(groups) > 100_000 or self.chance(0.3):
             groups = groups[: self.random.randrange(100_000)]
             options += f" --limit {len(groups)}"
-        formats = ("text", "csv", "json") + ("u64", "npy") * (last <= TOP) + ("bfile",) * (members == 1)
-        return Question(f"list {first} {last} {options}", groups, algorithms, formats)
+        formats = ("text", "csv", "json") + ("u64", "npy") * (last <= TOP)
+        terms = numbered(group[0] for group in groups)
+        return Question(f"list {first} {last} {options}", groups, algorithms, formats, terms=terms)
 
     def draw_total(self):
         first, last, primes, algorithms = self.draw_range()
@@ -108,8 +112,13 @@ class Combinations(ProcessTest):
             algorithms += ["gourdon"] * 4
         options += f" --every {step}" * bool(step) + f" --powers {base}" * bool(base) + f" --mod {classes}" * by_class
         rows = brute_force.table(groups, points, command == "sum", classes)
+        terms = None
+        if step and not by_class:
+            terms = [[x // step, value] for x, _, value in rows if x != 0 and x % step == 0]
+        elif base and not by_class:
+            terms = [[power, value] for x, _, value in rows for power in range(1, 129) if base**power == x]
         rows = [[x] * bool(step or base) + [residue] * by_class + [value] for x, residue, value in rows]
-        return Question(f"{command} {first} {last} {options}", rows, algorithms)
+        return Question(f"{command} {first} {last} {options}", rows, algorithms, terms=terms)
 
     def draw_gaps(self):
         first, last, primes, algorithms = self.draw_range()
@@ -122,7 +131,9 @@ class Combinations(ProcessTest):
                 (f"--min {smallest}", lambda primes: [gap for gap in brute_force.gaps(primes) if gap[0] >= smallest]),
             ]
         )
-        return Question(f"gaps {first} {last} {options}", find(primes), algorithms)
+        rows = find(primes)
+        terms = None if options == "--histogram" else numbered(gap[1] for gap in rows)
+        return Question(f"gaps {first} {last} {options}", rows, algorithms, terms=terms)
 
     def draw_one_prime(self):
         first, last, primes, algorithms = self.draw_range()
@@ -176,10 +187,17 @@ class Combinations(ProcessTest):
     def trial(self, tally):
         draws = [self.draw_list, self.draw_total, self.draw_gaps] * 2 + [self.draw_one_prime, self.draw_batch]
         question = self.random.choice(draws)()
-        form = self.random.choice(question.formats)
+        form = self.random.choice(question.formats + ("bfile",) * 2 * (question.terms is not None))
+        if form == "bfile":
+            question.rows = question.terms
+            if self.chance(0.5):
+                index = self.random.choice([0, 9990, 2**64 - 3])
+                question.arguments += f" --first-index {index}"
+                question.rows = numbered((term for _, term in question.terms), index)
         saving = question.resumable and self.chance(0.5)
         job = f"{question.arguments} --format {form} -o result -q" + " --checkpoint saved --checkpoint-every 0" * saving
-        job += " --prove" * self.chance(0.15)
+        job += " --prove" * self.chance(0.15) + " --progress" * self.chance(0.3)
+        tally[form] += 1
 
         def with_means():
             options, over_mpi = self.draw_means(question)
@@ -193,6 +211,9 @@ class Combinations(ProcessTest):
             state = self.random.getstate()
             tally["resumed"] += self.kill_midway(gpuprimes(line), changes)
             self.random.setstate(state)
+            if "--algorithm gourdon" in line:
+                # It goes on by counting from 0 to the range's start, which takes any other algorithm minutes.
+                question.algorithms = ["auto", "gourdon"]
         line, over_mpi, changes = with_means()
         tally["mpi"] += over_mpi
         with self.subTest(line=line, over_mpi=over_mpi):
@@ -227,5 +248,5 @@ class Combinations(ProcessTest):
         for _ in range(TRIALS):
             self.trial(tally)
         print(f"{TRIALS} trials: {dict(tally)}")
-        for feature in ("resumed", "--verify", "--max-memory", f"--device {DEVICE},host"):
+        for feature in ("resumed", "bfile", "--verify", "--max-memory", f"--device {DEVICE},host"):
             self.assertGreater(tally[feature], 0, feature)

@@ -15,13 +15,14 @@ constexpr double kBaselineSeconds = 3;
 
 }  // namespace
 
-Measurement measure(const Workload& workload, const Options& options, const std::string& expected,
-                    uint64_t warmups, uint64_t repeats) {
+Measurement measure(const Workload& workload, const Options& options, std::string expected, uint64_t warmups,
+                    uint64_t repeats) {
   Engine engine(options);
   Timings startup;
   const auto run_once = [&] {
     const std::string answer = workload.ask(engine);
     const RunInfo& run = engine.last_run();
+    if (expected.empty()) expected = answer;
     if (answer != expected) {
       throw Error(ErrorKind::device_failed,
                   fmt::format("{} on device {} gave {} instead of {}; run gpuprimes selftest on it",
@@ -29,27 +30,33 @@ Measurement measure(const Workload& workload, const Options& options, const std:
     }
     startup.discovery += run.seconds.discovery;
     startup.build += run.seconds.build;
-    return run;
+    return Measurement{.median = run, .details = engine.details()};
   };
   for (uint64_t turn = 0; turn < warmups; ++turn) run_once();
-  std::vector<RunInfo> runs;
+  std::vector<Measurement> runs;
   while (runs.size() < repeats) runs.push_back(run_once());
 
-  std::ranges::sort(runs, {}, [](const RunInfo& run) { return run.seconds.compute; });
-  Measurement result{runs[runs.size() / 2], runs.front().seconds.compute, runs.back().seconds.compute};
+  const auto compute = [](const Measurement& run) { return run.median.seconds.compute; };
+  std::ranges::sort(runs, {}, compute);
+  Measurement result = runs[runs.size() / 2];
+  result.fastest = compute(runs.front());
+  result.slowest = compute(runs.back());
+  result.answer = expected;
   Timings& seconds = result.median.seconds;
-  seconds.compute = (seconds.compute + runs[(runs.size() - 1) / 2].seconds.compute) / 2;
+  seconds.compute = (seconds.compute + compute(runs[(runs.size() - 1) / 2])) / 2;
   seconds.discovery = startup.discovery;
   seconds.build = startup.build;
   return result;
 }
 
-Baseline serial_baseline(const Workload& workload, Algorithm algorithm) {
+Baseline serial_baseline(const Workload& workload, Algorithm algorithm, uint64_t warmups, uint64_t repeats) {
   Baseline baseline;
   std::optional<Stopwatch> since_first_report;
   double done_at_first = 0;
+  bool has_finished_once = false;
   Options options{.device = "host", .algorithm = algorithm, .threads = 1};
   options.on_progress = [&](const Progress& progress) {
+    if (has_finished_once) return true;
     if (!since_first_report) {
       since_first_report.emplace();
       done_at_first = progress.done;
@@ -61,10 +68,15 @@ Baseline serial_baseline(const Workload& workload, Algorithm algorithm) {
     if (baseline.estimated) baseline.seconds = seconds * progress.total / (progress.done - done_at_first);
     return false;
   };
-  Engine engine(options);
+  Workload watched = workload;
+  watched.ask = [&](Engine& engine) {
+    std::string answer = workload.ask(engine);
+    has_finished_once = true;
+    return answer;
+  };
   try {
-    const std::string answer = workload.ask(engine);
-    return {engine.last_run().seconds.compute, false, answer};
+    const Measurement measured = measure(watched, options, workload.known_answer, warmups, repeats);
+    return {measured.median.seconds.compute, false, measured};
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::cancelled) throw;
     return baseline;

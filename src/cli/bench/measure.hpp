@@ -12,19 +12,23 @@ struct Measurement {
   RunInfo median;  ///< The timed run in the middle, with the start-up of all runs together.
   double fastest = 0;
   double slowest = 0;
+  RunDetails details{};  ///< Of the run in the middle.
+  std::string answer{};
 };
 
 /// Times a workload on a fresh engine. A wrong answer in any run throws ErrorKind::device_failed.
-[[nodiscard]] Measurement measure(const Workload& workload, const Options& options,
-                                  const std::string& expected, uint64_t warmups, uint64_t repeats);
+/// If none is `expected`, the first run's is.
+[[nodiscard]] Measurement measure(const Workload& workload, const Options& options, std::string expected,
+                                  uint64_t warmups, uint64_t repeats);
 
 struct Baseline {
   std::optional<double> seconds;
-  bool estimated = false;  ///< Scaled up from the part that was done in a few seconds.
-  std::string answer{};    ///< Empty unless it finished.
+  bool estimated = false;                 ///< Scaled up from the part that was done in a few seconds.
+  std::optional<Measurement> measured{};  ///< Unless it was stopped.
 };
 
-/// Times the workload on one host thread, but for no more than a few seconds.
-[[nodiscard]] Baseline serial_baseline(const Workload& workload, Algorithm algorithm);
+/// Measures the workload on one host thread, unless a run takes more than a few seconds.
+[[nodiscard]] Baseline serial_baseline(const Workload& workload, Algorithm algorithm, uint64_t warmups,
+                                       uint64_t repeats);
 
 }  // namespace gpuprimes::cli

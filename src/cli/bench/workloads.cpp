@@ -10,27 +10,30 @@
 namespace gpuprimes::cli {
 namespace {
 
-using Question = std::function<std::string(Engine&)>;
+using Question = TimedQuestion;
 
 constexpr uint64_t power_of_ten(int exponent) { return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1); }
 constexpr Range up_to(int exponent) { return {0, power_of_ten(exponent)}; }
 constexpr Range window(uint64_t first, int exponent) { return {first, first + power_of_ten(exponent)}; }
 
 Question count(Range range, unsigned tuplets = 0) {
-  return [=](Engine& engine) { return std::to_string(engine.count(range, {.tuplets = tuplets})); };
+  const auto ask = [=](Engine& engine) { return std::to_string(engine.count(range, {.tuplets = tuplets})); };
+  return {ask, range.last};
 }
 
 Question sum(Range range) {
-  return [=](Engine& engine) { return to_string(engine.sum(range)); };
+  const auto ask = [=](Engine& engine) { return to_string(engine.sum(range)); };
+  return {ask, range.last};
 }
 
 Question nth(uint64_t n) {
-  return [=](Engine& engine) { return std::to_string(engine.nth(n).value_or(0)); };
+  const auto ask = [=](Engine& engine) { return std::to_string(engine.nth(n).value_or(0)); };
+  return {ask, n};
 }
 
 // Reading every byte would cost more than the listing, so this checks the count, size and last line.
 Question list(Range range) {
-  return [=](Engine& engine) {
+  const auto ask = [=](Engine& engine) {
     Output nowhere(os::null_device().string());
     uint64_t bytes = 0;
     std::string last;
@@ -43,28 +46,31 @@ Question list(Range range) {
     });
     return fmt::format("{} primes in {} bytes to {}", engine.last_run().found, bytes, last);
   };
+  return {ask, range.last};
 }
 
 Question classes_mod_4(Range range) {
-  return [=](Engine& engine) {
+  const auto ask = [=](Engine& engine) {
     std::string counts;
     engine.tabulate(range, {}, {.modulus = 4}, [&](std::span<const TableRow> rows) {
       for (const TableRow& row : rows) counts.append(counts.empty() ? "" : " ").append(to_string(row.value));
     });
     return counts;
   };
+  return {ask, range.last};
 }
 
 Question record_gaps(Range range) {
-  return [=](Engine& engine) {
+  const auto ask = [=](Engine& engine) {
     const std::vector<Gap> records = engine.record_gaps(range);
     const Gap last = records.empty() ? Gap{} : records.back();
     return fmt::format("{} records to {} after {}", records.size(), last.upper - last.lower, last.lower);
   };
+  return {ask, range.last};
 }
 
 Question gap_histogram(Range range) {
-  return [=](Engine& engine) {
+  const auto ask = [=](Engine& engine) {
     uint64_t gaps = 0;
     uint64_t span = 0;
     for (const GapCount& row : engine.gap_histogram(range)) {
@@ -73,6 +79,7 @@ Question gap_histogram(Range range) {
     }
     return fmt::format("{} gaps over {}", gaps, span);
   };
+  return {ask, range.last};
 }
 
 template <typename Word>
@@ -90,7 +97,7 @@ Question random_batch(int exponent, bool factor) {
     std::vector<uint8_t> verdicts;
     Factorizations factors;
   };
-  return [=, memory = std::make_shared<Memory>()](Engine& engine) {
+  const auto ask = [=, memory = std::make_shared<Memory>()](Engine& engine) {
     std::mt19937_64 random(1);
     memory->numbers.reserve(power_of_ten(exponent));
     while (memory->numbers.size() < power_of_ten(exponent)) memory->numbers.push_back(random());
@@ -101,6 +108,7 @@ Question random_batch(int exponent, bool factor) {
     engine.is_prime(memory->numbers, memory->verdicts);
     return digest(memory->verdicts);
   };
+  return {ask, power_of_ten(exponent)};
 }
 
 // The algorithms that find each prime, or all of them, with the usual one first.
@@ -165,6 +173,14 @@ std::vector<Workload> named_workloads() {
 Workload range_workload(Range range) {
   const std::string name = fmt::format("{}..{}", range.first, range.last);
   return {name, "count " + name, false, starting_with(Algorithm::automatic, true), count(range)};
+}
+
+Workload list_workload(uint64_t n) {
+  return {.name = fmt::format("list-{}", n),
+          .purpose = "",
+          .algorithms = starting_with(Algorithm::automatic, false),
+          .ask = list({0, n}),
+          .series = "list"};
 }
 
 }  // namespace gpuprimes::cli

@@ -2,12 +2,22 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gpuprimes/engine.hpp"
 
 namespace gpuprimes::cli {
+
+/// Asks a question, and returns the answer, or a digest of it if it is long.
+struct TimedQuestion : std::function<std::string(Engine&)> {
+  template <typename Ask>
+  TimedQuestion(Ask ask, std::optional<uint64_t> size = std::nullopt) : function(std::move(ask)), n(size) {}
+
+  std::optional<uint64_t> n;  ///< The end of its range, the index of its prime, or how many numbers it takes.
+};
 
 struct Workload {
   std::string name;
@@ -15,15 +25,17 @@ struct Workload {
   bool is_default = false;
   /// Those that can answer it, with the usual one first.
   std::vector<Algorithm> algorithms;
-  /// Asks the question, and returns the answer, or a digest of it if it is long.
-  std::function<std::string(Engine&)> ask;
+  TimedQuestion ask;
   /// What to check the answer against. If it is empty, the host engine is asked.
   std::string known_answer{};
   uint64_t local_memory = 0;
+  std::string series{};  ///< If not empty, it is one of several that differ only in N.
 };
 
 [[nodiscard]] std::vector<Workload> named_workloads();
 /// Counting a range that the user chose.
 [[nodiscard]] Workload range_workload(Range range);
+/// What `gpuprimes --n N` does, to the null device.
+[[nodiscard]] Workload list_workload(uint64_t n);
 
 }  // namespace gpuprimes::cli

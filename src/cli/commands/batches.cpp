@@ -169,14 +169,14 @@ class BatchRun {
       const double done = rest.numbers.empty()
                               ? 1
                               : static_cast<double>(rest.first) / static_cast<double>(batch.numbers.size());
-      const Progress progress{"", std::lerp(bytes_before, static_cast<double>(batch.bytes_read), done),
-                              static_cast<double>(input_bytes), "bytes"};
+      const double bytes_done = std::lerp(bytes_before, static_cast<double>(batch.bytes_read), done);
       const bool is_probable = invocation_.is_probable();
       // Few rows take no time, and their writer may be waiting to hear of a failure.
       writing = start_beside(is_long ? now.overlap : 1, [=, this, rows = std::move(formatter)] {
         write(rows, share.numbers.size(), now);
         if (is_probable) invocation_.say_that_it_is_probable();
-        if (shows_progress) invocation_.show_progress(progress);
+        if (shows_progress)
+          invocation_.commentary().update_input(bytes_done, static_cast<double>(input_bytes));
       });
       if (writing.wait_for(std::chrono::seconds(0)) == std::future_status::deferred) writing.get();
     } while (!rest.numbers.empty());

@@ -1,11 +1,15 @@
 #include <algorithm>
-#include <cstdlib>
+#include <optional>
+#include <span>
 
-#include "cli/bench/measure.hpp"
+#include "cli/bench/chart.hpp"
+#include "cli/bench/gnuplot.hpp"
+#include "cli/bench/sweep.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/json.hpp"
 #include "cli/output/results.hpp"
+#include "cli/output/status_line.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/search.hpp"
 #include "cli/syntax/settings.hpp"
@@ -14,11 +18,14 @@
 namespace gpuprimes::cli {
 namespace {
 
-constexpr std::string_view kTableRow = "{:14} {:9} {:>9} {:>6} {:>9} {:>9} {:>9} {:>9} {:>8}  {}\n";
+bool names_workloads(const Arguments& arguments) {
+  return !arguments.operands.empty() || arguments.has("--n");
+}
 
 int list_workloads(const Arguments& arguments) {
   arguments.refuse_operands_after(0);
-  for (const OptionKey option : OptionKeys{"--repeats", "--warmup", "--dist", "--algorithm", "--device"}) {
+  for (const OptionKey option :
+       OptionKeys{"--repeats", "--warmup", "--dist", "--algorithm", "--device", "--n", "--chart"}) {
     arguments.refuse_together("--list", option);
   }
   Results results(arguments);
@@ -58,6 +65,11 @@ std::vector<Workload> chosen_workloads(const Arguments& arguments) {
       refuse("bench takes a range below 2^64; to time another, use count with --time");
     chosen.push_back(range_workload(search.narrow_range()));
   }
+  for (const std::string& text : swept_numbers(arguments, "--n")) {
+    const u128 n = read_number("--n", text);
+    if (n > kMax64) refuse("bench takes --n below 2^64, not {}", n);
+    chosen.push_back(list_workload(low_half(n)));
+  }
   if (chosen.empty()) std::ranges::copy_if(named, std::back_inserter(chosen), &Workload::is_default);
   return chosen;
 }
@@ -71,71 +83,101 @@ std::vector<Algorithm> chosen_algorithms(const Arguments& arguments, const Workl
     const Algorithm algorithm = read_algorithm(name);
     if (algorithm == Algorithm::automatic || std::ranges::count(workload.algorithms, algorithm) != 0) {
       chosen.push_back(algorithm);
-    } else if (!arguments.operands.empty()) {
+    } else if (names_workloads(arguments)) {
       refuse("--algorithm {} does not apply to the workload {}; leave one out", name, workload.name);
     }
   }
   return chosen;
 }
 
+// What all the rows have in common, and nothing for the rest.
+RunDetails common_sizes(std::span<const BenchRow> rows) {
+  RunDetails common = rows.empty() ? RunDetails{} : rows.front().measured.details;
+  for (const BenchRow& row : rows) {
+    for (uint64_t RunDetails::*size : {&RunDetails::local_size, &RunDetails::groups, &RunDetails::threads}) {
+      if (row.measured.details.*size != common.*size) common.*size = 0;
+    }
+  }
+  return common;
+}
+
 class Bench {
  public:
-  explicit Bench(const Arguments& arguments)
+  Bench(const Arguments& arguments, std::span<const Workload> workloads)
       : arguments_(arguments),
-        options_(read_options(arguments)),
         warmups_(arguments.setting("--warmup").value_or(1)),
         repeats_(arguments.has("--repeats") ? arguments.positive_setting("--repeats") : 3),
-        results_(arguments) {
-    const char* variable = std::getenv("GPUPRIMES_DEVICE");
-    if (options_.device.empty() && variable != nullptr) options_.device = variable;
-    if (lower_case(options_.device) != "host") system_ = system_info();
+        results_(arguments),
+        status_(arguments) {
+    if (arguments.has("--chart")) open_chart();
+    std::string devices = requested_devices(arguments);
+    if (!is_host(devices)) system_ = system_info();
     // Not auto, which would leave these small jobs to the host.
-    if (options_.device.empty()) options_.device = system_.gpu ? "gpu" : system_.cpu ? "cpu" : "host";
-    options_.on_progress = [this](const Progress& /*progress*/) {
-      results_.output().die_if_reader_left();
-      return true;
-    };
+    if (devices.empty()) devices = system_.gpu ? "gpu" : system_.cpu ? "cpu" : "host";
+    sweep_ = swept_options(arguments, devices);
+    say_what_threads_limit(arguments, devices);
     results_.describe("version", version());
-    if (results_.format() != Format::text) return;
-    results_.output().set_header(fmt::format(kTableRow, "workload", "algorithm", "median", "spread",
-                                             "start-up", "kernel", "transfer", "output", "speed-up",
-                                             "device"));
+    for (const Workload& workload : workloads) name_width_ = std::max(name_width_, workload.name.size());
+    if (results_.format() == Format::text) results_.output().set_header(table_header(name_width_));
   }
 
   void run(const Workload& workload, Algorithm algorithm) {
+    const auto watch_reader = [this](const Progress& /*progress*/) {
+      results_.output().die_if_reader_left();
+      return true;
+    };
     announce(workload, "one host thread");
-    const Baseline baseline = serial_baseline(workload, algorithm);
-    std::string expected = workload.known_answer.empty() ? baseline.answer : workload.known_answer;
+    const Baseline baseline = serial_baseline(workload, algorithm, warmups_, repeats_);
+    std::string expected = baseline.measured ? baseline.measured->answer : workload.known_answer;
     if (expected.empty()) {
       announce(workload, "the host, to learn the answer");
-      Engine host({.device = "host", .on_progress = options_.on_progress});
+      Engine host({.device = "host", .on_progress = watch_reader});
       expected = workload.ask(host);
     }
-    for (const std::string_view device : split(options_.device, ',')) {
-      if (device.empty())
-        refuse("--device {} has an empty item; remove the spare comma", shown(options_.device));
-      announce(workload, device);
-      Options options = options_;
-      options.device = device;
+    for (Options options : sweep_) {
+      announce(workload, options.device);
       options.algorithm = algorithm;
-      if (options.local_memory == 0 && lower_case(device) != "host")
-        options.local_memory = workload.local_memory;
-      write_row(workload, expected, measure(workload, options, expected, warmups_, repeats_), baseline);
+      options.on_progress = watch_reader;
+      if (options.local_memory == 0 && !is_host(options.device)) options.local_memory = workload.local_memory;
+      const bool is_baseline = baseline.measured && is_host(options.device) && options.threads == 1 &&
+                               !options.verify && options.cluster == nullptr;
+      add_row({workload.name, workload.series.empty() ? workload.name : workload.series, workload.ask.n,
+               options,
+               is_baseline ? *baseline.measured : measure(workload, options, expected, warmups_, repeats_),
+               baseline});
     }
   }
 
   void finish() {
-    clear_status();
-    results_.finish(to_json(Record{{"total_seconds", arguments_.started.seconds()}}));
+    status_.end();
+    Record ending = sizes_used(common_sizes(rows_));
+    ending.insert(ending.begin(), {"total_seconds", arguments_.started.seconds()});
+    results_.finish(to_json(ending));
+    // After the rows, so that its failure does not cost them.
+    if (chart_) draw_chart();
     if (arguments_.has("--quiet") || results_.format() != Format::text) return;
     print_note("Every answer was checked. Speed-up is over one host thread; ~ marks an estimate.");
-    if (arguments_.operands.empty())
+    if (!names_workloads(arguments_))
       print_note("A fast GPU needs larger workloads; see gpuprimes bench --list.");
   }
 
  private:
-  void announce(const Workload& workload, std::string_view place) const {
-    if (!arguments_.has("--quiet")) show_status(fmt::format("Running {} on {}", workload.name, place));
+  void open_chart() {
+    const std::string name = arguments_.text("--chart");
+    if (!lower_case(name).ends_with(".svg")) refuse("--chart draws SVG, so {} must end in .svg", shown(name));
+    require_gnuplot();
+    chart_.emplace(name);
+  }
+
+  void draw_chart() {
+    if (rows_.empty())
+      refuse("no workload takes that --algorithm, so there is no chart; see gpuprimes bench --list");
+    chart_->write(run_gnuplot(chart_script(rows_)));
+    chart_->commit();
+  }
+
+  void announce(const Workload& workload, std::string_view place) {
+    status_.show(fmt::format("Row {}: {} on {}", rows_.size() + 1, workload.name, place));
   }
 
   [[nodiscard]] std::string driver_of(const std::string& device_label) const {
@@ -147,52 +189,22 @@ class Bench {
     return "";
   }
 
-  void write_row(const Workload& workload, const std::string& answer, const Measurement& measured,
-                 const Baseline& baseline) {
-    const RunInfo& run = measured.median;
-    const Timings& seconds = run.seconds;
-    const std::string device =
-        join(std::vector<std::string_view>(run.devices.begin(), run.devices.end()), " + ");
-    const double spread = (measured.slowest - measured.fastest) / seconds.compute;
-    const double speedup = baseline.seconds.value_or(0) / seconds.compute;
-    if (results_.format() == Format::text) {
-      results_.add_formatted(fmt::format(
-          kTableRow, workload.name, to_string(run.algorithm), duration_text(seconds.compute),
-          fmt::format("{:.0f}%", 100 * spread), duration_text(seconds.startup()),
-          duration_text(seconds.kernel), duration_text(seconds.transfer), duration_text(seconds.output),
-          baseline.seconds
-              ? fmt::format("{}{:.{}f}x", baseline.estimated ? "~" : "", speedup, speedup < 100 ? 1 : 0)
-              : "-",
-          device));
-      return;
-    }
-    results_.add_record({{"workload", workload.name},
-                         {"device", device},
-                         {"driver", driver_of(device)},
-                         {"version", version()},
-                         {"algorithm", std::string(to_string(run.algorithm))},
-                         {"repeats", repeats_},
-                         {"median_seconds", seconds.compute},
-                         {"min_seconds", measured.fastest},
-                         {"max_seconds", measured.slowest},
-                         {"spread", spread},
-                         {"startup_seconds", seconds.startup()},
-                         {"kernel_seconds", seconds.kernel},
-                         {"transfer_seconds", seconds.transfer},
-                         {"output_seconds", seconds.output},
-                         {"baseline_seconds", baseline.seconds ? Value(*baseline.seconds) : Value()},
-                         {"baseline_estimated", baseline.estimated},
-                         {"speedup", baseline.seconds ? Value(speedup) : Value()},
-                         {"device_memory_bytes", run.device_memory_bytes},
-                         {"result", answer}});
+  void add_row(const BenchRow& row) {
+    rows_.push_back(row);
+    if (results_.format() == Format::text) return results_.add_formatted(table_line(row, name_width_));
+    results_.add_record(record_of(row, driver_of(row.device()), repeats_));
   }
 
   const Arguments& arguments_;
-  Options options_;
   uint64_t warmups_;
   uint64_t repeats_;
   Results results_;
+  std::optional<Output> chart_;
+  StatusLine status_;
   SystemInfo system_;
+  std::vector<Options> sweep_;
+  size_t name_width_ = 14;
+  std::vector<BenchRow> rows_;
 };
 
 }  // namespace
@@ -201,7 +213,7 @@ int bench_command(const Arguments& arguments) {
   if (arguments.has("--list")) return list_workloads(arguments);
   std::vector<Workload> workloads = chosen_workloads(arguments);
   for (Workload& workload : workloads) workload.algorithms = chosen_algorithms(arguments, workload);
-  Bench bench(arguments);
+  Bench bench(arguments, workloads);
   for (const Workload& workload : workloads) {
     for (const Algorithm algorithm : workload.algorithms) bench.run(workload, algorithm);
   }

@@ -30,7 +30,11 @@ class GapRows {
   void add(std::span<const AnyGap> gaps) {
     for (const AnyGap& gap : gaps) {
       const std::array cells{native(gap.upper) - native(gap.lower), native(gap.lower), native(gap.upper)};
-      results_.add_numbers(cells, merit(cells[0], cells[1]));
+      if (results_.format() == Format::bfile) {
+        results_.add_term(decimal_text(cells[1]));
+      } else {
+        results_.add_numbers(cells, merit(cells[0], cells[1]));
+      }
     }
     results_.flush();
   }
@@ -93,29 +97,32 @@ void write_histogram(Invocation& invocation, const Search& search, bool with_mer
 
 void write_gaps(Invocation& invocation, const Search& search, std::optional<uint64_t> at_least,
                 bool with_merit) {
-  GapRows rows(invocation.results(), {"gap", "lower", "upper"}, with_merit);
+  const bool only_lowers = invocation.results().format() == Format::bfile;
+  GapRows rows(
+      invocation.results(),
+      only_lowers ? std::vector<std::string>{"lower"} : std::vector<std::string>{"gap", "lower", "upper"},
+      with_merit);
   if (at_least) {
     // The sizes of gaps fall off about exponentially.
     const Forecast primes = forecast({search.first, search.last});
     const double gaps = primes.matches * std::exp(-static_cast<double>(*at_least) / primes.spacing);
     const bool ends_early = gaps > static_cast<double>(search.limit);
-    invocation.results().expect_rows(
-        ends_early ? static_cast<double>(search.limit) : gaps,
-        std::array<u128, 2>{*at_least, ends_early ? search.first : primes.middle});
+    const std::array<u128, 2> typical_row{*at_least, ends_early ? search.first : primes.middle};
+    invocation.results().expect_rows(ends_early ? static_cast<double>(search.limit) : gaps,
+                                     std::span(typical_row).subspan(only_lowers ? 1 : 0));
   }
   u128 latest = search.limit == 0 ? 0 : search.last;
   const auto write = [&](auto gaps) {
     rows.add(gaps);
     if (!gaps.empty()) latest = native(gaps.back().upper);
   };
-  // Only the wide questions about gaps take a limit.
-  if (search.is_wide || search.limit != kNoLimit) {
-    if (at_least) invocation.wide_engine().gaps(search.range(), *at_least, write, search.limit);
-    if (!at_least) invocation.wide_engine().record_gaps(search.range(), write, search.limit);
-  } else if (at_least) {
-    invocation.engine().gaps(search.narrow_range(), *at_least, write);
+  // Only the wide questions about gaps take a limit, or deliver records as they are found.
+  if (!at_least) {
+    invocation.wide_engine().record_gaps(search.range(), write, search.limit);
+  } else if (search.is_wide || search.limit != kNoLimit) {
+    invocation.wide_engine().gaps(search.range(), *at_least, write, search.limit);
   } else {
-    rows.add<Gap>(invocation.engine().record_gaps(search.narrow_range()));
+    invocation.engine().gaps(search.narrow_range(), *at_least, write);
   }
   // A composite that passed for a prime would hide a gap, so all that was searched counts.
   invocation.rely_on_primes_to(invocation.found() == search.limit ? latest : search.last);

@@ -9,6 +9,7 @@
 #include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/search.hpp"
+#include "cli/widths.hpp"
 #include "core/errors.hpp"
 
 namespace gpuprimes::cli {
@@ -23,9 +24,6 @@ std::vector<std::string> columns_of(size_t members) {
 
 void refuse_what_the_format_cannot_hold(const Arguments& arguments, const Search& search) {
   const Format format = read_format(arguments);
-  if (format == Format::bfile && search.members() != 1) {
-    refuse("--format bfile has one prime a line, so it cannot hold groups; use text or csv");
-  }
   if (is_binary(format) && search.last > kMax64) {
     refuse(
         "--format {} holds 64 bits, and these primes may have more; end the range below 2^64, or use text or "
@@ -69,11 +67,26 @@ void write_lines(Invocation& invocation, const Search& search) {
     if (search.is_wide && !lines.empty()) largest = last_number_in(lines);
   };
   invocation.ask(search, [&](auto& engine, auto range, const auto& filter) {
-    engine.list_lines(range, layout, write, filter, search.limit);
+    engine.list_lines(range, layout, write, filter, search.limit, to_public(results.first_index()));
   });
   // A resumed run may have had all of its lines already.
   if (invocation.found() != 0)
     invocation.rely_on_primes_to(largest.empty() ? search.last : read_number("the prime", largest));
+}
+
+void write_first_members(Invocation& invocation, const Search& search) {
+  Results& results = invocation.results();
+  u128 largest = search.last;
+  const auto write = [&](auto members) {
+    for (size_t first = 0; first < members.size(); first += search.members())
+      results.add_term(decimal_text(members[first]));
+    if (!members.empty()) largest = native(members.back());
+    results.flush();
+  };
+  invocation.ask(search, [&](auto& engine, auto range, const auto& filter) {
+    engine.list(range, write, filter, search.limit);
+  });
+  if (invocation.found() != 0) invocation.rely_on_primes_to(largest);
 }
 
 }  // namespace
@@ -86,11 +99,14 @@ int list_command(const Arguments& arguments) {
   Invocation invocation(arguments, Invocation::Delivery::streamed);
   Results& results = invocation.results();
   invocation.describe(search);
-  results.begin_rows(columns_of(search.members()), search.members() == 1);
+  const bool only_first_members = results.format() == Format::bfile && search.members() != 1;
+  results.begin_rows(columns_of(only_first_members ? 1 : search.members()), search.members() == 1);
   const Forecast expected = forecast(search);
   results.expect_rows(expected.matches, {&expected.middle, 1});
   if (is_binary(results.format())) {
     write_words(invocation, search);
+  } else if (only_first_members) {
+    write_first_members(invocation, search);
   } else {
     write_lines(invocation, search);
   }

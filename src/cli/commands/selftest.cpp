@@ -4,6 +4,7 @@
 #include "cli/output/console.hpp"
 #include "cli/output/json.hpp"
 #include "cli/output/results.hpp"
+#include "cli/output/status_line.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/settings.hpp"
 
@@ -13,8 +14,10 @@ int selftest_command(const Arguments& arguments) {
   arguments.refuse_operands_after(0);
   const Options options = read_options(arguments);
   Results results(arguments);
-  if (!arguments.has("--quiet")) show_status("Compiling and checking each kernel");
+  StatusLine status(arguments);
+  status.show("Compiling and checking each kernel");
   const std::vector<SelfTestResult> checks = selftest(options);
+  status.end();
 
   uint64_t failures = 0;
   for (const SelfTestResult& check : checks) {

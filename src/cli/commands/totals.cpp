@@ -1,5 +1,6 @@
 // count and sum, which differ only in what they add up.
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,8 +30,27 @@ bool has_running_totals(const WideTable& table) {
   return table.every != Uint128{} || table.powers != Uint128{};
 }
 
+// Empty for a last row that is at no positive multiple or power.
+std::optional<u128> index_of_point(u128 x, const WideTable& table) {
+  if (const u128 step = native(table.every))
+    return x != 0 && x % step == 0 ? std::optional(x / step) : std::nullopt;
+  u128 exponent = 0;
+  for (const u128 base = native(table.powers); x >= base && x % base == 0; x /= base) ++exponent;
+  return x == 1 && exponent != 0 ? std::optional(exponent) : std::nullopt;
+}
+
+template <typename Row>
+void add_table_terms(Results& results, const WideTable& table, std::span<const Row> rows) {
+  for (const Row& row : rows) {
+    if (const std::optional<u128> index = index_of_point(native(row.x), table))
+      results.add_term(decimal_text(row.value), index);
+  }
+  results.flush();
+}
+
 template <typename Row>
 void add_table_rows(Results& results, const WideTable& table, std::span<const Row> rows) {
+  if (results.format() == Format::bfile) return add_table_terms(results, table, rows);
   const bool running = has_running_totals(table);
   const bool has_classes = table.modulus != 0;
   const size_t keys = running && has_classes ? 2 : 1;
@@ -50,17 +70,19 @@ void write_table(Invocation& invocation, const Search& search, const WideTable& 
   const bool running = has_running_totals(table);
   std::vector<std::string> columns;
   columns.reserve(3);
-  if (running) columns.emplace_back("x");
+  Results& results = invocation.results();
+  const bool has_x = running && results.format() != Format::bfile;
+  if (has_x) columns.emplace_back("x");
   if (table.modulus != 0) columns.emplace_back("residue");
   columns.emplace_back(running ? "value" : "count");
-  Results& results = invocation.results();
   results.begin_rows(columns);
   if (table.every != Uint128{}) {
     // A lower bound: sums are longer than counts, and classes make more rows.
     const Forecast expected = forecast(search);
     const u128 steps = (search.last - search.first) / native(table.every);
     const u128 count = table.modulus != 0 ? 0 : static_cast<u128>(expected.matches / 2);
-    results.expect_rows(static_cast<double>(steps), std::array{expected.middle, count});
+    const std::array typical_row{expected.middle, count};
+    results.expect_rows(static_cast<double>(steps), std::span(typical_row).subspan(has_x ? 0 : 1));
   }
   const auto write = [&](auto rows) { add_table_rows(results, table, rows); };
   if (search.is_wide) return invocation.wide_engine().tabulate(search.range(), search.filter, table, write);

@@ -4,6 +4,7 @@
 #include "cli/output/console.hpp"
 #include "cli/output/json.hpp"
 #include "cli/output/results.hpp"
+#include "cli/output/status_line.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/settings.hpp"
 
@@ -13,9 +14,10 @@ int tune_command(const Arguments& arguments) {
   arguments.refuse_operands_after(0);
   const Options options = read_options(arguments);
   Results results(arguments);
-  if (!arguments.has("--quiet")) show_status("Tuning, for up to a minute a device");
+  StatusLine status(arguments);
+  status.show("Tuning, for up to a minute a device");
   const std::vector<TuningResult> tunings = tune(options);
-  clear_status();
+  status.end();
 
   for (const TuningResult& tuning : tunings) {
     if (results.format() == Format::text) {

@@ -43,7 +43,9 @@ void print_warning(std::string_view text) { print_problem(fmt::format("warning: 
 void show_status(std::string_view text) {
   const os::File terminal(os::File::standard_error);
   if (!terminal.is_terminal()) return;
-  text = text.substr(0, terminal.terminal_columns() - 1);
+  const size_t room = terminal.terminal_columns() - 1;
+  // Half a number would be another number.
+  if (text.size() > room) text = text.substr(0, std::min(text.rfind(", ", room), room));
   write_error(fmt::format("\r{:{}}", text, status_width.exchange(text.size())));
 }
 
@@ -61,6 +63,10 @@ std::string duration_text(double seconds) {
   const int whole = static_cast<int>(seconds);
   if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
   return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string whole_duration_text(double seconds) {
+  return seconds < 120 ? fmt::format("{:.0f} s", seconds) : duration_text(seconds);
 }
 
 std::string size_text(double bytes) {

@@ -18,6 +18,8 @@ void clear_status();
 
 /// Such as "0.4 ms", "1.25 s" or "3 h 20 min".
 [[nodiscard]] std::string duration_text(double seconds);
+/// The same without fractions of a second.
+[[nodiscard]] std::string whole_duration_text(double seconds);
 /// Such as "4.8 TB".
 [[nodiscard]] std::string size_text(double bytes);
 

@@ -61,7 +61,7 @@ bool answers_numbers(const Arguments& arguments) {
 
 void refuse_shared_files(const Arguments& arguments) {
   std::vector<Use> uses;
-  for (const OptionKey option : OptionKeys{"--output", "--report", "--checkpoint", "--input"}) {
+  for (const OptionKey option : OptionKeys{"--output", "--report", "--chart", "--checkpoint", "--input"}) {
     try {
       add_uses(uses, arguments, option);
     } catch (const std::system_error&) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <filesystem>
 
+#include "cli/output/bfile.hpp"
 #include "cli/output/console.hpp"
 #include "cli/output/file_roles.hpp"
 #include "cli/output/json.hpp"
@@ -41,7 +42,8 @@ Format read_format(const Arguments& arguments) {
   const std::string_view name = arguments.choice("--format");
   const std::vector<std::string_view> names = split(OptionKey("--format")->choices, ' ');
   const Format format = static_cast<Format>(std::find(names.begin(), names.end(), name) - names.begin());
-  if (format > Format::json && arguments.command->name != "list") {
+  if (format == Format::bfile) require_one_sequence(arguments);
+  if (is_binary(format) && arguments.command->name != "list") {
     refuse("--format {} does not apply to {}; it is for list", name, arguments.command->name);
   }
   return format;
@@ -49,8 +51,10 @@ Format read_format(const Arguments& arguments) {
 
 Results::Results(const Arguments& arguments, bool streamed)
     : format_(read_format(arguments)),
-      label_(
-          fmt::format("{}{}", arguments.choice("--format"), arguments.has("--merit") ? " with merit" : "")),
+      first_index_(read_first_index(arguments)),
+      label_(fmt::format("{}{}{}", arguments.choice("--format"),
+                         arguments.has("--merit") ? " with merit" : "",
+                         first_index_ ? fmt::format(" from index {}", *first_index_) : "")),
       output_(checked_output_name(arguments), streamed ? arguments.text("--checkpoint") : ""),
       question_{{"schema", kJsonSchema}, {"command", std::string(arguments.command->name)}} {
   if (format_ == Format::npy && !output_.is_file() && arguments.text("--output") != os::null_device()) {
@@ -121,6 +125,14 @@ void Results::add_text_rows(std::span<const Number> numbers, std::string_view la
     pending_.append(row_.data() + (rows_++ == 0 && format_ == Format::json ? 1 : 0), out);
     if (pending_.size() >= kFlushBytes) flush();
   }
+}
+
+void Results::add_term(std::string_view term, std::optional<u128> index) {
+  ASSERT(format_ == Format::bfile);
+  append_decimal(pending_, index && !first_index_ ? *index : first_index() + rows_);
+  pending_.append(" ").append(term).append("\n");
+  ++rows_;
+  if (pending_.size() >= kFlushBytes) flush();
 }
 
 void Results::add_record(const Record& record) {

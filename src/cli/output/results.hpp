@@ -42,6 +42,10 @@ class Results {
   void add_numbers(std::span<const uint64_t> numbers, std::string_view last_cell = "");
   /// The same, but not for a binary format.
   void add_numbers(std::span<const u128> numbers, std::string_view last_cell = "");
+  /// A b-file's next line. Lines count from --first-index, or else have their own `index`, or else count
+  /// from 1.
+  void add_term(std::string_view term, std::optional<u128> index = std::nullopt);
+  [[nodiscard]] u128 first_index() const { return first_index_.value_or(1); }
   /// A row of any values, for csv and json. The first one names the columns.
   void add_record(const Record& record);
   /// Rows that are already in the format. In JSON each starts with a comma.
@@ -66,6 +70,7 @@ class Results {
   [[nodiscard]] size_t columns() const { return layout_.before_cells.size(); }
 
   Format format_;
+  std::optional<u128> first_index_;
   std::string label_;
   Output output_;
   std::optional<Output> report_;
@@ -74,7 +79,8 @@ class Results {
   bool keeps_older_file_ = false;
   std::string row_;  ///< Room for any one row of numbers.
   std::string pending_;
-  uint64_t rows_ = 0;  ///< Exact only where the header counts them. Elsewhere it tells none from some.
+  uint64_t rows_ =
+      0;  ///< Exact only where a header or an index counts them. Elsewhere it tells none from some.
 };
 
 }  // namespace gpuprimes::cli

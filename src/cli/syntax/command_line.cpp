@@ -8,6 +8,7 @@
 
 #include "cli/refusal.hpp"
 #include "cli/syntax/arguments.hpp"
+#include "cli/syntax/hints.hpp"
 #include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
@@ -102,8 +103,10 @@ bool asks_for_exponents(const Arguments& arguments, std::span<char*> words) {
 
 Arguments parse_arguments(int argc, char** argv) {
   Arguments arguments;
-  for (const std::string& word : read_options(argc, argv, arguments)) {
-    if (word == "--") continue;
+  std::vector<std::string> words = read_options(argc, argv, arguments);
+  std::erase(words, "--");
+  refuse_with_hint(arguments, words);
+  for (const std::string& word : words) {
     if (word == "help" && arguments.operands.empty()) {
       arguments.values.emplace(OptionKey("--help")->name, "");
       continue;

@@ -1,5 +1,7 @@
 #include "cli/syntax/help.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "gpuprimes/devices.hpp"
@@ -61,6 +63,17 @@ std::vector<Section> sections(const CommandSpec* command) {
         {fmt::format("{}{}{} {}", option.short_name, option.short_name.empty() ? "" : ", ", option.name,
                      option.value),
          option.purpose});
+  }
+  if (command == nullptr || command->name == "bench") {
+    std::ranges::find(all, grammar::kTiming, &Section::title)
+        ->entries.push_back(
+            {"A,B,...", "in --device, --algorithm, --n, --local-size or --threads: a row for each"});
+  }
+  if (command == nullptr || OptionKey("--device")->applies_to(*command)) {
+    all.push_back(
+        {"Devices",
+         {{"cpu, host",
+           "both are the processor: cpu through an OpenCL driver, host as plain C++, usually faster"}}});
   }
   all.push_back(example_section(command, SIZE_MAX));
   if (command != nullptr) return all;

@@ -105,8 +105,8 @@ Search read_search(const Arguments& arguments) {
 }
 
 bool is_wide_question(const Arguments& arguments, u128 largest) {
-  for (const OptionKey option :
-       OptionKeys{"--after", "--mod", "--residue", "--every", "--powers", "--min", "--limit"}) {
+  for (const OptionKey option : OptionKeys{"--after", "--mod", "--residue", "--every", "--powers", "--min",
+                                           "--limit", "--first-index"}) {
     largest = std::max(largest, arguments.number(option).value_or(0));
   }
   return largest > kMax64 || arguments.has("--wide");

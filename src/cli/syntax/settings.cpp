@@ -1,8 +1,21 @@
 #include "cli/syntax/settings.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "cli/output/console.hpp"
+#include "cli/syntax/spelling.hpp"
 
 namespace gpuprimes::cli {
+namespace {
+
+std::string device_word(std::string_view device) {
+  std::string word = lower_case(device);
+  std::erase(word, ' ');
+  return word;
+}
+
+}  // namespace
 
 Algorithm read_algorithm(std::string_view name) {
   const std::string_view choice = read_choice("--algorithm", name);
@@ -25,6 +38,22 @@ Options read_options(const Arguments& arguments) {
   options.on_warning = [](const std::string& warning) { print_problem("warning: " + warning); };
   options.cluster = arguments.cluster;
   return options;
+}
+
+std::string requested_devices(const Arguments& arguments) {
+  const char* variable = std::getenv("GPUPRIMES_DEVICE");
+  return arguments.has("--device") || variable == nullptr ? arguments.text("--device") : variable;
+}
+
+bool is_host(std::string_view device) { return device_word(device) == "host"; }
+
+void say_what_threads_limit(const Arguments& arguments, const std::string& devices) {
+  if (!arguments.has("--threads") || arguments.has("--quiet")) return;
+  if (devices.empty() || device_word(devices) == "auto" || std::ranges::all_of(split(devices, ','), is_host))
+    return;
+  print_problem(
+      "--threads limits only the host, not an OpenCL device; for a serial run, use --device host --threads "
+      "1");
 }
 
 }  // namespace gpuprimes::cli

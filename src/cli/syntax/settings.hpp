@@ -1,6 +1,7 @@
 // Turns arguments into the library's values.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "gpuprimes/options.hpp"
@@ -12,5 +13,12 @@ namespace gpuprimes::cli {
 [[nodiscard]] Algorithm read_algorithm(std::string_view name);
 /// All but the algorithm, the progress callback and the checkpoint.
 [[nodiscard]] Options read_options(const Arguments& arguments);
+
+/// What --device says, or else GPUPRIMES_DEVICE. Empty if neither does.
+[[nodiscard]] std::string requested_devices(const Arguments& arguments);
+/// For one item of such a list.
+[[nodiscard]] bool is_host(std::string_view device);
+/// Beside an OpenCL device, --threads 1 looks like a serial run and is none.
+void say_what_threads_limit(const Arguments& arguments, const std::string& devices);
 
 }  // namespace gpuprimes::cli

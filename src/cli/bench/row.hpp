@@ -1,0 +1,32 @@
+// One measurement of bench, as a line of text or a record.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "cli/bench/measure.hpp"
+#include "cli/output/record.hpp"
+
+namespace gpuprimes::cli {
+
+struct BenchRow {
+  std::string workload;
+  std::string series;  ///< The same for workloads that differ only in --n.
+  std::optional<uint64_t> n;
+  Options asked;
+  Measurement measured;
+  Baseline baseline;
+
+  [[nodiscard]] std::string device() const;
+  [[nodiscard]] double seconds() const { return std::max(measured.median.seconds.compute, 1e-9); }
+  [[nodiscard]] std::optional<double> speedup() const;
+  /// Such as "~12.5x", or "-" if there is none.
+  [[nodiscard]] std::string speedup_text() const;
+};
+
+[[nodiscard]] std::string table_header(size_t name_width);
+[[nodiscard]] std::string table_line(const BenchRow& row, size_t name_width);
+[[nodiscard]] Record record_of(const BenchRow& row, const std::string& driver, uint64_t repeats);
+
+}  // namespace gpuprimes::cli

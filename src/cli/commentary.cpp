@@ -1,0 +1,56 @@
+#include "cli/commentary.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cli/interrupts.hpp"
+#include "cli/output/console.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+constexpr double kUnwatchedSeconds = 1;
+
+std::string way_to_resume(const Arguments& arguments, bool streamed) {
+  if (arguments.has("--checkpoint")) return "; repeat the command to resume from the checkpoint";
+  if (!OptionKey("--checkpoint")->applies_to(*arguments.command)) return "";
+  return fmt::format("; with --checkpoint FILE{} a run can be resumed",
+                     streamed && !arguments.has("--output") ? " and -o FILE" : "");
+}
+
+}  // namespace
+
+Commentary::Commentary(const Arguments& arguments, bool streamed)
+    : arguments_(arguments), way_to_resume_(way_to_resume(arguments, streamed)), status_(arguments) {}
+
+void Commentary::update(const RunDetails& details) {
+  mention_resumption(details);
+  tell(meter_.update(arguments_.started.seconds(), details.reached));
+}
+
+void Commentary::update_input(double bytes_done, double size) {
+  tell(meter_.update_input(arguments_.started.seconds(), bytes_done, size));
+}
+
+void Commentary::finish(const RunDetails& details) {
+  set_last_words("");
+  status_.end();
+  mention_resumption(details);
+}
+
+void Commentary::mention_resumption(const RunDetails& details) {
+  if (!details.resumed_at || std::exchange(mentioned_resumption_, true)) return;
+  if (arguments_.has("--quiet") && !arguments_.has("--progress")) return;
+  print_note(fmt::format("Resumed from the checkpoint ({})", details.resumed_at->share == 1
+                                                                 ? "all was done"
+                                                                 : meter_.describe(*details.resumed_at)));
+}
+
+void Commentary::tell(const ProgressWords& words) {
+  if (!arguments_.has("--quiet") || arguments_.has("--progress") || arguments_.has("--checkpoint"))
+    set_last_words(fmt::format("stopped ({}){}", words.reached, way_to_resume_));
+  if (arguments_.started.seconds() >= kUnwatchedSeconds) status_.show(words.line);
+}
+
+}  // namespace gpuprimes::cli

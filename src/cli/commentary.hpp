@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "cli/output/progress_meter.hpp"
+#include "cli/output/status_line.hpp"
+
+namespace gpuprimes::cli {
+
+/// What a question says while it runs: where it resumed, how far it is, and on Ctrl-C how far it got.
+class Commentary {
+ public:
+  /// Rows that are `streamed` can be resumed only in a file.
+  Commentary(const Arguments& arguments, bool streamed);
+
+  void set_limit(uint64_t limit) { meter_.set_limit(limit); }
+  void update(const RunDetails& details);
+  /// For numbers that are read. A size of 0 is unknown.
+  void update_input(double bytes_done, double size);
+  void finish(const RunDetails& details);
+
+ private:
+  void mention_resumption(const RunDetails& details);
+  void tell(const ProgressWords& words);
+
+  const Arguments& arguments_;
+  std::string way_to_resume_;
+  bool mentioned_resumption_ = false;
+  ProgressMeter meter_;
+  StatusLine status_;
+};
+
+}  // namespace gpuprimes::cli

@@ -55,12 +55,13 @@ GPUPRIMES_API void gpuprimes_destroy(gpuprimes_engine* engine);
 /* Why the engine's latest call failed, or "". Valid until its next call. */
 GPUPRIMES_API const char* gpuprimes_message(const gpuprimes_engine* engine);
 
-/* These take the values of the program's options. A missing device is reported by the next question. */
+/* These take the values of the program's options. A missing device is reported by the next question.
+ * A new value closes the devices, and that question opens them again. */
 GPUPRIMES_API gpuprimes_status gpuprimes_set_device(gpuprimes_engine* engine, const char* device);
 GPUPRIMES_API gpuprimes_status gpuprimes_set_algorithm(gpuprimes_engine* engine, const char* algorithm);
 GPUPRIMES_API gpuprimes_status gpuprimes_set_threads(gpuprimes_engine* engine, uint64_t threads);
 GPUPRIMES_API gpuprimes_status gpuprimes_set_verify(gpuprimes_engine* engine, int verify);
-/* `progress` is called about ten times a second. NULL removes it. */
+/* `progress` is called about ten times a second. NULL removes it. The devices stay open. */
 GPUPRIMES_API gpuprimes_status gpuprimes_set_progress(gpuprimes_engine* engine, gpuprimes_progress progress,
                                                       void* context);
 
@@ -78,7 +79,8 @@ GPUPRIMES_API gpuprimes_status gpuprimes_nth(gpuprimes_engine* engine, uint64_t 
 /* Delivers the primes in ascending blocks, each valid until `receive` returns. */
 GPUPRIMES_API gpuprimes_status gpuprimes_list(gpuprimes_engine* engine, uint64_t first, uint64_t last,
                                               gpuprimes_receiver receive, void* context);
-/* Stores the range's first primes, at most `capacity` of them, and in *count how many that was. */
+/* Stores the range's first primes, at most `capacity` of them, and in *count how many that was.
+ * It stores only whole groups. */
 GPUPRIMES_API gpuprimes_status gpuprimes_primes(gpuprimes_engine* engine, uint64_t first, uint64_t last,
                                                 uint64_t* primes, size_t capacity, size_t* count);
 
@@ -116,9 +118,34 @@ typedef struct gpuprimes_wide_gap {
   gpuprimes_u128 upper;
 } gpuprimes_wide_gap;
 
-/* Both return 1 to go on, or 0 to cancel. */
+/* How often a gap of one size occurs, and after which prime it first does. */
+typedef struct gpuprimes_wide_gap_count {
+  uint64_t size;
+  uint64_t count;
+  gpuprimes_u128 first_lower;
+} gpuprimes_wide_gap_count;
+
+/* How gpuprimes_wide_tabulate splits an answer. A field that is 0 has no effect. */
+typedef struct gpuprimes_wide_table {
+  int sums;              /* Add the primes up instead of counting them. */
+  gpuprimes_u128 every;  /* Give running totals at each multiple of this, and at the end. */
+  gpuprimes_u128 powers; /* Or at each power of this. */
+  uint64_t modulus;      /* Count each residue class apart. At most 4,194,304. */
+} gpuprimes_wide_table;
+
+/* The answer for first..x, within one residue class if the table has a modulus. */
+typedef struct gpuprimes_wide_row {
+  gpuprimes_u128 x;
+  uint64_t residue;
+  gpuprimes_u192 value;
+} gpuprimes_wide_row;
+
+/* All return 1 to go on, or 0 to cancel. */
 typedef int (*gpuprimes_wide_receiver)(const gpuprimes_u128* primes, size_t count, void* context);
 typedef int (*gpuprimes_wide_gap_receiver)(const gpuprimes_wide_gap* gaps, size_t count, void* context);
+typedef int (*gpuprimes_wide_gap_count_receiver)(const gpuprimes_wide_gap_count* rows, size_t count,
+                                                 void* context);
+typedef int (*gpuprimes_wide_row_receiver)(const gpuprimes_wide_row* rows, size_t count, void* context);
 
 #define GPUPRIMES_NO_LIMIT UINT64_MAX
 #define GPUPRIMES_DECIMAL_SIZE 59
@@ -138,6 +165,10 @@ GPUPRIMES_API gpuprimes_status gpuprimes_wide_count(gpuprimes_engine* engine, gp
                                                     gpuprimes_u128 last, gpuprimes_u128* count);
 GPUPRIMES_API gpuprimes_status gpuprimes_wide_sum(gpuprimes_engine* engine, gpuprimes_u128 first,
                                                   gpuprimes_u128 last, gpuprimes_u192* sum);
+/* A class has rows if it is coprime to the modulus or holds a match. */
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_tabulate(gpuprimes_engine* engine, gpuprimes_u128 first,
+                                                       gpuprimes_u128 last, const gpuprimes_wide_table* table,
+                                                       gpuprimes_wide_row_receiver receive, void* context);
 
 /* These three stop after `limit` results. A gap has both ends inside the range, and a record is larger than
  * every gap before it. */
@@ -150,6 +181,11 @@ GPUPRIMES_API gpuprimes_status gpuprimes_wide_gaps(gpuprimes_engine* engine, gpu
 GPUPRIMES_API gpuprimes_status gpuprimes_wide_record_gaps(gpuprimes_engine* engine, gpuprimes_u128 first,
                                                           gpuprimes_u128 last, uint64_t limit,
                                                           gpuprimes_wide_gap_receiver receive, void* context);
+/* Delivers a row for each size that occurs, in ascending order. */
+GPUPRIMES_API gpuprimes_status gpuprimes_wide_gap_histogram(gpuprimes_engine* engine, gpuprimes_u128 first,
+                                                            gpuprimes_u128 last,
+                                                            gpuprimes_wide_gap_count_receiver receive,
+                                                            void* context);
 
 GPUPRIMES_API gpuprimes_status gpuprimes_wide_nth(gpuprimes_engine* engine, gpuprimes_u128 n,
                                                   gpuprimes_u128 after, gpuprimes_u128* prime);
@@ -166,6 +202,20 @@ GPUPRIMES_API gpuprimes_status gpuprimes_wide_is_prime(gpuprimes_engine* engine,
 GPUPRIMES_API gpuprimes_status gpuprimes_wide_factor(gpuprimes_engine* engine, const gpuprimes_u128* numbers,
                                                      size_t count, gpuprimes_u128* factors, size_t capacity,
                                                      size_t* starts);
+
+/* ---- The filter ----
+ *
+ * It chooses the primes that later calls count, sum, tabulate and list, and leaves the devices open.
+ * While one is set, nth, next, prev and the questions about gaps are refused. */
+
+/* A match becomes a group of primes, all inside the range, and a list holds the members of each in turn.
+ * Each of these two replaces the other, and 0 members means single primes again. */
+GPUPRIMES_API gpuprimes_status gpuprimes_set_tuplets(gpuprimes_engine* engine, unsigned members);
+GPUPRIMES_API gpuprimes_status gpuprimes_set_pattern(gpuprimes_engine* engine, const uint64_t* offsets,
+                                                     size_t members);
+/* A match starts with a number that leaves `residue` when divided by `modulus`. With 1 and 0, any does. */
+GPUPRIMES_API gpuprimes_status gpuprimes_set_residue_class(gpuprimes_engine* engine, gpuprimes_u128 modulus,
+                                                           gpuprimes_u128 residue);
 
 #ifdef __cplusplus
 }

@@ -14,6 +14,7 @@
 using gpuprimes::Algorithm;
 using gpuprimes::Error;
 using gpuprimes::ErrorKind;
+using gpuprimes::Options;
 using gpuprimes::c_api::copy_text;
 using gpuprimes::c_api::guarded;
 using gpuprimes::c_api::NoSuchPrime;
@@ -45,6 +46,13 @@ gpuprimes_device describe(const gpuprimes::PlatformInfo& platform, const gpuprim
   return device;
 }
 
+gpuprimes::Filter narrow_filter(const gpuprimes::WideFilter& filter) {
+  gpuprimes::require_argument(
+      filter.modulus.high == 0,
+      "the filter's modulus has more than 64 bits; use the wide function of this name");
+  return {filter.tuplets, filter.pattern, gpuprimes::ResidueClass{filter.modulus.low, filter.residue.low}};
+}
+
 }  // namespace
 
 const char* gpuprimes_version() { return gpuprimes::version(); }
@@ -60,31 +68,30 @@ const char* gpuprimes_message(const gpuprimes_engine* engine) {
 gpuprimes_status gpuprimes_set_device(gpuprimes_engine* engine, const char* device) {
   return guarded(engine, [&] {
     require(device, "device");
-    engine->changed_options().device = device;
+    engine->set(&Options::device, std::string(device));
   });
 }
 
 gpuprimes_status gpuprimes_set_algorithm(gpuprimes_engine* engine, const char* algorithm) {
   return guarded(engine, [&] {
     require(algorithm, "algorithm");
-    engine->changed_options().algorithm = algorithm_named(algorithm);
+    engine->set(&Options::algorithm, algorithm_named(algorithm));
   });
 }
 
 gpuprimes_status gpuprimes_set_threads(gpuprimes_engine* engine, uint64_t threads) {
-  return guarded(engine, [&] { engine->changed_options().threads = threads; });
+  return guarded(engine, [&] { engine->set(&Options::threads, threads); });
 }
 
 gpuprimes_status gpuprimes_set_verify(gpuprimes_engine* engine, int verify) {
-  return guarded(engine, [&] { engine->changed_options().verify = verify != 0; });
+  return guarded(engine, [&] { engine->set(&Options::verify, verify != 0); });
 }
 
 gpuprimes_status gpuprimes_set_progress(gpuprimes_engine* engine, gpuprimes_progress progress,
                                         void* context) {
   return guarded(engine, [&] {
-    engine->changed_options().on_progress = [progress, context](const gpuprimes::Progress& state) {
-      return progress == nullptr || progress(state.done, state.total, context) != 0;
-    };
+    engine->progress = progress;
+    engine->progress_context = context;
   });
 }
 
@@ -107,13 +114,14 @@ gpuprimes_status gpuprimes_devices(gpuprimes_engine* engine, gpuprimes_device* d
 gpuprimes_status gpuprimes_count(gpuprimes_engine* engine, uint64_t first, uint64_t last, uint64_t* count) {
   return guarded(engine, [&] {
     require(count, "count");
-    *count = engine->opened().count({first, last});
+    *count = engine->opened().count({first, last}, narrow_filter(engine->filter));
   });
 }
 
 gpuprimes_status gpuprimes_nth(gpuprimes_engine* engine, uint64_t n, uint64_t after, uint64_t* prime) {
   return guarded(engine, [&] {
     require(prime, "prime");
+    gpuprimes::c_api::refuse_filter(*engine);
     const std::optional<uint64_t> found = engine->opened().nth(n, after);
     if (!found) throw NoSuchPrime{"there is no such prime below 2^64"};
     *prime = *found;
@@ -124,11 +132,12 @@ gpuprimes_status gpuprimes_list(gpuprimes_engine* engine, uint64_t first, uint64
                                 gpuprimes_receiver receive, void* context) {
   return guarded(engine, [&] {
     require(receive, "receive");
-    engine->opened().list({first, last}, [&](std::span<const uint64_t> block) {
+    const auto pass_on = [&](std::span<const uint64_t> block) {
       if (receive(block.data(), block.size(), context) == 0) {
         throw Error(ErrorKind::cancelled, "the receiver cancelled the listing");
       }
-    });
+    };
+    engine->opened().list({first, last}, pass_on, narrow_filter(engine->filter));
   });
 }
 
@@ -142,7 +151,8 @@ gpuprimes_status gpuprimes_primes(gpuprimes_engine* engine, uint64_t first, uint
       std::copy(block.begin(), block.end(), primes + *count);
       *count += block.size();
     };
-    engine->opened().list({first, last}, store, {}, capacity);
+    const gpuprimes::Filter filter = narrow_filter(engine->filter);
+    engine->opened().list({first, last}, store, filter, capacity / filter.members());
   });
 }
 

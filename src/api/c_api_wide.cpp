@@ -10,6 +10,7 @@
 #include "gpuprimes/wide.hpp"
 
 #include "api/c_engine.hpp"
+#include "api/wide_scans.hpp"
 #include "core/integers.hpp"
 
 namespace gpuprimes::c_api {
@@ -20,6 +21,11 @@ static_assert(GPUPRIMES_NO_LIMIT == kNoLimit);
 Uint128 from_c(gpuprimes_u128 value) { return {value.low, value.high}; }
 gpuprimes_u128 to_c(Uint128 value) { return {value.low, value.high}; }
 gpuprimes_wide_gap to_c(const WideGap& gap) { return {to_c(gap.lower), to_c(gap.upper)}; }
+gpuprimes_u192 to_c(Uint192 value) { return {value.low, value.middle, value.high}; }
+gpuprimes_wide_gap_count to_c(const WideGapCount& row) {
+  return {row.size, row.count, to_c(row.first_lower)};
+}
+gpuprimes_wide_row to_c(const WideTableRow& row) { return {to_c(row.x), row.residue, to_c(row.value)}; }
 
 std::vector<Uint128> from_c(const gpuprimes_u128* numbers, size_t count) {
   require(numbers, "numbers", count);
@@ -31,6 +37,13 @@ std::vector<Uint128> from_c(const gpuprimes_u128* numbers, size_t count) {
 
 Uint128 largest_in(Uint128 prime) { return prime; }
 Uint128 largest_in(const WideGap& gap) { return gap.upper; }
+Uint128 largest_in(const WideGapCount& row) { return row.first_lower; }
+Uint128 largest_in(const WideTableRow& row) { return row.x; }
+
+void set_filter(gpuprimes_engine& engine, const WideFilter& filter) {
+  WideMatches::of({}, filter, false);  // It throws if the filter makes no sense.
+  engine.filter = filter;
+}
 
 /// One call of a wide function.
 class WideCall {
@@ -38,6 +51,11 @@ class WideCall {
   explicit WideCall(gpuprimes_engine& engine) : engine_(engine), wide_(engine.opened(), engine.certainty) {}
 
   WideEngine* operator->() { return &wide_; }
+  /// For a question that takes no filter.
+  WideEngine& about_all_primes() {
+    refuse_filter(engine_);
+    return wide_;
+  }
   [[nodiscard]] uint64_t found() const { return engine_.opened().last_run().found; }
 
   /// Notes that the answer may be wrong if a number up to this one was wrongly called prime.
@@ -93,6 +111,7 @@ using gpuprimes::c_api::ask_wide;
 using gpuprimes::c_api::from_c;
 using gpuprimes::c_api::guarded;
 using gpuprimes::c_api::require;
+using gpuprimes::c_api::set_filter;
 using gpuprimes::c_api::to_c;
 using gpuprimes::c_api::WideCall;
 
@@ -124,7 +143,7 @@ gpuprimes_status gpuprimes_wide_count(gpuprimes_engine* engine, gpuprimes_u128 f
                                       gpuprimes_u128* count) {
   return ask_wide(engine, [&](WideCall& call) {
     require(count, "count");
-    *count = to_c(call->count({from_c(first), from_c(last)}));
+    *count = to_c(call->count({from_c(first), from_c(last)}, engine->filter));
     if (call.found() != 0) call.rely_on_primes_to(from_c(last));
   });
 }
@@ -133,16 +152,27 @@ gpuprimes_status gpuprimes_wide_sum(gpuprimes_engine* engine, gpuprimes_u128 fir
                                     gpuprimes_u192* sum) {
   return ask_wide(engine, [&](WideCall& call) {
     require(sum, "sum");
-    const gpuprimes::Uint192 total = call->sum({from_c(first), from_c(last)});
-    *sum = {total.low, total.middle, total.high};
+    *sum = to_c(call->sum({from_c(first), from_c(last)}, engine->filter));
     if (call.found() != 0) call.rely_on_primes_to(from_c(last));
+  });
+}
+
+gpuprimes_status gpuprimes_wide_tabulate(gpuprimes_engine* engine, gpuprimes_u128 first, gpuprimes_u128 last,
+                                         const gpuprimes_wide_table* table,
+                                         gpuprimes_wide_row_receiver receive, void* context) {
+  return ask_wide(engine, [&](WideCall& call) {
+    require(table, "table");
+    call->tabulate({from_c(first), from_c(last)}, engine->filter,
+                   {table->sums != 0, from_c(table->every), from_c(table->powers), table->modulus},
+                   call.passing_to<gpuprimes::WideTableRow>(receive, context));
   });
 }
 
 gpuprimes_status gpuprimes_wide_list(gpuprimes_engine* engine, gpuprimes_u128 first, gpuprimes_u128 last,
                                      uint64_t limit, gpuprimes_wide_receiver receive, void* context) {
   return ask_wide(engine, [&](WideCall& call) {
-    call->list({from_c(first), from_c(last)}, call.passing_to<Uint128>(receive, context), {}, limit);
+    call->list({from_c(first), from_c(last)}, call.passing_to<Uint128>(receive, context), engine->filter,
+               limit);
   });
 }
 
@@ -150,7 +180,8 @@ gpuprimes_status gpuprimes_wide_gaps(gpuprimes_engine* engine, gpuprimes_u128 fi
                                      uint64_t at_least, uint64_t limit, gpuprimes_wide_gap_receiver receive,
                                      void* context) {
   return ask_wide(engine, [&](WideCall& call) {
-    call->gaps({from_c(first), from_c(last)}, at_least, call.passing_to<WideGap>(receive, context), limit);
+    call.about_all_primes().gaps({from_c(first), from_c(last)}, at_least,
+                                 call.passing_to<WideGap>(receive, context), limit);
     call.end_gaps(last, limit);
   });
 }
@@ -159,8 +190,19 @@ gpuprimes_status gpuprimes_wide_record_gaps(gpuprimes_engine* engine, gpuprimes_
                                             gpuprimes_u128 last, uint64_t limit,
                                             gpuprimes_wide_gap_receiver receive, void* context) {
   return ask_wide(engine, [&](WideCall& call) {
-    call->record_gaps({from_c(first), from_c(last)}, call.passing_to<WideGap>(receive, context), limit);
+    call.about_all_primes().record_gaps({from_c(first), from_c(last)},
+                                        call.passing_to<WideGap>(receive, context), limit);
     call.end_gaps(last, limit);
+  });
+}
+
+gpuprimes_status gpuprimes_wide_gap_histogram(gpuprimes_engine* engine, gpuprimes_u128 first,
+                                              gpuprimes_u128 last, gpuprimes_wide_gap_count_receiver receive,
+                                              void* context) {
+  return ask_wide(engine, [&](WideCall& call) {
+    const auto pass_on = call.passing_to<gpuprimes::WideGapCount>(receive, context);
+    pass_on(call.about_all_primes().gap_histogram({from_c(first), from_c(last)}));
+    call.end_gaps(last, GPUPRIMES_NO_LIMIT);
   });
 }
 
@@ -168,21 +210,21 @@ gpuprimes_status gpuprimes_wide_nth(gpuprimes_engine* engine, gpuprimes_u128 n, 
                                     gpuprimes_u128* prime) {
   return ask_wide(engine, [&](WideCall& call) {
     require(prime, "prime");
-    call.store(call->nth(from_c(n), from_c(after)), *prime);
+    call.store(call.about_all_primes().nth(from_c(n), from_c(after)), *prime);
   });
 }
 
 gpuprimes_status gpuprimes_wide_next(gpuprimes_engine* engine, gpuprimes_u128 above, gpuprimes_u128* prime) {
   return ask_wide(engine, [&](WideCall& call) {
     require(prime, "prime");
-    call.store(call->next(from_c(above)), *prime);
+    call.store(call.about_all_primes().next(from_c(above)), *prime);
   });
 }
 
 gpuprimes_status gpuprimes_wide_prev(gpuprimes_engine* engine, gpuprimes_u128 below, gpuprimes_u128* prime) {
   return ask_wide(engine, [&](WideCall& call) {
     require(prime, "prime");
-    call.store(call->prev(from_c(below)), *prime);
+    call.store(call.about_all_primes().prev(from_c(below)), *prime);
   });
 }
 
@@ -212,5 +254,25 @@ gpuprimes_status gpuprimes_wide_factor(gpuprimes_engine* engine, const gpuprimes
       *factors++ = to_c(factor);
       call.rely_on_primes_to(factor);
     }
+  });
+}
+
+gpuprimes_status gpuprimes_set_tuplets(gpuprimes_engine* engine, unsigned members) {
+  return guarded(engine, [&] {
+    set_filter(*engine, {members, {}, engine->filter.modulus, engine->filter.residue});
+  });
+}
+
+gpuprimes_status gpuprimes_set_pattern(gpuprimes_engine* engine, const uint64_t* offsets, size_t members) {
+  return guarded(engine, [&] {
+    require(offsets, "offsets", members);
+    set_filter(*engine, {0, {offsets, offsets + members}, engine->filter.modulus, engine->filter.residue});
+  });
+}
+
+gpuprimes_status gpuprimes_set_residue_class(gpuprimes_engine* engine, gpuprimes_u128 modulus,
+                                             gpuprimes_u128 residue) {
+  return guarded(engine, [&] {
+    set_filter(*engine, {engine->filter.tuplets, engine->filter.pattern, from_c(modulus), from_c(residue)});
   });
 }

@@ -15,15 +15,23 @@
 #include "gpuprimes/gpuprimes.h"
 #include "gpuprimes/wide.hpp"
 
+#include "core/errors.hpp"
+
 struct gpuprimes_engine {
   /// An Engine's options are fixed, so a change closes it.
-  gpuprimes::Options& changed_options() {
-    engine.reset();
-    return options;
+  template <typename Value>
+  void set(Value gpuprimes::Options::*option, const Value& value) {
+    if (options.*option != value) engine.reset();
+    options.*option = value;
   }
   gpuprimes::Engine& opened() { return engine ? *engine : engine.emplace(options); }
 
-  gpuprimes::Options options;
+  gpuprimes_progress progress = nullptr;
+  void* progress_context = nullptr;
+  gpuprimes::Options options{.on_progress = [this](const gpuprimes::Progress& state) {
+    return progress == nullptr || progress(state.done, state.total, progress_context) != 0;
+  }};
+  gpuprimes::WideFilter filter;
   std::optional<gpuprimes::Engine> engine;
   std::array<char, 2048> message{};  ///< Fixed, because reporting a failure must not allocate.
   bool busy = false;
@@ -84,6 +92,14 @@ void require(Pointer pointer, const char* name, size_t length = 1) {
   if (pointer == nullptr && length != 0) {
     throw Error(ErrorKind::invalid_argument, std::string(name) + " must not be NULL");
   }
+}
+
+inline void refuse_filter(const gpuprimes_engine& engine) {
+  const WideFilter& filter = engine.filter;
+  require_argument(
+      filter.tuplets == 0 && filter.pattern.empty() && filter.modulus == WideFilter{}.modulus,
+      "this question is about all primes; clear the filter first, with gpuprimes_set_tuplets and "
+      "gpuprimes_set_residue_class");
 }
 
 inline void require_capacity(size_t capacity, size_t factors) {

@@ -1,4 +1,5 @@
 #include <array>
+#include <cstdlib>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -223,6 +224,117 @@ TEST_F(CApi, TestsAndFactorsWideNumbers) {
   EXPECT_EQ(digits_of(factors[0]) + " " + digits_of(factors[1]) + " " + digits_of(factors[2]),
             "274177 67280421310721 7");
   EXPECT_EQ(gpuprimes_is_probable(engine_), 0);
+}
+
+// An engine reads the variable when it opens, so a name that nothing has shows whether it opened again.
+TEST_F(CApi, OnlyANewOptionClosesTheDevices) {
+  const std::string device = device_under_test();
+  ASSERT_EQ(gpuprimes_set_device(engine_, ""), GPUPRIMES_OK);
+  setenv("GPUPRIMES_DEVICE", "host", 1);
+  EXPECT_EQ(gpuprimes_count(engine_, 0, 100, &number_), GPUPRIMES_OK);
+  setenv("GPUPRIMES_DEVICE", "no such card", 1);
+
+  const gpuprimes_progress give_up = [](double, double, void*) { return 0; };
+  EXPECT_EQ(gpuprimes_set_progress(engine_, give_up, nullptr), GPUPRIMES_OK);
+  EXPECT_EQ(gpuprimes_set_tuplets(engine_, 2), GPUPRIMES_OK);
+  EXPECT_EQ(gpuprimes_count(engine_, 0, 1'000'000'000'000'000, &number_), GPUPRIMES_CANCELLED);
+  EXPECT_EQ(gpuprimes_set_progress(engine_, nullptr, nullptr), GPUPRIMES_OK);
+  EXPECT_EQ(gpuprimes_set_verify(engine_, 0), GPUPRIMES_OK);
+  EXPECT_EQ(gpuprimes_count(engine_, 0, 100, &number_), GPUPRIMES_OK);
+
+  EXPECT_EQ(gpuprimes_set_verify(engine_, 1), GPUPRIMES_OK);
+  EXPECT_EQ(gpuprimes_count(engine_, 0, 100, &number_), GPUPRIMES_DEVICE_MISSING);
+  setenv("GPUPRIMES_DEVICE", device.c_str(), 1);
+}
+
+TEST_F(CApi, FiltersCountsSumsAndLists) {
+  const std::array<uint64_t, 3> offsets{0, 4, 6};
+  ASSERT_EQ(gpuprimes_set_tuplets(engine_, 2), GPUPRIMES_OK);
+  ASSERT_EQ(gpuprimes_count(engine_, 0, 1'000'000, &number_), GPUPRIMES_OK);
+  EXPECT_EQ(number_, 8169U);
+  ASSERT_EQ(gpuprimes_set_residue_class(engine_, {10, 0}, {7, 0}), GPUPRIMES_OK);
+  ASSERT_EQ(gpuprimes_set_pattern(engine_, offsets.data(), 3), GPUPRIMES_OK);
+  std::array<uint64_t, 8> members{};
+  ASSERT_EQ(gpuprimes_primes(engine_, 0, 1000, members.data(), 8, &size_), GPUPRIMES_OK);
+  EXPECT_EQ(size_, 6U);
+  EXPECT_EQ(members, (std::array<uint64_t, 8>{7, 11, 13, 37, 41, 43, 0, 0}));
+  const auto add_sizes = [](const auto* /*block*/, size_t count, void* total) {
+    *static_cast<size_t*>(total) += count;
+    return 1;
+  };
+  size_ = 0;
+  ASSERT_EQ(gpuprimes_list(engine_, 0, 100, add_sizes, &size_), GPUPRIMES_OK);
+  ASSERT_EQ(gpuprimes_wide_list(engine_, {}, {100, 0}, 2, add_sizes, &size_), GPUPRIMES_OK);
+  EXPECT_EQ(size_, 9U + 6U);
+
+  ASSERT_EQ(gpuprimes_set_tuplets(engine_, 0), GPUPRIMES_OK);
+  gpuprimes_u192 sum{};
+  ASSERT_EQ(gpuprimes_wide_sum(engine_, {}, {100, 0}, &sum), GPUPRIMES_OK);
+  EXPECT_EQ(sum.low, 7U + 17 + 37 + 47 + 67 + 97);
+  ASSERT_EQ(gpuprimes_set_residue_class(engine_, {0, 1}, {13, 0}), GPUPRIMES_OK);
+  gpuprimes_u128 count{};
+  ASSERT_EQ(gpuprimes_wide_count(engine_, {}, {100, 1}, &count), GPUPRIMES_OK);
+  EXPECT_EQ(digits_of(count), "2");
+}
+
+TEST_F(CApi, RefusesAFilterThatCannotApply) {
+  const std::array<uint64_t, 2> offsets{2, 4};
+  ASSERT_EQ(gpuprimes_set_tuplets(engine_, 2), GPUPRIMES_OK);
+  expect_failure(gpuprimes_set_tuplets(engine_, 1), GPUPRIMES_INVALID_ARGUMENT, "members");
+  expect_failure(gpuprimes_set_pattern(engine_, offsets.data(), 2), GPUPRIMES_INVALID_ARGUMENT,
+                 "starts at 0");
+  expect_failure(gpuprimes_set_pattern(engine_, nullptr, 2), GPUPRIMES_INVALID_ARGUMENT, "NULL");
+  expect_failure(gpuprimes_set_residue_class(engine_, {}, {}), GPUPRIMES_INVALID_ARGUMENT, "at least 1");
+  ASSERT_EQ(gpuprimes_count(engine_, 0, 100, &number_), GPUPRIMES_OK);
+  EXPECT_EQ(number_, 8U);
+
+  gpuprimes_u128 prime{};
+  expect_failure(gpuprimes_nth(engine_, 1, 0, &number_), GPUPRIMES_INVALID_ARGUMENT, "clear the filter");
+  ASSERT_EQ(gpuprimes_set_tuplets(engine_, 0), GPUPRIMES_OK);
+  ASSERT_EQ(gpuprimes_set_residue_class(engine_, {1, 1}, {}), GPUPRIMES_OK);
+  expect_failure(gpuprimes_count(engine_, 0, 100, &number_), GPUPRIMES_INVALID_ARGUMENT, "wide function");
+  expect_failure(gpuprimes_wide_next(engine_, {}, &prime), GPUPRIMES_INVALID_ARGUMENT, "clear the filter");
+  ASSERT_EQ(gpuprimes_set_residue_class(engine_, {1, 0}, {}), GPUPRIMES_OK);
+  EXPECT_EQ(gpuprimes_wide_next(engine_, {}, &prime), GPUPRIMES_OK);
+}
+
+TEST_F(CApi, Tabulates) {
+  const auto rows_of = [&](const gpuprimes_wide_table& table) {
+    const gpuprimes_wide_row_receiver collect = [](const gpuprimes_wide_row* rows, size_t count,
+                                                   void* cells) {
+      Numbers& all = *static_cast<Numbers*>(cells);
+      for (const gpuprimes_wide_row& row : std::span(rows, count))
+        all.insert(all.end(), {row.x.low, row.residue, row.value.low});
+      return 1;
+    };
+    Numbers cells;
+    EXPECT_EQ(gpuprimes_wide_tabulate(engine_, {}, {100, 0}, &table, collect, &cells), GPUPRIMES_OK);
+    return cells;
+  };
+  EXPECT_EQ(rows_of({0, {60, 0}, {}, 0}), (Numbers{60, 0, 17, 100, 0, 25}));
+  EXPECT_EQ(rows_of({1, {}, {10, 0}, 0}), (Numbers{10, 0, 17, 100, 0, 1060}));
+  EXPECT_EQ(rows_of({0, {}, {}, 4}), (Numbers{100, 1, 11, 100, 2, 1, 100, 3, 13}));
+  ASSERT_EQ(gpuprimes_set_tuplets(engine_, 2), GPUPRIMES_OK);
+  EXPECT_EQ(rows_of({0, {}, {10, 0}, 0}), (Numbers{10, 0, 2, 100, 0, 8}));
+  expect_failure(gpuprimes_wide_tabulate(engine_, {}, {}, nullptr, nullptr, nullptr),
+                 GPUPRIMES_INVALID_ARGUMENT, "table must not be NULL");
+}
+
+TEST_F(CApi, CountsGapsBySize) {
+  const gpuprimes_wide_gap_count_receiver collect = [](const gpuprimes_wide_gap_count* rows, size_t count,
+                                                       void* cells) {
+    Numbers& all = *static_cast<Numbers*>(cells);
+    for (const gpuprimes_wide_gap_count& row : std::span(rows, count))
+      all.insert(all.end(), {row.size, row.count, row.first_lower.low});
+    return 1;
+  };
+  Numbers cells;
+  ASSERT_EQ(gpuprimes_wide_gap_histogram(engine_, {}, {30, 0}, collect, &cells), GPUPRIMES_OK);
+  EXPECT_EQ(cells, (Numbers{1, 1, 2, 2, 4, 3, 4, 3, 7, 6, 1, 23}));
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 0);
+  ASSERT_EQ(gpuprimes_wide_gap_histogram(engine_, below_top(100), below_top(1), collect, &cells),
+            GPUPRIMES_OK);
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 1);
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "api/wide_scans.hpp"
 
-#include <utility>
-
 #include <fmt/format.h>
 
 #include "math/wide_primality.hpp"
@@ -12,21 +10,11 @@ namespace {
 // With a larger modulus a frame holds one start at most, which is then a scan of its own.
 constexpr u128 kLargestScannedModulus = Frame::kWidest;
 
-u128 add_modulo(u128 a, u128 b, u128 modulus) { return a >= modulus - b ? a - (modulus - b) : a + b; }
-
-bool are_coprime(u128 a, u128 b) {
-  while (b != 0) a = std::exchange(b, a % b);
-  return a == 1;
-}
-
 // Whether some member always has a factor, and so is prime only if it is that factor.
 bool has_forced_factor(const WideMatches& matches) {
   if (!Selection{matches.patterns}.starts_within({kMax32, kMax64})) return true;
   return std::ranges::all_of(matches.patterns, [&](const Pattern& pattern) {
-    return std::ranges::any_of(pattern, [&](uint32_t offset) {
-      return !are_coprime(add_modulo(matches.residue, offset % matches.modulus, matches.modulus),
-                          matches.modulus);
-    });
+    return has_member_sharing_factor(pattern, matches.modulus, matches.residue);
   });
 }
 

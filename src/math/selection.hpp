@@ -10,6 +10,9 @@ namespace gpuprimes {
 /// The offsets of a match's members from its start.
 using Pattern = std::vector<uint32_t>;
 
+/// Whether some member is not coprime to `modulus` when the start leaves `residue`.
+bool has_member_sharing_factor(const Pattern& pattern, u128 modulus, u128 residue);
+
 /// A checked Filter. A match is known by its start, which is its first member's position.
 struct Selection {
   /// Triplets and quintuplets have two patterns, of equal size and reach.

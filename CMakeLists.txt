@@ -7,6 +7,7 @@ endif()
 option(GPUPRIMES_TESTS "Build the tests" OFF)
 option(GPUPRIMES_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUPRIMES_PROGRAMS "Build the programs as well as the library" ${PROJECT_IS_TOP_LEVEL})
+option(GPUPRIMES_PYTHON "Build the Python package" OFF)
 option(GPUPRIMES_MPI "Build gpuprimes-mpi if MPI is found" ON)
 
 set(CMAKE_CXX_STANDARD 20)

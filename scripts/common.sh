@@ -12,11 +12,19 @@ source "$root/scripts/install.sh"
 program_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev libfmt-dev
   nlohmann-json3-dev libutfcpp-dev libxxhash-dev pocl-opencl-icd)
 test_packages=(libgtest-dev libgmock-dev libprimesieve-dev libprimecount-dev libgmp-dev oclgrind primesieve-bin
-  primecount-bin openmpi-bin libopenmpi-dev python3 python3-numpy jq hyperfine gnuplot-nox zsh man-db pkg-config
-  dpkg-dev file git)
+  primecount-bin openmpi-bin libopenmpi-dev python3 python3-numpy python3-dev pybind11-dev python3-tqdm jq hyperfine
+  gnuplot-nox zsh man-db pkg-config dpkg-dev file git)
 
 # The suites and checks have caches of their own, but PoCL need compile each kernel only once.
 share_pocl_cache() { export POCL_CACHE_DIR=${POCL_CACHE_DIR:-$build/test-cache/pocl}; }
+
+# The system's NumPy package serves only the system's Python, which need not come first on the PATH.
+python_with_numpy() {
+  local python
+  type -ap python3 | while read -r python; do
+    if "$python" -c 'import numpy' 2>/dev/null; then echo "$python" && break; fi
+  done
+}
 
 precompiled_headers=-DCMAKE_PROJECT_gpuprimes_INCLUDE=$root/cmake/PrecompileHeaders.cmake
 by_folder=-DCMAKE_PROJECT_gpuprimes_INCLUDE=$root/cmake/CompileByFolder.cmake

@@ -14,10 +14,10 @@ write_kernel_headers("${PROJECT_SOURCE_DIR}/kernels" "${CMAKE_CURRENT_BINARY_DIR
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 if(WIN32)
-  list(FILTER library_sources EXCLUDE REGEX "^cli/|_posix[.]cpp$")
+  list(FILTER library_sources EXCLUDE REGEX "^(cli|python)/|_posix[.]cpp$")
   add_compile_definitions(NOMINMAX=1)
 else()
-  list(FILTER library_sources EXCLUDE REGEX "^cli/|_windows[.]cpp$")
+  list(FILTER library_sources EXCLUDE REGEX "^(cli|python)/|_windows[.]cpp$")
 endif()
 
 # The program and the tests link this statically, so they start fast and run from anywhere.
@@ -49,4 +49,7 @@ endif()
 
 if(GPUPRIMES_PROGRAMS)
   add_subdirectory(cli)
+endif()
+if(GPUPRIMES_PYTHON)
+  add_subdirectory(python)
 endif()

@@ -46,7 +46,7 @@ struct Options {
   std::function<bool(const Progress&)> on_progress{};
   std::function<void(const std::string&)> on_warning{};
 
-  Checkpoint* checkpoint = nullptr;  ///< Must outlive the Engine.
+  Checkpoint* checkpoint = nullptr;  ///< Must be alive during each question that can be resumed.
   Cluster* cluster = nullptr;        ///< Must outlive the Engine.
 };
 

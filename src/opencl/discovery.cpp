@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "core/driver_use.hpp"
 #include "opencl/driver.hpp"
 #include "os/machine.hpp"
 
@@ -153,9 +154,12 @@ Inventory discover() {
                                    std::to_string(error.err()));
     }
   };
+  if (driver_use == DriverUse::none) driver_use = DriverUse::started;
   std::vector<cl::Platform> platforms;
   attempt([&] { cl::Platform::get(&platforms); });
   for (const cl::Platform& platform : platforms) attempt([&] { add_platform(platform, inventory); });
+  const auto is_gpu = [](const FoundDevice& device) { return device.info.type == DeviceType::gpu; };
+  if (std::ranges::any_of(inventory.devices, is_gpu)) driver_use = DriverUse::found_gpu;
   return inventory;
 }
 

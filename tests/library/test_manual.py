@@ -1,9 +1,6 @@
 """The manual's examples work as printed."""
 import os
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,7 +57,7 @@ class LibraryExamples(ProcessTest):
 
     LIBRARY = BUILD / "src"
 
-    def check_examples(self, language: str, tool: list[Word], compiled: bool) -> None:
+    def check_examples(self, language: str, tool: list[Word]) -> None:
         self.need(tool[0])
         blocks = blocks_of(ROOT / "docs" / "library.md")
         examples = [(code, output) for code, output in zip(blocks, blocks[1:]) if code.language == language]
@@ -68,22 +65,12 @@ class LibraryExamples(ProcessTest):
         for code, output in examples:
             source = self.folder / f"example.{language}"
             source.write_text(code.text)
-            command = [*tool, source]
-            if compiled:
-                self.output_of([*command, "-Wall", "-Wextra", "-pedantic", "-Werror", "-I", ROOT / "include",
-                                "-L", self.LIBRARY, "-lgpuprimes", "-o", "example"])
-                command = [self.folder / "example"]
-            self.assertEqual(self.output_of(command, LD_LIBRARY_PATH=self.LIBRARY), output.text)
+            self.output_of([*tool, source, "-Wall", "-Wextra", "-pedantic", "-Werror", "-I", ROOT / "include",
+                            "-L", self.LIBRARY, "-lgpuprimes", "-o", "example"])
+            self.assertEqual(self.output_of([self.folder / "example"], LD_LIBRARY_PATH=self.LIBRARY), output.text)
 
     def test_cpp(self) -> None:
-        self.check_examples("cpp", [os.environ.get("CXX", "c++"), "-std=c++20"], compiled=True)
+        self.check_examples("cpp", [os.environ.get("CXX", "c++"), "-std=c++20"])
 
     def test_c(self) -> None:
-        self.check_examples("c", [os.environ.get("CC", "cc"), "-std=c99"], compiled=True)
-
-    def test_python(self) -> None:
-        # The system's NumPy package serves only the system's Python.
-        candidates = [sys.executable, shutil.which("python3", path=os.defpath)]
-        usable = (python for python in candidates
-                  if python and subprocess.run([python, "-c", "import numpy"], capture_output=True).returncode == 0)
-        self.check_examples("python", [next(usable, "a Python with NumPy")], compiled=False)
+        self.check_examples("c", [os.environ.get("CC", "cc"), "-std=c99"])

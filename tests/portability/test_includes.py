@@ -28,7 +28,7 @@ def includes(folder: str, opening: str) -> Iterator[tuple[Path, str]]:
 def may_use(user: str, used: str) -> bool:
     if used in (user, "gpuprimes"):
         return True
-    return used in FOR_PROGRAMS if user == "cli" else used in HEIGHT and HEIGHT[used] < HEIGHT[user]
+    return used in FOR_PROGRAMS if user in ("cli", "python") else used in HEIGHT and HEIGHT[used] < HEIGHT[user]
 
 
 class Includes(unittest.TestCase):
@@ -50,6 +50,8 @@ class Includes(unittest.TestCase):
         for file, name in includes("src", "<"):
             if name.startswith("CL/"):
                 allowed = file.parts[0] == "opencl"
+            elif name.startswith("pybind11/"):
+                allowed = file.parts[0] == "python"
             elif name == "mpi.h":
                 allowed = file.parts[:2] == ("cli", "mpi")
             else:

@@ -1,0 +1,47 @@
+"""Exact primes on GPUs, or on the host where there is none.
+
+>>> import gpuprimes
+>>> gpuprimes.count(10**9)
+50847534
+>>> gpuprimes.factor(360)
+[2, 2, 2, 3, 3, 5]
+
+The functions are the methods of one shared Engine, whose help describes the arguments that they have in common.
+"""
+
+from . import _native
+from ._devices import Device, DeviceError, devices
+from ._engine import SHARED as _SHARED
+from ._engine import Engine
+from ._results import GapCount, Row
+
+__all__ = [
+    "Device",
+    "DeviceError",
+    "Engine",
+    "GapCount",
+    "Row",
+    "count",
+    "devices",
+    "factor",
+    "gaps",
+    "is_prime",
+    "iterate",
+    "next_prime",
+    "nth",
+    "prev_prime",
+    "primes",
+    "sum",
+]
+__version__: str = _native.version()
+
+count = _SHARED.count
+factor = _SHARED.factor
+gaps = _SHARED.gaps
+is_prime = _SHARED.is_prime
+iterate = _SHARED.iterate
+next_prime = _SHARED.next_prime
+nth = _SHARED.nth
+prev_prime = _SHARED.prev_prime
+primes = _SHARED.primes
+sum = _SHARED.sum

@@ -1,0 +1,79 @@
+"""The caller's numbers, taken exactly or refused."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import Any, NamedTuple, SupportsIndex, Union
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._results import require_memory
+
+MAX_64 = 2**64 - 1
+MAX_128 = 2**128 - 1
+
+Number = Union[SupportsIndex, float]
+Numbers = Union[NDArray[Any], Sequence[Any]]
+
+
+def whole(value: object, name: str, least: int = 0, most: int = MAX_128) -> int:
+    number = value if type(value) is int else _integer(value, name)
+    if least <= number <= most:
+        return number
+    # Python refuses to print a very long integer.
+    shown = number if number.bit_length() <= 256 else f"a number of {number.bit_length()} bits"
+    bound = f"at least {least}" if number < least else f"below 2**{most.bit_length()}"
+    raise ValueError(f"{name} must be {bound}, not {shown}")
+
+
+def _integer(value: object, name: str) -> int:
+    if isinstance(value, (float, np.floating)):
+        if not float(value).is_integer() or int(value) != value:
+            raise ValueError(f"{name} must be a whole number, not {value}")
+        # From here on, a neighbouring integer rounds to the same float.
+        if abs(int(value)) >= 2 ** (np.finfo(np.asarray(value).dtype).nmant + 1):
+            raise ValueError(f"{name} is the float {value}, which may have been rounded; give an int, as in 10**18")
+        return int(value)
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
+    return operator.index(value)
+
+
+class Batch(NamedTuple):
+    """An array as the library takes it: a word a number, or two with the low one first."""
+
+    shape: tuple[int, ...]
+    words: NDArray[np.uint64]
+    is_wide: bool = False
+    is_signed: bool = False
+
+
+def batch_of(numbers: object, result_bytes_each: int) -> Batch:
+    if isinstance(numbers, range):
+        require_memory(len(numbers) * (48 + result_bytes_each))
+    array = np.asarray(numbers)
+    # NumPy makes floats of a list whose integers fit no one type.
+    if array.dtype == np.float64 and isinstance(numbers, Sequence):
+        array = np.array(numbers, dtype=object)
+    if array.dtype.kind not in "iuO":
+        raise TypeError(f"the numbers must be integers, not {array.dtype.name}")
+    if array.dtype.kind == "O":
+        require_memory(array.size * (64 + result_bytes_each))
+        return _batch_of_objects(array)
+
+    is_signed = array.dtype.kind == "i"
+    word = np.int64 if is_signed else np.uint64
+    is_ready = array.dtype == word and array.flags.c_contiguous and array.flags.aligned
+    require_memory(array.size * (result_bytes_each + (0 if is_ready else 8)))
+    words = array if is_ready else array.astype(word, order="C")
+    return Batch(array.shape, words.reshape(-1).view(np.uint64), is_signed=is_signed)
+
+
+def _batch_of_objects(array: NDArray[np.object_]) -> Batch:
+    numbers = [whole(value, "each number") for value in array.flat]
+    if max(numbers, default=0) <= MAX_64:
+        return Batch(array.shape, np.array(numbers, np.uint64))
+    halves = (half for number in numbers for half in (number & MAX_64, number >> 64))
+    return Batch(array.shape, np.fromiter(halves, np.uint64, 2 * len(numbers)), is_wide=True)

@@ -1,0 +1,70 @@
+"""The library's words as Python's values, and the memory that those take."""
+
+from __future__ import annotations
+
+import os
+import struct
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+# With the words that they are made from.
+BYTES_PER_WIDE_NUMBER = 72
+BYTES_PER_ROW = 200
+BYTES_PER_FACTORIZATION = 320
+
+_PHYSICAL_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+class Row(NamedTuple):
+    """The count or the sum from the range's start to x, within one residue class if the table has classes."""
+
+    x: int
+    residue: int
+    value: int
+
+
+class GapCount(NamedTuple):
+    """How often a gap of one size occurs, and after which prime it first does."""
+
+    size: int
+    occurrences: int
+    first_lower: int
+
+
+def require_memory(size: float) -> None:
+    """The system would grant the memory, and kill the process once it was used."""
+    if size > _PHYSICAL_MEMORY:
+        raise MemoryError(
+            f"the result would take about {size / 2**30:.3g} GiB, and this machine has {_PHYSICAL_MEMORY / 2**30:.3g};"
+            " ask for it in parts, or use count or iterate"
+        )
+
+
+def array_on(memory: Buffer, dtype: DTypeLike) -> NDArray[Any]:
+    return np.frombuffer(memoryview(memory), dtype)
+
+
+def numbers_in(words: Buffer, is_wide: bool) -> NDArray[Any]:
+    if not is_wide:
+        return array_on(words, np.uint64)
+    numbers = (high << 64 | low for low, high in struct.iter_unpack("2Q", words))
+    return np.fromiter(numbers, object, memoryview(words).nbytes // 16)
+
+
+def rows_in(words: Buffer) -> list[Row]:
+    return [
+        Row(x_high << 64 | x_low, residue, high << 128 | middle << 64 | low)
+        for x_low, x_high, residue, low, middle, high in struct.iter_unpack("6Q", words)
+    ]
+
+
+def factorizations_in(factors: NDArray[Any], starts: Buffer, shape: tuple[int, ...]) -> list[Any]:
+    primes, bounds = factors.tolist(), array_on(starts, np.uintp).tolist()
+    lists = (primes[start:end] for start, end in zip(bounds, bounds[1:]))
+    nested: list[Any] = np.fromiter(lists, object, len(bounds) - 1).reshape(shape).tolist()
+    return nested

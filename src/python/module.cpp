@@ -1,0 +1,153 @@
+// gpuprimes._native. Arrays cross as plain buffers, so one build serves every version of NumPy.
+#include <pybind11/functional.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "core/driver_use.hpp"
+#include "math/factoring.hpp"
+#include "math/match_estimate.hpp"
+#include "math/wide_primality.hpp"
+#include "python/casters.hpp"
+#include "python/questions.hpp"
+
+namespace gpuprimes::python {
+namespace {
+
+namespace py = pybind11;
+using WithoutGil = py::call_guard<py::gil_scoped_release>;
+
+void translate_error(
+    std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11's type
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const py::object device_error = py::module_::import("gpuprimes").attr("DeviceError");
+    PyObject* type = error.kind() == ErrorKind::invalid_argument ? PyExc_ValueError
+                     : error.kind() == ErrorKind::io             ? PyExc_OSError
+                                                                 : device_error.ptr();
+    // It may quote a file's name, which need not be UTF-8.
+    PyErr_SetObject(type, py::bytes(error.what()).attr("decode")("utf-8", "replace").ptr());
+  }
+}
+
+void bind_searches(py::module_& module) {
+  py::class_<Search>(module, "Search")
+      .def(py::init([](Uint128 first, Uint128 last, unsigned tuplets, std::vector<uint64_t> pattern,
+                       Uint128 modulus, Uint128 residue) {
+        return Search{{first, last}, {tuplets, std::move(pattern), modulus, residue}};
+      }))
+      .def_property(
+          "range", [](const Search& search) { return std::pair(search.range.first, search.range.last); },
+          [](Search& search, std::pair<Uint128, Uint128> range) {
+            search.range = {range.first, range.second};
+          })
+      .def_property_readonly("members",
+                             [](const Search& search) {
+                               return Selection::of({search.filter.tuplets, search.filter.pattern}).members();
+                             })
+      .def("estimate_matches", [](const Search& search) {
+        const auto& [range, filter] = search;
+        return estimate_matches(from_public(range.first), from_public(range.last),
+                                Selection::of({filter.tuplets, filter.pattern}).patterns,
+                                from_public(filter.modulus), from_public(filter.residue));
+      });
+}
+
+template <typename Answer>
+auto on_buffer(Answer (Questions::*question)(GivenNumbers)) {
+  return [question](Questions& questions, const py::buffer& numbers, bool is_wide, bool is_signed) {
+    const py::buffer_info view = numbers.request();
+    ASSERT(view.ndim == 1 && view.itemsize == 8 && (view.size <= 1 || view.strides[0] == 8));
+    const py::gil_scoped_release others_may_run;
+    return (questions.*question)(
+        {{static_cast<const uint64_t*>(view.ptr), static_cast<size_t>(view.size)}, is_wide, is_signed});
+  };
+}
+
+void bind_questions(py::module_& module) {
+  // Nothing else holds a payload that has come this far, so Python may write to it.
+  py::class_<Payload>(module, "Payload", py::buffer_protocol()).def_buffer([](const Payload& payload) {
+    return py::buffer_info(reinterpret_cast<uint8_t*>(const_cast<std::byte*>(payload.items.data())),
+                           static_cast<py::ssize_t>(payload.items.size()));
+  });
+
+  py::class_<Questions>(module, "Questions")
+      .def(py::init([](std::string device, uint64_t threads, uint64_t max_memory, bool verify, bool prove,
+                       const std::string& checkpoint, std::function<void(const std::string&)> warn) {
+        return std::make_unique<Questions>(Options{.device = std::move(device),
+                                                   .threads = threads,
+                                                   .max_memory = max_memory,
+                                                   .verify = verify,
+                                                   .on_warning = std::move(warn)},
+                                           prove ? Certainty::proven : Certainty::probable, checkpoint);
+      }))
+      .def_readwrite("on_progress", &Questions::on_progress)
+      .def("total", &Questions::total, WithoutGil())
+      .def(
+          "table",
+          [](Questions& questions, const Search& search, bool sums, Uint128 every, Uint128 powers,
+             uint64_t modulus) {
+            return questions.table(search, {sums, every, powers, modulus});
+          },
+          WithoutGil())
+      .def("matches", &Questions::list, WithoutGil())
+      .def("gaps", &Questions::gaps, WithoutGil())
+      .def(
+          "gap_histogram",
+          [](Questions& questions, const Search& search) {
+            std::vector<std::tuple<uint64_t, uint64_t, Uint128>> rows;
+            for (const WideGapCount& row : questions.gap_histogram(search))
+              rows.emplace_back(row.size, row.count, row.first_lower);
+            return rows;
+          },
+          WithoutGil())
+      .def("nth", &Questions::nth, WithoutGil())
+      .def("neighbour", &Questions::neighbour, WithoutGil())
+      .def("is_prime", on_buffer(&Questions::is_prime))
+      .def("factor", on_buffer(&Questions::factor))
+      .def("last_devices", &Questions::last_devices)
+      .def("abandon", &Questions::abandon);
+}
+
+void bind_single_numbers(py::module_& module) {
+  module.def("is_prime", [](Uint128 number) { return is_wide_prime(from_public(number)); });
+  module.def("first_prime_in", [](uint64_t first, uint64_t last) {
+    return Frame{}.first_prime_in({first, last});
+  });
+  module.def("last_prime_in", [](uint64_t first, uint64_t last) {
+    return Frame{}.last_prime_in({first, last});
+  });
+  module.def("factor", [](uint64_t number) {
+    std::vector<uint64_t> factors;
+    append_factors(number, factors);
+    return factors;
+  });
+}
+
+auto describe_devices() {
+  constexpr std::array kTypeNames{"gpu", "cpu", "accelerator", "other"};
+  std::vector<std::tuple<size_t, std::string, std::string, std::string, unsigned, uint64_t, bool>> rows;
+  for (const PlatformInfo& platform : system_info().platforms) {
+    for (const DeviceInfo& device : platform.devices) {
+      rows.emplace_back(device.index, device.name, kTypeNames.at(static_cast<size_t>(device.type)),
+                        platform.name, device.compute_units, device.global_memory_bytes,
+                        device.available && device.compiler_available);
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_native, module) {
+  py::register_local_exception_translator(translate_error);
+  bind_searches(module);
+  bind_questions(module);
+  bind_single_numbers(module);
+  module.def("version", &version);
+  module.def("devices", &describe_devices, WithoutGil());
+  module.def("has_started_driver", [] { return driver_use != DriverUse::none; });
+  module.def("has_found_gpu", [] { return driver_use == DriverUse::found_gpu; });
+}
+
+}  // namespace gpuprimes::python

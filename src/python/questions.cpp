@@ -1,0 +1,223 @@
+#include "python/questions.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "core/integers.hpp"
+#include "core/parallel.hpp"
+#include "os/machine.hpp"
+
+namespace gpuprimes::python {
+namespace {
+
+constexpr double kSecondsBetweenSaves = 3;
+
+/// Results that arrive in blocks.
+struct Collected {
+  bool is_wide = false;
+  std::vector<uint64_t> words{};
+
+  void add(Uint128 number) {
+    words.push_back(number.low);
+    if (is_wide) words.push_back(number.high);
+  }
+  void add(std::span<const uint64_t> numbers) { words.insert(words.end(), numbers.begin(), numbers.end()); }
+  void add(std::span<const Uint128> numbers) {
+    for (const Uint128 number : numbers) add(number);
+  }
+  void add(std::span<const WideGap> gaps) {
+    for (const auto& [lower, upper] : gaps) {
+      for (const Uint128 number : {to_public(from_public(upper) - from_public(lower)), lower, upper})
+        add(number);
+    }
+  }
+  void add(std::span<const TableRow> rows) {
+    for (const auto& [x, residue, value] : rows)
+      words.insert(words.end(), {x, 0, residue, value.low, value.high, 0});
+  }
+  void add(std::span<const WideTableRow> rows) {
+    for (const auto& [x, residue, value] : rows)
+      words.insert(words.end(), {x.low, x.high, residue, value.low, value.middle, value.high});
+  }
+  auto receiver() {
+    return [this](auto block) { add(block); };
+  }
+
+  /// A resumed question does not deliver its earlier results again, so the checkpoint holds them.
+  Checkpoint::Output kept_in_checkpoint() {
+    return {"Python", [this] { return words; },
+            [this](std::span<const uint64_t> saved) { words.assign(saved.begin(), saved.end()); }};
+  }
+};
+
+bool is_narrow(const Search& search) {
+  return (search.range.first.high | search.range.last.high | search.filter.modulus.high |
+          search.filter.residue.high) == 0;
+}
+Range narrow_range(const Search& search) { return {search.range.first.low, search.range.last.low}; }
+Filter narrow_filter(const WideFilter& filter) {
+  const bool has_class = filter.modulus.low != 1 || filter.residue.low != 0;
+  return {filter.tuplets, filter.pattern,
+          has_class ? std::optional(ResidueClass{filter.modulus.low, filter.residue.low}) : std::nullopt};
+}
+
+Uint192 widened(uint64_t value) { return {value}; }
+Uint192 widened(Uint128 value) { return {value.low, value.high}; }
+Uint192 widened(Uint192 value) { return value; }
+
+template <typename Item>
+Payload bytes_of(std::vector<Item> items) {
+  return PayloadOf<Item>(std::move(items)).template as<std::byte>();
+}
+
+std::span<const Uint128> wide_numbers(GivenNumbers numbers) {
+  ASSERT(numbers.words.size() % 2 == 0);
+  return {reinterpret_cast<const Uint128*>(numbers.words.data()), numbers.words.size() / 2};
+}
+
+}  // namespace
+
+Questions::Questions(Options options, Certainty certainty, std::filesystem::path checkpoint)
+    : certainty_(certainty),
+      threads_(options.threads != 0 ? options.threads : os::usable_cores()),
+      checkpoint_file_(std::move(checkpoint)) {
+  if (!checkpoint_file_.empty()) options.checkpoint = &checkpoint_.emplace(checkpoint_file_);
+  checkpoint_.reset();
+  options.on_progress = [this](const Progress& progress) { return report(progress); };
+  engine_ = std::make_unique<Engine>(std::move(options));
+}
+
+// An exception that passed through the Engine would leave the checkpoint unsaved.
+bool Questions::report(const Progress& progress) {
+  try {
+    on_progress(progress.done, progress.total);
+    return true;
+  } catch (const std::exception&) {
+    interruption_ = std::current_exception();
+    return false;
+  }
+}
+
+template <typename Question>
+auto Questions::ask(const Question& question) {
+  try {
+    return question();
+  } catch (...) {
+    checkpoint_.reset();
+    if (interruption_) std::rethrow_exception(std::exchange(interruption_, nullptr));
+    throw;
+  }
+}
+
+template <typename Question>
+void Questions::ask_resumably(const Question& question, Checkpoint::Output output) {
+  ask([&] {
+    if (checkpoint_file_.empty()) return question();
+    checkpoint_.emplace(checkpoint_file_, kSecondsBetweenSaves, std::move(output));
+    question();
+    checkpoint_->remove();
+    checkpoint_.reset();
+  });
+}
+
+template <typename Question>
+void Questions::in_either_width(const Search& search, const Question& question) {
+  if (is_narrow(search)) return question(*engine_, narrow_range(search), narrow_filter(search.filter));
+  question(wide(), search.range, search.filter);
+}
+
+Uint192 Questions::total(const Search& search, bool sums) {
+  Uint192 total;
+  ask_resumably([&] {
+    in_either_width(search, [&](auto&& engine, auto range, const auto& filter) {
+      total = sums ? widened(engine.sum(range, filter)) : widened(engine.count(range, filter));
+    });
+  });
+  return total;
+}
+
+Payload Questions::table(const Search& search, const WideTable& table) {
+  Collected rows;
+  const auto tabulate = [&] {
+    if (!is_narrow(search) || table.every.high != 0 || table.powers.high != 0)
+      return wide().tabulate(search.range, search.filter, table, rows.receiver());
+    const Filter filter = narrow_filter(search.filter);
+    const Table narrow_table{table.sums, table.every.low, table.modulus};
+    if (table.powers.low == 0)
+      return engine_->tabulate(narrow_range(search), filter, narrow_table, rows.receiver());
+    engine_->tabulate_powers(narrow_range(search), filter, narrow_table, table.powers.low, rows.receiver());
+  };
+  ask_resumably(tabulate, rows.kept_in_checkpoint());
+  return bytes_of(std::move(rows.words));
+}
+
+Payload Questions::list(const Search& search, uint64_t limit, uint64_t expected) {
+  Collected members{search.range.last.high != 0};
+  os::reserve_in_huge_pages(members.words, expected * (members.is_wide ? 2 : 1));
+  const auto list = [&](auto&& engine, auto range, const auto& filter) {
+    engine.list(range, members.receiver(), filter, limit);
+  };
+  ask_resumably([&] { in_either_width(search, list); }, members.kept_in_checkpoint());
+  return bytes_of(std::move(members.words));
+}
+
+Payload Questions::gaps(const Search& search, std::optional<uint64_t> at_least, uint64_t limit) {
+  Collected gaps{search.range.last.high != 0};
+  if (at_least) {
+    ask_resumably([&] { wide().gaps(search.range, *at_least, gaps.receiver(), limit); },
+                  gaps.kept_in_checkpoint());
+  } else {
+    ask_resumably([&] { wide().record_gaps(search.range, gaps.receiver(), limit); });
+  }
+  return bytes_of(std::move(gaps.words));
+}
+
+std::vector<WideGapCount> Questions::gap_histogram(const Search& search) {
+  std::vector<WideGapCount> rows;
+  ask_resumably([&] { rows = wide().gap_histogram(search.range); });
+  return rows;
+}
+
+std::optional<Uint128> Questions::nth(Uint128 n, Uint128 after) {
+  std::optional<Uint128> prime;
+  ask_resumably([&] { prime = wide().nth(n, after); });
+  return prime;
+}
+
+std::optional<Uint128> Questions::neighbour(Uint128 number, bool above) {
+  return ask([&] { return above ? wide().next(number) : wide().prev(number); });
+}
+
+// On one thread this would take longer than a GPU takes for the tests.
+void Questions::refuse_negative(GivenNumbers numbers) const {
+  if (!numbers.is_signed) return;
+  constexpr uint64_t kPiece = 1U << 20U;
+  parallel_for(divide_up(numbers.words.size(), kPiece), threads_, [&](uint64_t index) {
+    const std::span<const uint64_t> rest = numbers.words.subspan(index * kPiece);
+    const std::span<const uint64_t> piece = rest.first(std::min<uint64_t>(rest.size(), kPiece));
+    require_argument(std::accumulate(piece.begin(), piece.end(), uint64_t{0}, std::bit_or()) >> 63U == 0,
+                     "the array holds a negative number; give numbers from 0 on");
+  });
+}
+
+Payload Questions::is_prime(GivenNumbers numbers) {
+  refuse_negative(numbers);
+  std::vector<uint8_t> verdicts;
+  ask([&] {
+    if (numbers.is_wide) return wide().is_prime(wide_numbers(numbers), verdicts);
+    engine_->is_prime(numbers.words, verdicts);
+  });
+  return bytes_of(std::move(verdicts));
+}
+
+std::tuple<Payload, Payload> Questions::factor(GivenNumbers numbers) {
+  refuse_negative(numbers);
+  const auto factor_by = [this](auto&& engine, auto given, auto found) {
+    ask([&] { engine.factor(given, found); });
+    return std::tuple(bytes_of(std::move(found.factors)), bytes_of(std::move(found.starts)));
+  };
+  return numbers.is_wide ? factor_by(wide(), wide_numbers(numbers), WideFactorizations{})
+                         : factor_by(*engine_, numbers.words, Factorizations{});
+}
+
+}  // namespace gpuprimes::python

@@ -1,0 +1,75 @@
+// The Engine's questions, with answers that are whole and in memory. Nothing here knows of Python.
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <tuple>
+
+#include "gpuprimes/gpuprimes.hpp"
+
+#include "core/payload.hpp"
+
+namespace gpuprimes::python {
+
+struct Search {
+  WideRange range;
+  WideFilter filter;
+};
+
+/// The caller's array: a word a number, or two with the low one first.
+struct GivenNumbers {
+  std::span<const uint64_t> words;
+  bool is_wide = false;
+  bool is_signed = false;
+};
+
+/// Takes one question at a time. A number in a Payload has two words if the range or the array is wide.
+class Questions {
+ public:
+  /// `checkpoint` may be empty.
+  Questions(Options options, Certainty certainty, std::filesystem::path checkpoint);
+  Questions(const Questions&) = delete;
+  Questions& operator=(const Questions&) = delete;
+
+  /// What it throws ends the question, once the checkpoint is saved.
+  std::function<void(double done, double total)> on_progress;
+
+  Uint192 total(const Search& search, bool sums);
+  /// Six words a row, as in WideTableRow.
+  Payload table(const Search& search, const WideTable& table);
+  /// Makes room for `expected` numbers at once.
+  Payload list(const Search& search, uint64_t limit, uint64_t expected);
+  /// Three numbers a gap: its size and its primes. Without `at_least`, the records.
+  Payload gaps(const Search& search, std::optional<uint64_t> at_least, uint64_t limit);
+  std::vector<WideGapCount> gap_histogram(const Search& search);
+  std::optional<Uint128> nth(Uint128 n, Uint128 after);
+  std::optional<Uint128> neighbour(Uint128 number, bool above);
+  /// A byte a number.
+  Payload is_prime(GivenNumbers numbers);
+  /// The factors and their starts, as in Factorizations.
+  std::tuple<Payload, Payload> factor(GivenNumbers numbers);
+
+  [[nodiscard]] const std::vector<std::string>& last_devices() const { return engine_->last_run().devices; }
+  /// For a forked process, in which closing the parent's devices could hang.
+  void abandon() { std::ignore = engine_.release(); }
+
+ private:
+  bool report(const Progress& progress);
+  template <typename Question>
+  auto ask(const Question& question);
+  template <typename Question>
+  void ask_resumably(const Question& question, Checkpoint::Output output = {});
+  template <typename Question>
+  void in_either_width(const Search& search, const Question& question);
+  void refuse_negative(GivenNumbers numbers) const;
+  WideEngine wide() { return WideEngine(*engine_, certainty_); }
+
+  Certainty certainty_;
+  uint64_t threads_;
+  std::filesystem::path checkpoint_file_;
+  std::optional<Checkpoint> checkpoint_;  ///< Only during a question, so that the file is free in between.
+  std::exception_ptr interruption_;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace gpuprimes::python

@@ -1,0 +1,175 @@
+"""The package's answers equal those of brute force."""
+
+import itertools
+import math
+import pickle
+
+import brute_force
+import numpy as np
+from harness import DEVICE, ProcessTest
+
+import gpuprimes
+
+HEIGHTS = (0, 10**6, 2**32, 10**15, 2**64 - 3000, 2**64 + 10**6, 2**90, 2**128 - 6001)
+LAST_64_BIT_PRIME = 2**64 - 59
+
+
+class Answers(ProcessTest):
+    """The other classes ask the same of engines with options."""
+
+    engine = gpuprimes
+    tables = gpuprimes.Engine()
+    heights = HEIGHTS
+
+    def windows(self):
+        for height in self.heights:
+            first = height + self.random.randrange(1000) if height else 0
+            last = first + self.random.randrange(4000, 5000)
+            yield first, last, brute_force.primes_in(first, last)
+
+    def filters(self):
+        """Each as keywords, and as what brute force takes."""
+        modulus = self.random.randrange(3, 20)
+        residue = self.random.randrange(modulus)
+        tuplets = self.random.randrange(2, 5)
+        pattern = (0, *sorted(self.random.sample(range(6, 60, 6), self.random.randrange(1, 3))))
+        yield {}, ([(0,)], 1, 0)
+        yield {"mod": modulus, "residue": residue}, ([(0,)], modulus, residue)
+        yield {"tuplets": tuplets}, (brute_force.TUPLETS[tuplets], 1, 0)
+        yield {"pattern": pattern, "mod": 4, "residue": 3}, ([pattern], 4, 3)
+
+    def test_lists_counts_and_sums(self):
+        for first, last, primes in self.windows():
+            for keywords, plainly in self.filters():
+                with self.subTest(first=first, last=last, **keywords):
+                    groups = brute_force.matches(primes, *plainly)
+                    members = len(plainly[0][0])
+                    expected = groups if members > 1 else [prime for [prime] in groups]
+                    found = self.engine.primes(first, last, **keywords)
+                    self.assertEqual(found.tolist(), expected)
+                    self.assertEqual(found.dtype, np.uint64 if last < 2**64 else object)
+                    self.assertEqual(found.shape[1:], (members,) if members > 1 else ())
+                    self.assertEqual(self.engine.primes(first, last, limit=2, **keywords).tolist(), expected[:2])
+                    self.assertEqual(self.engine.count(first, last, **keywords), len(groups))
+                    looped = list(self.engine.iterate(first, last, **keywords))
+                    self.assertEqual(looped, list(map(tuple, groups)) if members > 1 else expected)
+                    if members == 1:
+                        self.assertEqual(self.engine.sum(first, last, **keywords), sum(expected))
+
+    def test_tables(self):
+        for first, last, primes in self.windows():
+            singles = [[prime] for prime in primes]
+            twins = brute_force.matches(primes, [(0, 2)], 1, 0)
+            step, classes = self.random.randrange(100, 2000), self.random.randrange(3, 30)
+            for groups, keywords in (
+                (singles, {"every": step}),
+                (singles, {"powers": 2, "sums": True}),
+                (singles, {"mod": classes}),
+                (twins, {"every": step, "mod": classes, "tuplets": 2}),
+                ([[p] for p in primes if p % 4 == 1], {"every": step, "mod": 4, "residue": 1, "sums": True}),
+            ):
+                with self.subTest(first=first, last=last, **keywords):
+                    points = brute_force.points(first, last, keywords.get("every"), keywords.get("powers"))
+                    split = 1 if "residue" in keywords else keywords.get("mod", 1)
+                    self.assertEqual(
+                        [[row.x, row.residue, row.value] for row in self.tables.table(first, last, **keywords)],
+                        brute_force.table(groups, points, "sums" in keywords, split),
+                    )
+
+    def test_gaps(self):
+        for first, last, primes in self.windows():
+            with self.subTest(first=first, last=last):
+                size = self.random.randrange(60)
+                large = [gap for gap in brute_force.gaps(primes) if gap[0] >= size]
+                self.assertEqual(self.engine.gaps(first, last).tolist(), brute_force.record_gaps(primes))
+                self.assertEqual(self.engine.gaps(first, last, at_least=size).tolist(), large)
+                self.assertEqual(self.engine.gaps(first, last, at_least=size, limit=1).tolist(), large[:1])
+                histogram = self.tables.gap_histogram(first, last)
+                self.assertEqual(list(map(list, histogram)), brute_force.gap_histogram(primes))
+
+    def test_neighbours(self):
+        for first, last, primes in self.windows():
+            with self.subTest(first=first, last=last):
+                for lower, upper in self.random.sample(list(zip(primes, primes[1:])), 5):
+                    self.assertEqual(self.engine.next_prime(self.random.randrange(lower, upper)), upper)
+                    self.assertEqual(self.engine.prev_prime(self.random.randrange(lower, upper) + 1), lower)
+                self.assertEqual(self.engine.nth(len(primes) - 1, after=primes[0]), primes[-1])
+        self.assertEqual([self.engine.next_prime(0), self.engine.prev_prime(3), self.engine.nth(1)], [2, 2, 2])
+
+    def test_given_numbers(self):
+        for first, _, primes in self.windows():
+            with self.subTest(first=first):
+                numbers = list(range(first, first + 300))
+                mask = [number in primes for number in numbers]
+                self.assertEqual(self.engine.is_prime(numbers).tolist(), mask)
+                for number in (*self.random.sample(numbers, 5), primes[0]):
+                    self.assertIs(self.engine.is_prime(number), number in primes)
+                some = self.random.sample(numbers[1:], 6)
+                for number, factors in zip(some, self.engine.factor(some)):
+                    self.assertEqual(math.prod(factors), number)
+                    self.assertEqual(factors, sorted(filter(brute_force.is_prime, factors)))
+                    self.assertEqual(self.engine.factor(number), factors)
+        self.assertEqual([self.engine.factor(number) for number in (0, 1, 360)], [[], [], [2, 2, 2, 3, 3, 5]])
+
+
+class Proven(Answers):
+    engine = tables = gpuprimes.Engine(device="host", threads=1, prove=True)
+    heights = (2**90,)
+
+
+class VerifiedOnSeveralDevices(Answers):
+    engine = tables = gpuprimes.Engine(device=f"{DEVICE},host", verify=True)
+    heights = (10**6,)
+
+    def test_even_one_number_goes_to_the_devices(self):
+        self.assertTrue(self.engine.is_prime(97))
+        self.assertIn(set(self.engine.last_devices), [{device.name, "host"} for device in gpuprimes.devices()])
+
+
+class Values(ProcessTest):
+    def test_published_ones(self):
+        self.assertEqual(gpuprimes.count(10**12), 37607912018)
+        self.assertEqual(gpuprimes.nth(10**9), 22801763489)
+        self.assertEqual(gpuprimes.sum(2 * 10**6), 142913828922)
+
+    def test_crossing_2_to_the_64(self):
+        self.assertEqual(gpuprimes.next_prime(LAST_64_BIT_PRIME), 2**64 + 13)
+        self.assertEqual(gpuprimes.next_prime(2**64 - 1), 2**64 + 13)
+        self.assertEqual(gpuprimes.prev_prime(2**64 + 13), LAST_64_BIT_PRIME)
+        pairs = gpuprimes.iterate(LAST_64_BIT_PRIME, pattern=(0, 72))
+        self.assertEqual(next(pairs), (LAST_64_BIT_PRIME, 2**64 + 13))
+        self.assertEqual(gpuprimes.primes(2**64 + 100, mod=2**64, residue=13).tolist(), [13, 2**64 + 13])
+        self.assertEqual(gpuprimes.primes(100, mod=2**64, residue=13).tolist(), [13])
+
+    def test_a_loop_without_an_end(self):
+        primes = brute_force.primes_in(0, 2 * 10**6)
+        self.assertTrue(list(itertools.islice(gpuprimes.iterate(), len(primes))) == primes)
+        self.assertEqual(list(gpuprimes.iterate(pattern=(0, 2, 4))), [(3, 5, 7)])
+
+    def test_an_array_is_the_librarys_memory_and_outlives_its_engine(self):
+        primes = gpuprimes.Engine().primes(10**6)
+        self.assertFalse(primes.flags.owndata)
+        primes += 1
+        self.assertTrue((primes - 1).tolist() == brute_force.primes_in(0, 10**6))
+
+    def test_arrays_of_any_shape_and_integer_type(self):
+        for dtype in (*np.typecodes["AllInteger"], ">u4", ">i8", object):
+            cube = np.array(self.random.choices(range(128), k=60), dtype).reshape(3, 4, 5)
+            for array in (cube, cube.T, cube[::-1, 1, ::2], cube[:0], cube[0, 0, 0, ...]):
+                with self.subTest(dtype=dtype, shape=array.shape):
+                    mask = gpuprimes.is_prime(array)
+                    self.assertEqual((mask.dtype, mask.shape), (bool, array.shape))
+                    self.assertEqual(list(mask.flat), [brute_force.is_prime(int(number)) for number in array.flat])
+        unaligned = np.frombuffer(bytes([0, 7] + [0] * 7), "<u8", offset=1)
+        self.assertEqual(gpuprimes.is_prime(unaligned).tolist(), [True])
+        self.assertEqual(gpuprimes.factor(np.array([[4, 1], [0, 15]]).T), [[[2, 2], []], [[], [3, 5]]])
+        self.assertEqual(gpuprimes.factor([]), [])
+
+    def test_lists_that_numpy_would_round(self):
+        for other in (np.int64(4), 4.0, 2**70):
+            self.assertEqual(gpuprimes.is_prime([LAST_64_BIT_PRIME, other]).tolist(), [True, False])
+
+    def test_a_copy_of_an_engine_has_its_options(self):
+        self.assertEqual(pickle.loads(pickle.dumps(gpuprimes.count)), gpuprimes.count)
+        with self.assertRaisesRegex(gpuprimes.DeviceError, "no such card"):
+            pickle.loads(pickle.dumps(gpuprimes.Engine(device="no such card"))).count(100)

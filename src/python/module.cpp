@@ -4,6 +4,7 @@
 #include <pybind11/stl.h>
 
 #include "core/driver_use.hpp"
+#include "core/gpu_start.hpp"
 #include "math/factoring.hpp"
 #include "math/match_estimate.hpp"
 #include "math/wide_primality.hpp"
@@ -140,6 +141,7 @@ auto describe_devices() {
 }  // namespace
 
 PYBIND11_MODULE(_native, module) {
+  share_of_gpu_start = 0.1;
   py::register_local_exception_translator(translate_error);
   bind_searches(module);
   bind_questions(module);

@@ -7,6 +7,7 @@
 
 #include "gpuprimes/cluster.hpp"
 
+#include "core/gpu_start.hpp"
 #include "core/wording.hpp"
 #include "opencl/device_choice.hpp"
 #include "opencl/device_notes.hpp"
@@ -104,7 +105,8 @@ Placement Session::open_all(bool host, const std::vector<size_t>& indices) {
 double Session::gpu_start_seconds() const { return devices_.empty() && !lacks_gpu_ ? kGpuStartSeconds : 0; }
 
 bool Session::is_worth_a_gpu(const Estimate& estimate) const {
-  return estimate.gpu_seconds + std::max(gpu_start_seconds() - host_seconds_spent_, 0.0) <
+  return estimate.gpu_seconds +
+             std::max(share_of_gpu_start * gpu_start_seconds() - host_seconds_spent_, 0.0) <
          estimate.host_seconds;
 }
 

@@ -121,6 +121,14 @@ class Drivers(ProcessTest):
         script = "print(gpuprimes.devices(), gpuprimes.count(10**13))"
         self.expect_answer(self.execute(python(script), OCL_ICD_VENDORS=self.folder), "[] 346065536839\n")
 
+    def test_they_are_started_for_less_work_than_the_program_would_ask(self):
+        script = """
+            for last in (10**9, 10**14):
+                gpuprimes.Engine(threads=1).count(last)
+                print(gpuprimes._native.has_started_driver())
+        """
+        self.expect_answer(self.execute(python(script), OCL_ICD_VENDORS=self.folder), "False\nTrue\n")
+
     def test_a_lost_device_is_warned_of(self):
         script = f"print(gpuprimes.Engine(device='{DEVICE},host').count(10**6, tuplets=2))"
         result = self.execute(

@@ -17,6 +17,12 @@ struct Collected {
   bool is_wide = false;
   std::vector<uint64_t> words{};
 
+  static Collected for_numbers(const Search& search, uint64_t room) {
+    Collected numbers{search.range.last.high != 0};
+    os::reserve_in_huge_pages(numbers.words, saturating_multiply(room, numbers.is_wide ? 2 : 1));
+    return numbers;
+  }
+
   void add(Uint128 number) {
     words.push_back(number.low);
     if (is_wide) words.push_back(number.high);
@@ -151,9 +157,8 @@ Payload Questions::table(const Search& search, const WideTable& table) {
   return bytes_of(std::move(rows.words));
 }
 
-Payload Questions::list(const Search& search, uint64_t limit, uint64_t expected) {
-  Collected members{search.range.last.high != 0};
-  os::reserve_in_huge_pages(members.words, expected * (members.is_wide ? 2 : 1));
+Payload Questions::list(const Search& search, uint64_t limit, uint64_t room) {
+  Collected members = Collected::for_numbers(search, room);
   const auto list = [&](auto&& engine, auto range, const auto& filter) {
     engine.list(range, members.receiver(), filter, limit);
   };
@@ -161,8 +166,9 @@ Payload Questions::list(const Search& search, uint64_t limit, uint64_t expected)
   return bytes_of(std::move(members.words));
 }
 
-Payload Questions::gaps(const Search& search, std::optional<uint64_t> at_least, uint64_t limit) {
-  Collected gaps{search.range.last.high != 0};
+Payload Questions::gaps(const Search& search, std::optional<uint64_t> at_least, uint64_t limit,
+                        uint64_t room) {
+  Collected gaps = Collected::for_numbers(search, room);
   if (at_least) {
     ask_resumably([&] { wide().gaps(search.range, *at_least, gaps.receiver(), limit); },
                   gaps.kept_in_checkpoint());

@@ -37,10 +37,10 @@ class Questions {
   Uint192 total(const Search& search, bool sums);
   /// Six words a row, as in WideTableRow.
   Payload table(const Search& search, const WideTable& table);
-  /// Makes room for `expected` numbers at once.
-  Payload list(const Search& search, uint64_t limit, uint64_t expected);
+  /// These two start by reserving `room` numbers.
+  Payload list(const Search& search, uint64_t limit, uint64_t room);
   /// Three numbers a gap: its size and its primes. Without `at_least`, the records.
-  Payload gaps(const Search& search, std::optional<uint64_t> at_least, uint64_t limit);
+  Payload gaps(const Search& search, std::optional<uint64_t> at_least, uint64_t limit, uint64_t room);
   std::vector<WideGapCount> gap_histogram(const Search& search);
   std::optional<Uint128> nth(Uint128 n, Uint128 after);
   std::optional<Uint128> neighbour(Uint128 number, bool above);

@@ -104,6 +104,14 @@ class Refusals(ProcessTest):
             with self.subTest(take=take.__name__, **keywords), self.assertRaisesRegex(MemoryError, "GiB"):
                 take(argument, progress=lambda done, total: self.fail("it started"), **keywords)
 
+    def test_the_size_of_a_result_is_foreseen_within_a_tenth(self):
+        for tuplets, pattern, modulus in ((0, [], 1), (0, [], 210), (2, [], 1), (3, [], 10), (0, [0, 30], 7)):
+            search = gpuprimes._native.Search(10**9, 11 * 10**8, tuplets, pattern, modulus, 1 % modulus)
+            count = ENGINE.count(
+                *search.range, tuplets=tuplets or None, pattern=pattern or None, mod=modulus, residue=1 % modulus
+            )
+            self.assertAlmostEqual(search.estimate_matches() / count, 1, delta=0.1)
+
     def test_a_small_result_from_a_huge_range_is_not_refused(self):
         self.assertEqual(ENGINE.primes(2**100, limit=3).tolist(), [2, 3, 5])
         self.assertEqual(ENGINE.primes(10**18, mod=2018, residue=1009).tolist(), [1009])

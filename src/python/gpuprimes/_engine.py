@@ -185,11 +185,10 @@ class Engine:
         search, most = search_of(first, last, {}), _limit_of(limit)
         size = None if at_least is None else whole(at_least, "at_least", most=MAX_64)
         end = search.range[1]
-        if size is not None:
-            # The sizes of gaps fall off about exponentially.
-            share = math.exp(-size / math.log(end + 8))
-            self._require_array(3 * min(share * search.estimate_matches(), most), end > MAX_64)
-        words = self._session.ask(lambda questions: questions.gaps(search, size, most), progress)
+        # The sizes of gaps fall off about exponentially, and records are few.
+        share = 0 if size is None else math.exp(-max(size - 2, 0) / math.log(end + 8))
+        room = self._room_for_array(share * search.estimate_matches(), most, 3, end > MAX_64)
+        words = self._session.ask(lambda questions: questions.gaps(search, size, most, room), progress)
         return _results.numbers_in(words, end > MAX_64).reshape(-1, 3)
 
     def gap_histogram(
@@ -275,15 +274,15 @@ class Engine:
                 f" about {numbers:.2g}; use an Engine without one"
             )
 
-    def _require_array(self, numbers: float, is_wide: bool) -> None:
+    def _room_for_array(self, rows: float, limit: int, columns: int, is_wide: bool) -> int:
+        """How many numbers to reserve. Room that is never touched costs nothing, and growing would copy it all."""
+        numbers = min(rows, limit) * columns
         self._require_room(numbers, numbers * (_results.BYTES_PER_WIDE_NUMBER if is_wide else 8))
+        return min(int(1.2 * rows) + 16, limit) * columns
 
     def _list(self, search: _native.Search, limit: int, progress: Progress | None) -> NDArray[Any]:
         is_wide = search.range[1] > MAX_64
-        matches = search.estimate_matches()
-        self._require_array(min(matches, limit) * search.members, is_wide)
-        # Room that is never touched costs nothing, and growing would copy it all.
-        room = min(int(1.1 * matches) + 16, limit) * search.members
+        room = self._room_for_array(search.estimate_matches(), limit, search.members, is_wide)
         words = self._session.ask(lambda questions: questions.matches(search, limit, room), progress)
         return _results.numbers_in(words, is_wide)
 

@@ -40,8 +40,8 @@ def require_memory(size: float) -> None:
     """The system would grant the memory, and kill the process once it was used."""
     if size > _PHYSICAL_MEMORY:
         raise MemoryError(
-            f"the result would take about {size / 2**30:.3g} GiB, and this machine has {_PHYSICAL_MEMORY / 2**30:.3g};"
-            " ask for it in parts, or use count or iterate"
+            f"the result would take about {size / 2**30:,.1f} GiB, and this machine has"
+            f" {_PHYSICAL_MEMORY / 2**30:,.1f}; ask for it in parts, or use count or iterate"
         )
 
 

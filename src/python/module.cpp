@@ -17,10 +17,9 @@ namespace {
 namespace py = pybind11;
 using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
-void translate_error(
-    std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11's type
+void translate_error(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
     const py::object device_error = py::module_::import("gpuprimes").attr("DeviceError");
     PyObject* type = error.kind() == ErrorKind::invalid_argument ? PyExc_ValueError

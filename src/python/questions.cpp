@@ -6,55 +6,12 @@
 #include "core/integers.hpp"
 #include "core/parallel.hpp"
 #include "os/machine.hpp"
+#include "python/collected.hpp"
 
 namespace gpuprimes::python {
 namespace {
 
 constexpr double kSecondsBetweenSaves = 3;
-
-/// Results that arrive in blocks.
-struct Collected {
-  bool is_wide = false;
-  std::vector<uint64_t> words{};
-
-  static Collected for_numbers(const Search& search, uint64_t room) {
-    Collected numbers{search.range.last.high != 0};
-    os::reserve_in_huge_pages(numbers.words, saturating_multiply(room, numbers.is_wide ? 2 : 1));
-    return numbers;
-  }
-
-  void add(Uint128 number) {
-    words.push_back(number.low);
-    if (is_wide) words.push_back(number.high);
-  }
-  void add(std::span<const uint64_t> numbers) { words.insert(words.end(), numbers.begin(), numbers.end()); }
-  void add(std::span<const Uint128> numbers) {
-    for (const Uint128 number : numbers) add(number);
-  }
-  void add(std::span<const WideGap> gaps) {
-    for (const auto& [lower, upper] : gaps) {
-      for (const Uint128 number : {to_public(from_public(upper) - from_public(lower)), lower, upper})
-        add(number);
-    }
-  }
-  void add(std::span<const TableRow> rows) {
-    for (const auto& [x, residue, value] : rows)
-      words.insert(words.end(), {x, 0, residue, value.low, value.high, 0});
-  }
-  void add(std::span<const WideTableRow> rows) {
-    for (const auto& [x, residue, value] : rows)
-      words.insert(words.end(), {x.low, x.high, residue, value.low, value.middle, value.high});
-  }
-  auto receiver() {
-    return [this](auto block) { add(block); };
-  }
-
-  /// A resumed question does not deliver its earlier results again, so the checkpoint holds them.
-  Checkpoint::Output kept_in_checkpoint() {
-    return {"Python", [this] { return words; },
-            [this](std::span<const uint64_t> saved) { words.assign(saved.begin(), saved.end()); }};
-  }
-};
 
 bool is_narrow(const Search& search) {
   return (search.range.first.high | search.range.last.high | search.filter.modulus.high |
@@ -154,28 +111,28 @@ Payload Questions::table(const Search& search, const WideTable& table) {
     engine_->tabulate_powers(narrow_range(search), filter, narrow_table, table.powers.low, rows.receiver());
   };
   ask_resumably(tabulate, rows.kept_in_checkpoint());
-  return bytes_of(std::move(rows.words));
+  return bytes_of(rows.take_words());
 }
 
 Payload Questions::list(const Search& search, uint64_t limit, uint64_t room) {
-  Collected members = Collected::for_numbers(search, room);
+  Collected members(search.range, room, threads_);
   const auto list = [&](auto&& engine, auto range, const auto& filter) {
     engine.list(range, members.receiver(), filter, limit);
   };
   ask_resumably([&] { in_either_width(search, list); }, members.kept_in_checkpoint());
-  return bytes_of(std::move(members.words));
+  return bytes_of(members.take_words());
 }
 
 Payload Questions::gaps(const Search& search, std::optional<uint64_t> at_least, uint64_t limit,
                         uint64_t room) {
-  Collected gaps = Collected::for_numbers(search, room);
+  Collected gaps(search.range, room, threads_);
   if (at_least) {
     ask_resumably([&] { wide().gaps(search.range, *at_least, gaps.receiver(), limit); },
                   gaps.kept_in_checkpoint());
   } else {
     ask_resumably([&] { wide().record_gaps(search.range, gaps.receiver(), limit); });
   }
-  return bytes_of(std::move(gaps.words));
+  return bytes_of(gaps.take_words());
 }
 
 std::vector<WideGapCount> Questions::gap_histogram(const Search& search) {

@@ -132,6 +132,10 @@ class Values(ProcessTest):
         self.assertEqual(gpuprimes.nth(10**9), 22801763489)
         self.assertEqual(gpuprimes.sum(2 * 10**6), 142913828922)
 
+    def test_a_long_list(self):
+        primes = gpuprimes.primes(10**8)
+        self.assertEqual((primes.size, int(primes.sum())), (5761455, 279209790387276))
+
     def test_crossing_2_to_the_64(self):
         self.assertEqual(gpuprimes.next_prime(LAST_64_BIT_PRIME), 2**64 + 13)
         self.assertEqual(gpuprimes.next_prime(2**64 - 1), 2**64 + 13)

@@ -1,0 +1,63 @@
+#include "python/collected.hpp"
+
+#include "core/parallel.hpp"
+#include "os/machine.hpp"
+
+namespace gpuprimes::python {
+
+Collected::Collected(WideRange range, uint64_t room, uint64_t threads)
+    : is_wide_(range.last.high != 0), threads_(threads) {
+  os::reserve_in_huge_pages(words_, saturating_multiply(room, is_wide_ ? 2 : 1));
+}
+
+Checkpoint::Output Collected::kept_in_checkpoint() {
+  return {"Python", [this] { return words_; },
+          [this](std::span<const uint64_t> saved) { words_.assign(saved.begin(), saved.end()); }};
+}
+
+void Collected::add(Uint128 number) {
+  words_.push_back(number.low);
+  if (is_wide_) words_.push_back(number.high);
+}
+
+void Collected::add(std::span<const uint64_t> numbers) {
+  if (words_.size() + numbers.size() > touched_) touch_pages_ahead();
+  words_.insert(words_.end(), numbers.begin(), numbers.end());
+}
+
+void Collected::add(std::span<const Uint128> numbers) {
+  for (const Uint128 number : numbers) add(number);
+}
+
+void Collected::add(std::span<const WideGap> gaps) {
+  for (const auto& [lower, upper] : gaps) {
+    for (const Uint128 number : {to_public(from_public(upper) - from_public(lower)), lower, upper})
+      add(number);
+  }
+}
+
+void Collected::add(std::span<const TableRow> rows) {
+  for (const auto& [x, residue, value] : rows)
+    words_.insert(words_.end(), {x, 0, residue, value.low, value.high, 0});
+}
+
+void Collected::add(std::span<const WideTableRow> rows) {
+  for (const auto& [x, residue, value] : rows)
+    words_.insert(words_.end(), {x.low, x.high, residue, value.low, value.middle, value.high});
+}
+
+// Faulting fresh memory in can take longer than finding the primes that fill it, so all threads share that.
+void Collected::touch_pages_ahead() {
+  constexpr size_t kPage = 4 * kKiB / sizeof(uint64_t);
+  constexpr size_t kPiece = 2 * kMiB / sizeof(uint64_t);
+  const size_t first = std::max(touched_, words_.size());
+  // A short list is not worth the threads.
+  const size_t pieces = std::min<size_t>({16, first / kPiece, (words_.capacity() - first) / kPiece});
+  volatile uint64_t* const room = words_.data() + first;
+  parallel_for(pieces, threads_, [&](uint64_t piece) {
+    for (size_t word = 0; word < kPiece; word += kPage) room[piece * kPiece + word] = 0;
+  });
+  touched_ = first + pieces * kPiece;
+}
+
+}  // namespace gpuprimes::python

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <utility>
+
+#include "gpuprimes/checkpoint.hpp"
+#include "gpuprimes/wide.hpp"
+
+#include "core/integers.hpp"
+
+namespace gpuprimes::python {
+
+/// Results that arrive in blocks, as the words that Questions returns.
+class Collected {
+ public:
+  /// For a table.
+  Collected() = default;
+  /// For numbers of this range. Reserves `room` of them.
+  Collected(WideRange range, uint64_t room, uint64_t threads);
+
+  auto receiver() {
+    return [this](auto block) { add(block); };
+  }
+  /// A resumed question does not deliver its earlier results again, so the checkpoint holds them.
+  Checkpoint::Output kept_in_checkpoint();
+  std::vector<uint64_t> take_words() { return std::move(words_); }
+
+ private:
+  void add(Uint128 number);
+  void add(std::span<const uint64_t> numbers);
+  void add(std::span<const Uint128> numbers);
+  void add(std::span<const WideGap> gaps);
+  void add(std::span<const TableRow> rows);
+  void add(std::span<const WideTableRow> rows);
+  void touch_pages_ahead();
+
+  bool is_wide_ = false;
+  uint64_t threads_ = 1;
+  std::vector<uint64_t> words_;
+  size_t touched_ = 0;  ///< In words.
+};
+
+}  // namespace gpuprimes::python

@@ -91,4 +91,12 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size
 #endif
 }
 
+void prefault([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+  const std::size_t page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  if (std::align(page, page, memory, bytes) != nullptr)
+    madvise(memory, bytes - bytes % page, MADV_POPULATE_WRITE);
+#endif
+}
+
 }  // namespace gpuprimes::os

@@ -75,4 +75,6 @@ void share_one_heap() {}
 // Large pages need a privilege here.
 void prefer_huge_pages(void* /*memory*/, std::size_t /*bytes*/) {}
 
+void prefault(void* /*memory*/, std::size_t /*bytes*/) {}
+
 }  // namespace gpuprimes::os

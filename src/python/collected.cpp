@@ -7,7 +7,8 @@ namespace gpuprimes::python {
 
 Collected::Collected(WideRange range, uint64_t room, uint64_t threads)
     : is_wide_(range.last.high != 0), threads_(threads) {
-  os::reserve_in_huge_pages(words_, saturating_multiply(room, is_wide_ ? 2 : 1));
+  // Not in huge pages: a virtual machine may take far longer to supply those.
+  words_.reserve(saturating_multiply(room, is_wide_ ? 2 : 1));
 }
 
 Checkpoint::Output Collected::kept_in_checkpoint() {
@@ -53,8 +54,9 @@ void Collected::touch_pages_ahead() {
   const size_t first = std::max(touched_, words_.size());
   // A short list is not worth the threads.
   const size_t pieces = std::min<size_t>({16, first / kPiece, (words_.capacity() - first) / kPiece});
-  volatile uint64_t* const room = words_.data() + first;
+  uint64_t* const room = words_.data() + first;
   parallel_for(pieces, threads_, [&](uint64_t piece) {
+    os::prefault(room + piece * kPiece, kPiece * sizeof(uint64_t));
     for (size_t word = 0; word < kPiece; word += kPage) room[piece * kPiece + word] = 0;
   });
   touched_ = first + pieces * kPiece;

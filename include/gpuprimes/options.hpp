@@ -86,6 +86,10 @@ struct RunDetails {
   /// The work-items in a group, and the groups, of this process's largest launch. 0 if it made none.
   std::uint64_t local_size = 0;
   std::uint64_t groups = 0;
+  Uint128 found{};  ///< RunInfo::found, which stops at 2^64 - 1.
+  /// A wide count or sum found the primes themselves up to here at most. Gourdon's algorithm, which is always
+  /// exact, covered the rest.
+  Uint128 searched_through{};
 };
 
 }  // namespace gpuprimes

@@ -89,7 +89,8 @@ struct WideFactorizations {
 
 /// Asks through an Engine, which must outlive it, with that Engine's options, devices and `last_run`.
 ///
-/// A range may lie anywhere. Unless a `limit` ends the question, its part above 2^64 is at most 2^64 wide.
+/// A range may lie anywhere. Its part above 2^64 is at most 2^64 wide, unless a `limit` ends the question or
+/// Gourdon's algorithm answers it: a count up to 1e27, or a sum or classes modulo at most 128 up to 1e22.
 class GPUPRIMES_API WideEngine {
  public:
   explicit WideEngine(Engine& engine, Certainty certainty = Certainty::probable);

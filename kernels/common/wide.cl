@@ -1,5 +1,6 @@
 // Numbers of 128 bits, and totals of that size that many work-items add to, using 32-bit atomics only.
-// A total is little-endian words. Carries ripple on their own, so it is right once all adders are done.
+// A total is little-endian words. Carries ripple on their own, so it is right, modulo 2^128, once all
+// adders are done.
 #pragma once
 #include "common/local_helper.cl"
 
@@ -32,9 +33,9 @@ LOCAL_HELPER Wide read_local_total(__local const uint* words) {
 // OpenCL C 1.2 has no generic address space, so one body makes a function for each.
 #define DEFINE_ADD_TO_TOTAL(name, space)                                             \
   LOCAL_HELPER void name(space uint* words, Wide value) {                            \
-    for (; (value.x | value.y) != 0; ++words) {                                      \
+    for (uint word = 0; word < 4 && (value.x | value.y) != 0; ++word) {              \
       const uint limb = (uint)value.x;                                               \
-      const ulong carry = limb != 0 && atomic_add(words, limb) > ~limb;              \
+      const ulong carry = limb != 0 && atomic_add(words + word, limb) > ~limb;       \
       value = (Wide)(upsample((uint)value.y, (uint)(value.x >> 32)), value.y >> 32); \
       value = wide_add(value, (Wide)(carry, 0));                                     \
     }                                                                                \

@@ -1,104 +1,124 @@
-// A segment of wheel candidates in local memory that can say at any time how many survive before one.
+// A segment of wheel candidates in local memory that can say how many survive before any of them.
 //
-// Three levels of counters hold how many are crossed off in each 8, 64 and 512 words. Crossing off bumps
-// one counter of each level, and a count adds up to seven of each. So no step has to scan the segment.
+// A block is eight words. The bytes of its node hold the survivors in its first two, four, six and eight
+// words, so one subtraction keeps them all. The survivors before each block are added up only for a step
+// that has leaves. No block is full, since 7 has multiples in each. Bits outside the segment are 0.
 #pragma once
 #include "common/local_helper.cl"
 #include "common/wheel.cl"
-#include "summatory/pi_table.cl"
+#include "summatory/group_scan.cl"
+#include "summatory/hard_steps.cl"
 
-#if SEGMENT_WORDS < 64 || SEGMENT_WORDS > MOST_SEGMENT_WORDS || \
-    (SEGMENT_WORDS & (SEGMENT_WORDS - 1)) != 0 || GROUP_SIZE < 1 || (GROUP_SIZE & (GROUP_SIZE - 1)) != 0
-#error "the host defines SEGMENT_WORDS and GROUP_SIZE, which are powers of two"
-#endif
+#define BLOCKS (SEGMENT_WORDS / 8)
+#define NODES SEGMENT_WORDS  // where they start, in words
+#define BLOCK_STARTS (NODES + BLOCKS)
+#define SIEVE_WORDS (BLOCK_STARTS + BLOCKS)
 
-// All in words, and multiples of 8.
-#define LEVEL_1 SEGMENT_WORDS
-#define LEVEL_2 (LEVEL_1 + SEGMENT_WORDS / 8)
-#define LEVEL_3 (LEVEL_2 + (SEGMENT_WORDS + 511) / 512 * 8)
-#define SIEVE_WORDS (LEVEL_3 + 8)
+// A step within one segment.
+typedef struct ALIGNED(8) {
+  uint p;
+  uint phase;
+  ulong x_over_p;
+  Cofactors cofactors;
+  uint earlier;  // the cofactors of the steps that were staged before it, each with 2^16 at most
+  int weight;
+  uint taken;     // survivors that it crosses off
+  uint together;  // how many steps are taken at once, if it is their first
+} StagedStep;
 
-// A work-item that has its segment to itself needs no atomics.
+static inline uint share_of_node(uint word) { return 0x01010101u << (4 * word & 24); }
+
+// Returns 1 if the candidate survived until now. A work-item that has its segment to itself needs no atomics.
+LOCAL_HELPER uint cross_off(__local uint* word, uint bit, __local uint* node, uint share) {
 #if GROUP_SIZE == 1
-LOCAL_HELPER void cross_off(__local uint* sieve, uint word, uint mask) {
-  const uint survived = (sieve[word] & mask) != 0;
-  sieve[word] &= ~mask;
-  sieve[LEVEL_1 + word / 8] += survived;
-  sieve[LEVEL_2 + word / 64] += survived;
-  sieve[LEVEL_3 + word / 512] += survived;
-}
+  const uint survived = *word >> bit & 1;
+  *word &= ~(1u << bit);
+  *node -= survived * share;
 #else
-LOCAL_HELPER void cross_off(__local uint* sieve, uint word, uint mask) {
-  if ((atomic_and(&sieve[word], ~mask) & mask) == 0) return;
-  atomic_inc(&sieve[LEVEL_1 + word / 8]);
-  atomic_inc(&sieve[LEVEL_2 + word / 64]);
-  atomic_inc(&sieve[LEVEL_3 + word / 512]);
-}
+  const uint survived = atomic_and(word, ~(1u << bit)) >> bit & 1;
+  atomic_add(node, survived * (0 - share));
 #endif
-
-// The four words from a multiple of 4 on.
-LOCAL_HELPER uint4 quartet(__local const uint* sieve, uint first) {
-  return ((__local const uint4*)sieve)[first / 4];
+  return survived;
 }
 
-static inline uint sum_of_first(uint count, uint4 low, uint4 high) {
-  return (count > 0 ? low.x : 0) + (count > 1 ? low.y : 0) + (count > 2 ? low.z : 0) +
-         (count > 3 ? low.w : 0) + (count > 4 ? high.x : 0) + (count > 5 ? high.y : 0) +
-         (count > 6 ? high.z : 0) + (count > 7 ? high.w : 0);
+LOCAL_HELPER uint cross_off_candidate(__local uint* sieve, uint index) {
+  return cross_off(sieve + index / 32, index % 32, sieve + NODES + index / 256, share_of_node(index / 32));
 }
 
-// These two take `count` words, at most 8, from a multiple of 8 on.
-LOCAL_HELPER uint sum_of_counters(__local const uint* sieve, uint first, uint count) {
-  return sum_of_first(count, quartet(sieve, first), quartet(sieve, first + 4));
-}
-LOCAL_HELPER uint survivors_in(__local const uint* sieve, uint first, uint count) {
-  return sum_of_first(count, popcount(quartet(sieve, first)), popcount(quartet(sieve, first + 4)));
+// Makes survivors_before true until the next crossing. The whole group calls it, between barriers.
+LOCAL_HELPER void count_blocks(__local uint* sieve, __local uint4* scan, bool wanted) {
+  const uint each = BLOCKS / 4 > SCANNERS ? BLOCKS / 4 / SCANNERS : 1;
+  const uint first = (uint)get_local_id(0) * each;
+  const bool has_blocks = wanted && first < BLOCKS / 4;
+  __local const uint4* nodes = (__local const uint4*)(sieve + NODES);
+  uint4 own = (uint4)(0);
+  for (uint i = 0; has_blocks && i < each; ++i) own += nodes[first + i] >> 24;
+  uint before = sum_before_item(scan, own.x + own.y + own.z + own.w, wanted);
+  for (uint i = 0; has_blocks && i < each; ++i) {
+    const uint4 counts = nodes[first + i] >> 24;
+    const uint last = before + counts.x + counts.y + counts.z;
+    ((__local uint4*)(sieve + BLOCK_STARTS))[first + i] =
+        (uint4)(before, before + counts.x, last - counts.z, last);
+    before = last + counts.w;
+  }
 }
 
 LOCAL_HELPER uint survivors_before(__local const uint* sieve, uint index) {
-  const uint word = index / 32;
-  const uint crossed_off = sum_of_counters(sieve, LEVEL_3, word / 512) +
-                           sum_of_counters(sieve, LEVEL_2 + word / 512 * 8, word / 64 % 8) +
-                           sum_of_counters(sieve, LEVEL_1 + word / 64 * 8, word / 8 % 8);
-  return index / 256 * 256 - crossed_off + survivors_in(sieve, word / 8 * 8, word % 8) +
-         popcount(sieve[word] & bits_before(index));
+  const uint2 pair = ((__local const uint2*)sieve)[index / 64];
+  const uint in_block = sieve[NODES + index / 256] << 8 >> (index / 8 & 24) & 255;
+  return sieve[BLOCK_STARTS + index / 256] + in_block +
+         (uint)popcount(upsample(pair.y, pair.x) & ((1ul << index % 64) - 1));
 }
 
-// Starts from what the first k primes leave. `first_word` is counted from 0, and the `skipped` candidates
-// at its start belong to another segment. The whole group calls it.
-LOCAL_HELPER void start_sieve(__local uint* sieve, __global const uint* presieved, ulong first_word,
-                              uint skipped) {
+// Starts from what the first k primes leave. `first_word` is counted from 0. Of the `candidates` from there
+// on, the first `skipped` belong to another segment. The whole group calls it, and a barrier must follow.
+// Returns this work-item's share of the survivors.
+LOCAL_HELPER uint start_sieve(__local uint* sieve, __global const uint* presieved, ulong first_word,
+                              uint skipped, uint candidates) {
   const uint item = (uint)get_local_id(0);
   const uint phase = (uint)(first_word % (FIRST_PERIOD * SECOND_PERIOD));
   for (uint word = item; word < SEGMENT_WORDS; word += GROUP_SIZE) {
+    const uint inside = word < candidates / 32 ? ~0u : word == candidates / 32 ? bits_before(candidates) : 0;
     sieve[word] = presieved[(phase + word) % FIRST_PERIOD] &
-                  presieved[FIRST_PERIOD + (phase + word) % SECOND_PERIOD] &
+                  presieved[FIRST_PERIOD + (phase + word) % SECOND_PERIOD] & inside &
                   ~bits_before(word == 0 ? skipped : 0);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint i = item; i < LEVEL_2 - LEVEL_1; i += GROUP_SIZE) {
-    sieve[LEVEL_1 + i] = 256 - survivors_in(sieve, 8 * i, 8);
+  uint survivors = 0;
+  for (uint block = item; block < BLOCKS; block += GROUP_SIZE) {
+    uint node = 0;
+    for (uint word = 8 * block; word < 8 * block + 8; ++word)
+      node += popcount(sieve[word]) * share_of_node(word);
+    sieve[NODES + block] = node;
+    survivors += node >> 24;
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint i = item; i < LEVEL_3 - LEVEL_2; i += GROUP_SIZE) {
-    sieve[LEVEL_2 + i] = LEVEL_1 + 8 * i < LEVEL_2 ? sum_of_counters(sieve, LEVEL_1 + 8 * i, 8) : 0;
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint i = item; i < 8; i += GROUP_SIZE) {
-    sieve[LEVEL_3 + i] = LEVEL_2 + 8 * i < LEVEL_3 ? sum_of_counters(sieve, LEVEL_2 + 8 * i, 8) : 0;
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  return survivors;
 }
 
-// Crosses off the multiples of p, itself included, among the first `candidates`. They repeat every 8 p
-// candidates, and the segment starts `phase` into that period. Each share keeps to one of the eight.
-LOCAL_HELPER void cross_off_multiples(__local uint* sieve, uint candidates, uint p, uint phase) {
-  const uint shares = GROUP_SIZE < 8 ? 8 : GROUP_SIZE;
-  for (uint share = (uint)get_local_id(0); share < shares; share += GROUP_SIZE) {
-    const uint in_period = candidates_through(p * wheel_residue(share % 8)) - 1;
-    const uint period = share / 8 + (in_period < phase ? 1 : 0);
-    for (uint index = in_period + period * 8 * p - phase; index < candidates; index += shares * p) {
-      cross_off(sieve, index / 32, 1u << index % 32);
-    }
+// The multiples of p, itself included, repeat every 8 p candidates, and the segment starts `phase` into that
+// period. This is the first of one of the eight strands.
+static inline uint first_multiple(uint p, uint phase, uint strand) {
+  const uint index = index_of_candidate(p * wheel_residue(strand)) - phase;
+  return min(index, index + 8 * p);
+}
+
+// The whole group crosses off one prime. Returns how many this work-item took.
+LOCAL_HELPER uint cross_off_multiples(__local uint* sieve, uint candidates, uint p, uint phase) {
+  uint taken = 0;
+#if GROUP_SIZE == 1
+  for (uint strand = 0; strand < 8; ++strand) {
+    for (uint index = first_multiple(p, phase, strand); index < candidates; index += 8 * p)
+      taken += cross_off_candidate(sieve, index);
   }
+#else
+  // Every 32nd multiple of a strand lies p blocks further on, at the same place in its block.
+  for (uint share = (uint)get_local_id(0); share < 8 * 32; share += GROUP_SIZE) {
+    const uint first = first_multiple(p, phase, share / 32) + share % 32 * 8 * p;
+    __local uint* word = sieve + first / 32 % 8;
+#pragma unroll 1
+    for (uint block = first / 256; block <= candidates / 256; block += p)
+      taken += cross_off(word + 8 * block, first % 32, sieve + NODES + block, share_of_node(first / 32));
+  }
+#endif
+  return taken;
 }

@@ -1,9 +1,9 @@
 // The terms that look their leaves up in a table of primes: A + C and B.
 // `totals` holds two 128-bit numbers, the leaves' sum and their weight. Only the low halves matter.
-#include "common/division.cl"
 #include "common/launch.cl"
 #include "sieve/tile.cl"
 #include "summatory/cofactors.cl"
+#include "summatory/divisors.cl"
 #include "summatory/group_sum.cl"
 #include "summatory/leaves.h"
 #include "summatory/pi_table.cl"
@@ -55,52 +55,108 @@ __kernel void build_pi_table(__global const uint4* restrict planes, uint rows, u
   sign_stamp(stamp);
 }
 
-// A + C. The groups take turns at the sets of leaves, all of which lie within `last_offset` of the base.
-__kernel void add_easy_leaves(__global const EasyLeaves* restrict sets, __global const uint* restrict primes,
+// The leaves of one m in a bundle. They share its inverse, and lie close together in the table. x is their
+// sum, and y their number. A set that lacks m looks at offset 0, where there is nothing.
+static inline ulong2 add_across_sets(__global const EasyLeaves* sets, EasyBundle bundle, uint index, ulong m,
+                                     bool is_prime, uint entry, __global const PiWord* table, ulong base,
+                                     uint last_offset, uint* farthest) {
+  const ulong inverse = ULONG_MAX / m;
+  ulong sum = 0;
+  uint leaves = 0;
+  for (uint s = bundle.first_set; s < bundle.end_set; ++s) {
+    const EasyLeaves set = sets[s];
+    const bool has_m = set.cofactors.begin <= index && index < set.cofactors.end &&
+                       (is_prime || entry > set.cofactors.threshold);
+    const ulong rest = set.x_over_p - base * m;
+    const uint guess = (uint)mul_hi(rest, inverse);
+    const uint offset = has_m ? guess + (rest - guess * m >= m ? 1 : 0) : 0;
+    *farthest = max(*farthest, offset);
+    sum += primes_through(table, min(offset, last_offset));
+    if (!is_prime && has_m) {
+      sum -= set.lowered_by;
+      ++leaves;
+    }
+  }
+  return (ulong2)(sum, leaves);
+}
+
+// The same for a prime below 2^31 that all the sets have, which is the usual case, and needs only their sum.
+// The last set's leaf lies at `nearest`, and the others less than 2^28 beyond it. That distance then follows
+// from 32 bits of the dividend and of the inverse, with one correction. The host checks that the sum fits.
+static inline uint add_across_all_sets(__global const EasyLeaves* sets, EasyBundle bundle, uint m,
+                                       uint nearest, __global const PiWord* table, ulong base) {
+  const ulong origin = (base + nearest) * m;
+  const uint dropped_bits = (29 - clz(m)) % 32;
+  const uint inverse = (uint)divide(1ul << 32 << dropped_bits, m).quotient;
+  uint sum = 0;
+#pragma unroll 4
+  for (uint s = bundle.first_set; s < bundle.end_set; ++s) {
+    const ulong rest = sets[s].x_over_p - origin;
+    const uint guess = mul_hi((uint)(rest >> dropped_bits), inverse);
+    sum += primes_through(table, nearest + guess + ((uint)rest - guess * m >= m ? 1 : 0));
+  }
+  return sum;
+}
+
+static inline ulong2 add_leaves_of(__global const EasyLeaves* sets, EasyBundle bundle, uint index, ulong m,
+                                   bool is_prime, __global const ushort* factors,
+                                   __global const PiWord* table, ulong base, uint last_offset,
+                                   uint* farthest) {
+  if (is_prime && bundle.common_begin <= index && index < bundle.common_end && m >> 31 == 0) {
+    const uint nearest = (uint)divide(sets[bundle.end_set - 1].x_over_p - base * m, (uint)m).quotient;
+    const ulong room = min(last_offset - nearest + 1, 1u << 28);
+    if (nearest <= last_offset && sets[bundle.first_set].x_over_p - (base + nearest) * m < room * m)
+      return (ulong2)(add_across_all_sets(sets, bundle, (uint)m, nearest, table, base), 0);
+  }
+  return add_across_sets(sets, bundle, index, m, is_prime, is_prime ? 0 : factors[index], table, base,
+                         last_offset, farthest);
+}
+
+// A + C. The groups take turns at the bundles. All leaves lie within `last_offset` of the base, and that
+// times any m is below 2^64.
+__kernel void add_easy_leaves(__global const EasyBundle* restrict bundles,
+                              __global const EasyLeaves* restrict sets,
+                              __global const uint* restrict half_primes,
                               __global const ushort* restrict factors, __global const PiWord* restrict table,
-                              uint base, uint last_offset, __global ulong* totals, Slice slice,
+                              ulong base, uint last_offset, __global ulong* totals, Slice slice,
                               __global uint* stamp) {
   __local uint scratch[8];
-  ulong sum = 0;
-  ulong weight = 0;
+  const uint items = (uint)get_local_size(0);
+  ulong2 total = (ulong2)(0);  // sum, weight
   uint farthest = 0;
   for (uint turn = group_unit(slice); turn < slice_end(slice); turn += group_stride()) {
-    const EasyLeaves set = sets[turn];
-    long set_sum = 0;
-    int set_weight = 0;
-    for (uint i = set.cofactors.begin + (uint)get_local_id(0); i < set.cofactors.end;
-         i += (uint)get_local_size(0)) {
-      const Cofactor leaf = cofactor_at(i, set.cofactors.threshold, primes, factors);
-      if (leaf.minus_mu == 0) continue;
-      const uint offset = (uint)divide(set.x_over_p, leaf.m).quotient - base;
-      farthest = max(farthest, offset);
-      set_sum += leaf.minus_mu * (int)primes_through(table, min(offset, last_offset));
-      set_weight += leaf.minus_mu;
+    const EasyBundle bundle = bundles[turn];
+    ulong2 own = (ulong2)(0);
+    // Every prime in a set's range makes a leaf, so they need no counting one by one.
+    for (uint s = bundle.first_set + (uint)get_local_id(0);
+         bundle.cofactors.threshold == 0 && s < bundle.end_set; s += items) {
+      const ulong leaves = sub_sat(min(sets[s].cofactors.end, bundle.cofactors.end),
+                                   max(sets[s].cofactors.begin, bundle.cofactors.begin));
+      own += (ulong2)(0 - leaves * sets[s].lowered_by, leaves);
     }
-    sum += set.scale * ((ulong)set_sum - (ulong)(long)set_weight * set.lowered_by);
-    weight += set.scale * (ulong)(long)set_weight;
+#define ADD_LEAVES(index, m, minus_mu, is_prime)                                                       \
+  own += (ulong)(long)(minus_mu)*add_leaves_of(sets, bundle, index, m, is_prime, factors, table, base, \
+                                               last_offset, &farthest)
+    FOR_EACH_COFACTOR(bundle.cofactors, items, half_primes, factors, ADD_LEAVES)
+    total += (ulong)sets[bundle.first_set].scale * own;
   }
   if (farthest > last_offset) report_fault(stamp);
-  add_group_sum(totals, scratch, sum);
-  add_group_sum(totals + 2, scratch + 4, weight);
+  add_group_sum(totals, scratch, total.x);
+  add_group_sum(totals + 2, scratch + 4, total.y);
   sign_stamp(stamp);
 }
 
 // B. `primes` are the eight planes of a window of p, and each x / p lies within `last_offset` of the base.
-__kernel void add_b_leaves(ulong x, __global const uint* restrict primes, uint primes_base, uint rows,
-                           __global const PiWord* restrict table, ulong base, uint last_offset,
+__kernel void add_b_leaves(ulong x_low, ulong x_high, __global const uint* restrict primes, ulong primes_base,
+                           uint rows, __global const PiWord* restrict table, ulong base, uint last_offset,
                            __global ulong* totals, Slice slice, __global uint* stamp) {
   __local uint scratch[8];
   ulong sum = 0;
   uint leaves = 0;
-  // A unit is a word. They go by row after row, so that neighbouring work-items look up neighbouring numbers.
-  for (uint job = item_unit(slice); job < slice_end(slice); job += item_stride()) {
-    const uint plane = job / ROW_WORDS % 8;
-    const uint word = job / (8 * ROW_WORDS) * ROW_WORDS + job % ROW_WORDS;
-    for (uint bits = primes[plane * rows * ROW_WORDS + word]; bits != 0; ++leaves) {
-      const uint p =
-          primes_base + wheel_residue(plane) + 30 * (first_bit_of(word) + ROW_WORDS * take_bit(&bits));
-      const ulong offset = divide(x, p).quotient - base;
+  for (uint unit = item_unit(slice); unit < slice_end(slice); unit += item_stride()) {
+    for (uint left = divisors_of_unit(unit, primes, rows); left != 0; ++leaves) {
+      const ulong offset =
+          offset_of_divisor((Wide)(x_low, x_high), primes_base + take_divisor(unit, &left), base);
       if (offset <= last_offset) {
         sum += primes_through(table, (uint)offset);
       } else {

@@ -84,6 +84,10 @@ class WideCall {
     };
   }
 
+  void end_totals() {
+    if (found() != 0) rely_on_primes_to(engine_.opened().details().searched_through);
+  }
+
   /// A composite that passed for a prime would hide a gap, so all that was searched counts.
   void end_gaps(gpuprimes_u128 last, uint64_t limit) {
     if (found() != limit) rely_on_primes_to(from_c(last));
@@ -144,7 +148,7 @@ gpuprimes_status gpuprimes_wide_count(gpuprimes_engine* engine, gpuprimes_u128 f
   return ask_wide(engine, [&](WideCall& call) {
     require(count, "count");
     *count = to_c(call->count({from_c(first), from_c(last)}, engine->filter));
-    if (call.found() != 0) call.rely_on_primes_to(from_c(last));
+    call.end_totals();
   });
 }
 
@@ -153,7 +157,7 @@ gpuprimes_status gpuprimes_wide_sum(gpuprimes_engine* engine, gpuprimes_u128 fir
   return ask_wide(engine, [&](WideCall& call) {
     require(sum, "sum");
     *sum = to_c(call->sum({from_c(first), from_c(last)}, engine->filter));
-    if (call.found() != 0) call.rely_on_primes_to(from_c(last));
+    call.end_totals();
   });
 }
 

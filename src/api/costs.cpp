@@ -6,6 +6,7 @@
 #include "opencl/limbs.hpp"
 #include "scan/host_scan.hpp"
 #include "sieve/host/host_sources.hpp"
+#include "summatory/weights/classes.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -241,11 +242,20 @@ double pseudoprime_seconds(Machine machine, const PseudoprimeSearch& search, uin
   return 0.002 + kNano * (2500 * primes + testing) / speed_of(static_cast<double>(threads));
 }
 
-double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads) {
+double gourdon_seconds(Machine machine, u128 x, const gourdon::Weight& weight, uint64_t threads) {
+  const double real = static_cast<double>(x);
+  const double size = std::pow(real, 0.6);
   const double cores = speed_of(static_cast<double>(threads));
-  if (machine == Machine::host) return 0.0015 + kNano * 0.75 * std::pow(static_cast<double>(x), 0.6) / cores;
-  const double size = std::pow(static_cast<double>(x), 2.0 / 3);
-  return machine == Machine::gpu ? 0.007 + kPico * 0.17 * size : 0.01 + kNano * 0.3 * size / cores;
+  const double classes = weight.is_plain() ? 1 : static_cast<double>(gourdon::Classes::count_for(weight));
+  const double results = weight.every_class ? classes : 1;
+  // Each leaf serves each result, and joining two stretches takes each class of each.
+  const double by_class = machine == Machine::host ? 0.2 * results + 0.002 * classes * (results + 16)
+                                                   : 0.6 * results + 0.01 * classes * (results + 2);
+  const double times = weight.is_plain() ? 1 : 2.4 + by_class;
+  if (machine == Machine::host)
+    return 0.0015 + 2e-6 * classes * results + times * kNano * 0.75 * size / cores;
+  if (machine == Machine::cpu_device) return 0.01 + times * kNano * 3 * size / cores;
+  return 0.007 + times * kPico * (1.3 * size + 30 * std::sqrt(real));
 }
 
 }  // namespace gpuprimes

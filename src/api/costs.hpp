@@ -9,6 +9,7 @@
 #include "scan/scan.hpp"
 #include "search/gap_jumps.hpp"
 #include "search/pseudoprimes.hpp"
+#include "summatory/weights/weight.hpp"
 
 namespace gpuprimes {
 
@@ -38,7 +39,7 @@ double plain_sieve_seconds(const Frame& frame, Range starts, uint64_t threads);
 double jumping_seconds(Machine machine, const GapJumps& jumps, uint64_t threads);
 double pseudoprime_seconds(Machine machine, const PseudoprimeSearch& search, uint64_t threads);
 
-/// For one count of the primes up to x.
-double gourdon_seconds(Machine machine, uint64_t x, uint64_t threads);
+/// For one pass over the terms for x.
+double gourdon_seconds(Machine machine, u128 x, const gourdon::Weight& weight, uint64_t threads);
 
 }  // namespace gpuprimes

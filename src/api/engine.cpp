@@ -29,15 +29,16 @@ void run_listing(Session& session, const Listing<Item>& listing, uint64_t limit,
   });
 }
 
-// `points` says where the rows are, for the job's text.
-void answer_table(Session& session, Range range, const Filter& filter, const Table& table,
-                  const std::string& points, const std::function<uint64_t(Run&, const Scan&)>& work) {
-  const Selection selection = Selection::of(filter);
-  check_table(table, selection.members(), filter.residue_class.has_value());
-  if (!is_plain_count(selection, table)) refuse_gourdon(session);
-  Run run(session, job(table.sums ? "sum" : "tabulate", range, selection) +
-                       fmt::format(" {} classes {}", points, table.modulus));
-  run.answer([&] { return work(run, {range, selection}); });
+// Unless `base` is 0, the rows are at its powers.
+void answer_table(Session& session, Range range, const Filter& filter, const Table& table, uint64_t base,
+                  const TallyConsumer::Receive& receive) {
+  const Scan scan{range, Selection::of(filter)};
+  check_table(table, scan.selection.members(), filter.residue_class.has_value());
+  check_algorithm(session, WideMatches::of(scan), {.modulus = table.modulus});
+  Run run(session, job(table.sums ? "sum" : "tabulate", range, scan.selection) +
+                       fmt::format(" {} {} classes {}", base == 0 ? "every" : "powers",
+                                   base == 0 ? table.every : base, table.modulus));
+  run.answer([&] { return tabulate_narrow(run, scan, table, base, receive); });
 }
 
 std::optional<uint64_t> neighbour(Session& session, uint64_t x, bool above) {
@@ -68,15 +69,15 @@ const RunInfo& Engine::last_run() const { return session_->last_run; }
 const RunDetails& Engine::details() const { return session_->details; }
 
 uint64_t Engine::count(Range range, const Filter& filter) {
-  const Selection selection = Selection::of(filter);
-  if (!selection.is_every_prime()) refuse_gourdon(*session_);
-  Run run(*session_, job("count", range, selection));
-  uint64_t count = 0;
+  const Scan scan{range, Selection::of(filter)};
+  check_algorithm(*session_, WideMatches::of(scan), {});
+  Run run(*session_, job("count", range, scan.selection));
   run.answer([&] {
-    return count =
-               selection.is_every_prime() ? count_primes(run, range) : count_matches(run, {range, selection});
+    return scan.selection.is_every_prime()
+               ? count_primes(run, range)
+               : tabulate_narrow(run, scan, {}, 0, [](std::span<const TableRow> /*rows*/) {});
   });
-  return count;
+  return last_run().found;
 }
 
 Uint128 Engine::sum(Range range, const Filter& filter) {
@@ -87,17 +88,14 @@ Uint128 Engine::sum(Range range, const Filter& filter) {
 
 void Engine::tabulate(Range range, const Filter& filter, const Table& table,
                       const std::function<void(std::span<const TableRow>)>& receive) {
-  answer_table(*session_, range, filter, table, fmt::format("every {}", table.every),
-               [&](Run& run, const Scan& scan) { return tabulate_by_steps(run, scan, table, receive); });
+  answer_table(*session_, range, filter, table, 0, receive);
 }
 
 void Engine::tabulate_powers(Range range, const Filter& filter, const Table& table, uint64_t base,
                              const std::function<void(std::span<const TableRow>)>& receive) {
   require_argument(base >= 2, "the base of the powers must be at least 2");
   require_argument(table.every == 0, "ask for rows at multiples or at powers, not both");
-  answer_table(
-      *session_, range, filter, table, fmt::format("powers {}", base),
-      [&](Run& run, const Scan& scan) { return tabulate_by_powers(run, scan, table, base, receive); });
+  answer_table(*session_, range, filter, table, base, receive);
 }
 
 void Engine::list(Range range, const std::function<void(std::span<const uint64_t>)>& receive,

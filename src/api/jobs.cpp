@@ -25,9 +25,10 @@ std::string job_text(std::string_view question, Numbers128 range, const std::vec
 std::string limit_text(uint64_t limit) { return limit == kNoLimit ? "" : fmt::format(" limit {}", limit); }
 
 void refuse_gourdon(const Session& session) {
-  require_argument(session.options().algorithm != Algorithm::gourdon,
-                   "Gourdon's algorithm only counts primes, so it answers a plain count, its running totals "
-                   "and nth; use another algorithm");
+  require_argument(
+      session.options().algorithm != Algorithm::gourdon,
+      "Gourdon's algorithm finds no primes, so it only counts and sums single ones, and serves nth; "
+      "use another algorithm");
 }
 
 void check_table(const Table& table, size_t members, bool in_one_class) {

@@ -17,6 +17,12 @@ Route choose_route(Session& session, std::span<const Way> ways, const std::strin
 
 Machine machine_of(const Placement& placement);
 
+/// Whether the options leave Gourdon's algorithm among the ways.
+inline bool allows_gourdon(const Session& session) {
+  return session.options().algorithm == Algorithm::automatic ||
+         session.options().algorithm == Algorithm::gourdon;
+}
+
 /// Refuses an algorithm that the options name, if it cannot find the primes up to `last`.
 void require_algorithm_for(const Session& session, u128 last);
 

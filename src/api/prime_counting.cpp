@@ -4,12 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "api/planner.hpp"
-#include "api/remote_task.hpp"
+#include "api/gourdon_totals.hpp"
 #include "api/scans.hpp"
 #include "core/wording.hpp"
 #include "math/estimates.hpp"
-#include "summatory/prime_count.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -17,12 +15,10 @@ namespace {
 // Fewer primes than this are listed faster than a count is set up.
 constexpr uint64_t kFewestToCount = 100'000;
 
-constexpr const char* kCounting = "counting";
-
-Way gourdon_way(const Session& session, Range range) {
+Way way_between_ends(const Session& session, Range range) {
   return {Algorithm::gourdon, [range, threads = session.host_threads()](Machine machine) {
-            return gourdon_seconds(machine, range.last, threads) +
-                   (range.first > 2 ? gourdon_seconds(machine, range.first, threads) : 0);
+            return gourdon_seconds(machine, range.last, {}, threads) +
+                   (range.first > 2 ? gourdon_seconds(machine, range.first, {}, threads) : 0);
           }};
 }
 
@@ -31,61 +27,27 @@ bool prefers_gourdon(Session& session, Range range) {
   if (range.last < gourdon::kSmallestX) return false;
   if (asked != Algorithm::automatic) return asked == Algorithm::gourdon;
   std::vector<Way> ways = ways_to_scan(session, {}, tally_of(session, {range}, {}).demands(), range);
-  ways.push_back(gourdon_way(session, range));
+  ways.push_back(way_between_ends(session, range));
   return choose_route(session, ways, kCounting).algorithm == Algorithm::gourdon;
 }
 
-struct Split {
-  uint64_t y = 0;
-  uint64_t z = 0;
-  void fields(auto& words) { words(y, z); }
-};
+// A run that began by Gourdon's algorithm goes on so, even if it is resumed with another.
+uint64_t count_below_range(Run& run, uint64_t first) {
+  const Range below{0, first - 1};
+  const bool by_gourdon = run.decide([&] {
+    return run.session().options().algorithm == Algorithm::automatic ? prefers_gourdon(run.session(), below)
+                                                                     : below.last >= gourdon::kSmallestX;
+  });
+  require_state(!by_gourdon || below.last >= gourdon::kSmallestX);
+  return by_gourdon ? low_half(count_by_gourdon(run, below.last)) : count_matches(run, {below});
+}
 
 }  // namespace
 
-uint64_t count_by_gourdon(Run& run, uint64_t x) {
-  Session& session = run.session();
-  const Placement placement =
-      choose_route(session, std::array{gourdon_way(session, {0, x})}, kCounting).placement;
-  const Split split = run.decide([&] {
-    uint64_t memory = kMax64;
-    for (const opencl::Device* device : placement.devices)
-      memory = std::min(memory, session.memory_budget(*device));
-    const gourdon::Parameters best = gourdon::Parameters::choose(x, memory);
-    return Split{best.y, best.z};
-  });
-  const gourdon::Parameters parameters(x, split.y, split.z);
-
-  const uint64_t count = count_with_parameters(run, parameters, placement);
-  if (!run.decide([&] { return session.options().verify; })) return count;
-  const uint64_t again = count_with_parameters(run, parameters.alternative(), placement, ", verifying");
-  if (again == count) return count;
-  throw WrongResult(fmt::format(
-      "verification failed: two counts of the primes up to {} gave {} and {}; run {} on each device", x,
-      count, again, wording.selftest));
-}
-
-uint64_t count_with_parameters(Run& run, const gourdon::Parameters& parameters, Placement placement,
-                               const std::string& suffix) {
-  const auto route_for = [&](Range /*rest*/) {
-    run.session().renew(placement);
-    return Route{placement, Algorithm::gourdon};
-  };
-  const auto run_stage = [&](std::string_view letters, const gourdon::Term& term, gourdon::LeafSum& sum) {
-    const std::string name = std::string(letters) + suffix;
-    run.execute(term, sum,
-                {.route_for = route_for,
-                 .task_for_peers = to_words(RemoteTask(term.name())),
-                 .name = name,
-                 .verify_chunks = false});
-  };
-  // Stages on the host take all its threads, so with a limit on those nothing may run beside them.
-  const bool overlap = !placement.host || run.session().options().threads == 0;
-  const uint64_t count = gourdon::count_primes(parameters, run.session().host_threads(), overlap, run_stage);
-  if (is_possible_prime_count({0, parameters.x}, count)) return count;
-  throw WrongResult(device_failure(fmt::format("there cannot be {} primes up to {}, so a device has failed",
-                                               count, parameters.x))
-                        .what());
+void require_counts_agree(bool agree) {
+  if (!agree)
+    throw WrongResult(
+        fmt::format("two counts of the same primes contradict each other; run {}", wording.selftest));
 }
 
 uint64_t count_primes(Run& run, Range range) {
@@ -97,12 +59,15 @@ uint64_t count_primes(Run& run, Range range) {
   }
   if (!by_gourdon) return count_matches(run, {range});
   require_state(range.last >= gourdon::kSmallestX);
-  const uint64_t through_last = count_by_gourdon(run, range.last);
-  if (range.first <= 2) return through_last;
-  const uint64_t count = through_last - count_primes(run, {0, range.first - 1});
-  if (is_possible_prime_count(range, count)) return count;
-  throw WrongResult(fmt::format("the counts up to the two ends of the range contradict each other; run {}",
-                                wording.selftest));
+  if (range.first <= 2) return low_half(count_by_gourdon(run, range.last));
+  const auto seconds_to = [](uint64_t x) { return gourdon_seconds(Machine::host, x, {}, 1); };
+  const double turn = seconds_to(range.last) / (seconds_to(range.last) + seconds_to(range.first));
+  const uint64_t through_last =
+      run.within({0, turn}, [&] { return low_half(count_by_gourdon(run, range.last)); });
+  const uint64_t count =
+      through_last - run.within({turn, 1}, [&] { return count_below_range(run, range.first); });
+  require_counts_agree(is_possible_prime_count(range, count));
+  return count;
 }
 
 std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
@@ -118,7 +83,13 @@ std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
   const bool counts_first = n >= kFewestToCount || run.session().options().algorithm == Algorithm::gourdon;
   uint64_t position =
       run.decide([&] { return counts_first ? std::max(saturating_cast(estimate), after) : after; });
-  uint64_t counted = position > after ? count_primes(run, {after + 1, position}) : 0;
+  const double turn = position > after ? 0.99 : 0;
+  uint64_t counted = position > after ? run.within({0, turn},
+                                                   [&] {
+                                                     return count_primes(run, {after + 1, position});
+                                                   })
+                                      : 0;
+  const ProgressTracker::Scope scope = run.progress().within({turn, 1});
   while (counted >= n) {
     const uint64_t back = run.decide([&] {
       const double excess = static_cast<double>(counted - n + 1);
@@ -127,10 +98,7 @@ std::optional<uint64_t> find_nth_prime(Run& run, uint64_t n, uint64_t after) {
     });
     const uint64_t passed = count_matches(run, {{position - back + 1, position}});
     position -= back;
-    if (passed > counted || (position == after && passed != counted)) {
-      throw WrongResult(
-          fmt::format("two counts of the same primes contradict each other; run {}", wording.selftest));
-    }
+    require_counts_agree(passed <= counted && (position != after || passed == counted));
     counted -= passed;
   }
 

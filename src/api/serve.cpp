@@ -8,8 +8,16 @@ namespace {
 
 struct TaskMaker {
   uint64_t threads;
+  std::weak_ptr<gourdon::SharedTables>& latest_tables;
+
   std::unique_ptr<Task> operator()(const Question& question) const { return make_scan_task(question); }
-  std::unique_ptr<Task> operator()(const gourdon::TermName& name) const { return make_term(name, threads); }
+  // A count's terms come one after another, and each finds the tables of the one before it.
+  std::unique_ptr<Task> operator()(const gourdon::TermName& name) const {
+    std::shared_ptr<gourdon::SharedTables> tables = latest_tables.lock();
+    if (!tables || tables->parameters() != name.parameters())
+      latest_tables = tables = std::make_shared<gourdon::SharedTables>(name.parameters(), threads);
+    return make_term(name.kind, tables);
+  }
   std::unique_ptr<Task> operator()(const PseudoprimeSearch& search) const {
     return make_pseudoprime_task(search);
   }
@@ -19,9 +27,10 @@ struct TaskMaker {
 }  // namespace
 
 void serve(Cluster& cluster) {
-  serve_as_peer(cluster, [](std::span<const uint64_t> words, uint64_t threads) {
+  std::weak_ptr<gourdon::SharedTables> latest_tables;
+  serve_as_peer(cluster, [&](std::span<const uint64_t> words, uint64_t threads) {
     RemoteTask task;
-    return from_words(words, task) ? std::visit(TaskMaker{threads}, task) : nullptr;
+    return from_words(words, task) ? std::visit(TaskMaker{threads, latest_tables}, task) : nullptr;
   });
 }
 

@@ -2,185 +2,148 @@
 
 #include <fmt/format.h>
 
-#include "api/planner.hpp"
 #include "api/prime_counting.hpp"
-#include "core/wording.hpp"
+#include "api/table_plan.hpp"
 #include "math/estimates.hpp"
+#include "summatory/parameters.hpp"
 
 namespace gpuprimes {
 namespace {
 
-/// How far a table has come, point by point. Its words are more than those of a plain count's TallyState.
-struct Reached {
-  bool finished = false;
-  uint64_t next = 0;        ///< The first number that no row covers.
-  uint64_t below = kMax64;  ///< The primes below the range, once Gourdon's algorithm has needed them.
-  TallyState totals{};
-
-  void fields(auto& words) { words(finished, next, below, totals); }
-};
-
 class PointByPoint {
  public:
-  /// The first point from a number on, if the range had no end.
-  using PointFrom = std::function<uint64_t(uint64_t)>;
+  PointByPoint(Run& run, const WideMatches& matches, const WideTable& table, const TablePlan& plan,
+               const ReceiveRows& receive)
+      : run_(run), matches_(matches), table_(table), plan_(plan), rows_(table, receive) {}
 
-  PointByPoint(Run& run, const Scan& scan, const Table& table, PointFrom point_from,
-               const TallyConsumer::Receive& receive)
-      : run_(run), scan_(scan), table_(table), point_from_(std::move(point_from)), receive_(receive) {}
-
-  /// Opens the device that suits the whole table, though no one point of it would be worth that.
-  void place() {
-    const Way mixed{Algorithm::gourdon, [&](Machine machine) { return table_seconds(machine).total(); }};
-    machine_ = machine_of(choose_route(run_.session(), std::array{mixed}, "counting").placement);
-  }
-
-  /// For equal steps. The points above a range's start also need the count below it.
-  [[nodiscard]] bool gains_from_gourdon() const {
-    const Algorithm asked = run_.session().options().algorithm;
-    if (asked != Algorithm::automatic) return asked == Algorithm::gourdon;
-    const double below = scan_.range.first > 2
-                             ? gourdon_seconds(machine_, scan_.range.first, run_.session().host_threads())
-                             : 0;
-    return prefers_gourdon(prefix(scan_.range, table_.every), machine_) &&
-           below + table_seconds(machine_).total() < scan_seconds(scan_.range, machine_);
-  }
-
-  uint64_t run() {
-    Reached reached{.next = scan_.range.first};
-    reached.totals.counts.resize(std::max<uint64_t>(table_.modulus, 1));
-    const WorkCurve work = table_seconds(machine_);
-    const auto enter = [&](Range piece) {
-      run_.progress().begin_piece(piece.first);
-      return run_.progress().within(work.portion_of(piece));
-    };
-    run_.repeat(reached, [&](Reached& state) {
-      if (state.finished) return false;
-      require_state(encloses(scan_.range, {state.next, state.next}));
-      Range piece = piece_from(state.next);
-      if (run_.decide([&] { return prefers_gourdon(piece, machine_); })) {
-        const ProgressTracker::Scope scope = enter(piece);
-        count_through(piece.last, state);
-      } else {
-        // With equal steps, the sieve that wins one wins all that follow.
-        if (table_.every != 0 && piece.last >= gourdon::kSmallestX && width(piece) == table_.every)
-          piece.last = scan_.range.last;
-        const ProgressTracker::Scope scope = enter(piece);
-        scan_through(piece.last, state);
-      }
-      state.finished = piece.last == scan_.range.last;
-      state.next = piece.last + 1;
-      return true;
-    });
-    return reached.totals.found;
+  u128 run() {
+    const Numbers128 range = matches_.range;
+    TableState whole{.progress = {.next = range.first}, .reported = std::max<u128>(range.first, 1) - 1};
+    whole.totals.counts.resize(classes());
+    run_.repeat(whole, [&](TableState& state) { return take_next_piece(state); });
+    rows_.report_through(range.last, whole);
+    if (range.last == 0 || point_after(table_, range.last - 1) != range.last) rows_.report(range.last, whole);
+    rows_.flush();
+    run_.session().details.searched_through = to_public(whole.searched_through);
+    return whole.progress.found;
   }
 
  private:
-  [[nodiscard]] Range piece_from(uint64_t first) const {
-    return {first, std::min(point_from_(first), scan_.range.last)};
-  }
+  [[nodiscard]] uint64_t classes() const { return std::max<uint64_t>(table_.modulus, 1); }
 
-  [[nodiscard]] double scan_seconds(Range piece, Machine machine) const {
-    const Demands demands = tally_of(run_.session(), scan_, table_).demands();
-    return least_seconds(ways_to_scan(run_.session(), scan_.selection, demands, piece), machine);
-  }
-
-  // With equal steps one scan serves all the points, and is set up just once.
-  [[nodiscard]] double share_of_scan(Range piece, Machine machine) const {
-    if (table_.every == 0) return scan_seconds(piece, machine);
-    const Range rest = prefix({piece.first, scan_.range.last},
-                              std::max(saturating_multiply(table_.every, 1000), piece.first));
-    return scan_seconds(rest, machine) * static_cast<double>(width(piece)) / static_cast<double>(width(rest));
-  }
-
-  [[nodiscard]] bool prefers_gourdon(Range piece, Machine machine) const {
-    const Algorithm asked = run_.session().options().algorithm;
-    if (!is_plain_count(scan_.selection, table_) || piece.last < gourdon::kSmallestX) return false;
-    if (asked != Algorithm::automatic) return asked == Algorithm::gourdon;
-    return gourdon_seconds(machine, piece.last, run_.session().host_threads()) <
-           share_of_scan(piece, machine);
-  }
-
-  // Of very many points, each sample stands for those after it.
-  [[nodiscard]] WorkCurve table_seconds(Machine machine) const {
-    const uint64_t stride = table_.every == 0 ? 1 : width(scan_.range) / table_.every / 32 + 1;
-    WorkCurve seconds(scan_.range.first);
-    walk(scan_.range, [&](Range rest) {
-      const Range piece = piece_from(rest.first);
-      const Range covered = stride == 1 ? piece : prefix(rest, saturating_multiply(stride, table_.every));
-      const Range sample = stride == 1 ? piece : prefix(rest, table_.every);
-      const double each = prefers_gourdon(sample, machine)
-                              ? gourdon_seconds(machine, covered.last, run_.session().host_threads())
-                              : share_of_scan(sample, machine);
-      seconds.add(covered.last, each * static_cast<double>(stride));
-      return covered.last;
+  bool take_next_piece(TableState& state) {
+    require_state(state.totals.counts.size() == classes());
+    std::optional<Numbers128> piece =
+        state.progress.finished ? std::nullopt : matches_.piece_from(state.progress.next);
+    if (!piece) return false;
+    const u128 before_first_end = std::max<u128>(piece->first + matches_.reach(), 1) - 1;
+    const Numbers128 to_point{piece->first, plan_.piece_from(before_first_end + 1).last};
+    const PointRoute route = run_.decide([&] {
+      // A resumed piece has delivered these rows already.
+      TableState unchanged = state;
+      rows_.report_through(before_first_end, unchanged);
+      rows_.flush();
+      return plan_.route_for(to_point);
     });
-    return seconds;
+    state.reported = std::max(state.reported, before_first_end);
+
+    // One scan serves many points if its frame's origin can be one. Other points each end a scan.
+    const uint64_t step = from_public(table_.every) <= Frame::kLargestPeriod ? table_.every.low : 0;
+    if (route == PointRoute::gourdon) piece = to_point;
+    if (route == PointRoute::scan_to_point || step == 0) piece->last = std::min(piece->last, to_point.last);
+    run_.progress().begin_piece(piece->first);
+    run_.within(plan_.portion_of(*piece), [&] {
+      if (route == PointRoute::gourdon) return count_through(*piece, state);
+      scan_through(*piece, step, state);
+    });
+    state.progress.pass(*piece, matches_);
+    rows_.report_through(piece->last, state);
+    rows_.flush();
+    return true;
   }
 
-  void count_through(uint64_t x, Reached& state) {
-    require_state(is_plain_count(scan_.selection, table_) && x >= gourdon::kSmallestX);
-    if (state.below == kMax64)
-      state.below = scan_.range.first > 2 ? count_primes(run_, {0, scan_.range.first - 1}) : 0;
-    const uint64_t count = count_by_gourdon(run_, x) - state.below;
-    if (count < state.totals.found || !is_possible_prime_count({state.next, x}, count - state.totals.found)) {
-      throw WrongResult(fmt::format("the counts up to two points of the table contradict each other; run {}",
-                                    wording.selftest));
-    }
-    state.totals = {0, count, 0, {count}};
-    receive_(std::array{TableRow{x, 0, {count, 0}}});
-  }
-
-  void scan_through(uint64_t x, Reached& state) {
-    // A match counts where it ends.
-    const uint64_t first = state.next - std::min(state.next - scan_.range.first, scan_.selection.reach());
-    const Tally tally = tally_of(run_.session(), {{first, x}, scan_.selection}, table_);
-    TallyConsumer consumer(tally, table_.sums, receive_);
-    consumer.go_on_from(scan_.range.first, state.totals);
+  void scan_through(Numbers128 piece, uint64_t step, TableState& state) {
+    const Scan scan = matches_.scan_of(piece, std::max<uint64_t>(step, 1));
+    const Tally tally = tally_of(run_.session(), scan, {table_.sums, step, table_.modulus});
+    TableConsumer consumer(tally, rows_, state);
     ask(run_, tally, consumer);
-    state.totals = consumer.finish();
+    state = consumer.state();
+    state.searched_through = piece.last;
+  }
+
+  void count_through(Numbers128 piece, TableState& state) {
+    const std::optional<WantedTotals>& wanted = plan_.wanted();
+    require_state(wanted.has_value());
+    const u128 first = matches_.range.first;
+    double turn = 0;
+    if (first == 0) {
+      state.below.counts.resize(classes());
+    } else if (state.below.counts.empty()) {
+      const auto seconds_to = [&](u128 x) { return wanted->seconds(Machine::host, x, 1); };
+      turn = seconds_to(first) / (seconds_to(first) + seconds_to(piece.last));
+      state.below =
+          run_.within({0, turn}, [&] { return wanted->by_any_way(run_, first - 1, plan_.machine()); });
+    }
+    require_state(state.below.counts.size() == classes());
+    PrimeTotals totals = run_.within({turn, 1}, [&] { return wanted->by_gourdon(run_, piece.last); });
+
+    bool is_possible = true;
+    for (size_t residue = 0; residue < classes(); ++residue) {
+      is_possible &= totals.counts[residue] >= state.below.counts[residue] + state.totals.counts[residue];
+      totals.counts[residue] -= state.below.counts[residue];
+    }
+    totals.sum.subtract(state.below.sum);
+    const u128 more = totals.found() - state.progress.found;
+    const u128 numbers = piece.last - piece.first + 1;
+    require_counts_agree(is_possible &&
+                         (numbers > kMax64 || fit_into(low_half(numbers), saturating_narrow(more))));
+    state.progress.found = totals.found();
+    state.totals = std::move(totals);
   }
 
   Run& run_;
-  const Scan& scan_;
-  const Table& table_;
-  PointFrom point_from_;
-  const TallyConsumer::Receive& receive_;
-  Machine machine_ = Machine::host;
+  const WideMatches& matches_;
+  const WideTable& table_;
+  const TablePlan& plan_;
+  TableRows rows_;
 };
 
 }  // namespace
 
-bool is_plain_count(const Selection& selection, const Table& table) {
-  return selection.is_every_prime() && !table.sums && table.modulus == 0;
+u128 tabulate_wide(Run& run, const WideMatches& matches, const WideTable& table, const ReceiveRows& receive) {
+  const TablePlan plan(run.session(), matches, table);
+  return PointByPoint(run, matches, table, plan, receive).run();
 }
 
-uint64_t tabulate_by_steps(Run& run, const Scan& scan, const Table& table,
-                           const TallyConsumer::Receive& receive) {
-  if (table.every == 0 || !is_plain_count(scan.selection, table)) return ask_tally(run, scan, table, receive);
-  const auto multiple_from = [&](uint64_t n) {
-    return saturating_multiply(divide_up(std::max<uint64_t>(n, 1), table.every), table.every);
-  };
-  PointByPoint points(run, scan, table, multiple_from, receive);
-  points.place();
+uint64_t tabulate_narrow(Run& run, const Scan& scan, const Table& table, uint64_t base,
+                         const TallyConsumer::Receive& receive) {
   // A checkpoint of one scan, as release 1.0 always made, starts with no choice. Its first state tells.
   const std::optional<Words> saved = run.saved_ahead();
-  Reached reached;
-  const bool by_points = saved ? from_words(*saved, reached) : points.gains_from_gourdon();
-  return by_points ? points.run() : ask_tally(run, scan, table, receive);
+  TallyState scanned;
+  if (saved && from_words(*saved, scanned) && scanned.counts.size() == std::max<uint64_t>(table.modulus, 1))
+    return ask_tally(run, scan, table, receive);
+
+  const WideMatches matches = WideMatches::of(scan);
+  const WideTable wide_table{table.sums, {table.every, 0}, {base, 0}, table.modulus};
+  const TablePlan plan(run.session(), matches, wide_table);
+  if (!saved && base == 0 && !plan.uses_gourdon()) return ask_tally(run, scan, table, receive);
+  std::vector<TableRow> narrowed;
+  const ReceiveRows pass_on = [&](std::span<const WideTableRow> rows) {
+    narrowed.resize(rows.size());
+    std::ranges::transform(rows, narrowed.begin(), [](const WideTableRow& row) {
+      return TableRow{row.x.low, row.residue, {row.value.low, row.value.middle}};
+    });
+    receive(narrowed);
+  };
+  return low_half(PointByPoint(run, matches, wide_table, plan, pass_on).run());
 }
 
-uint64_t tabulate_by_powers(Run& run, const Scan& scan, const Table& table, uint64_t base,
-                            const TallyConsumer::Receive& receive) {
-  ASSERT(base >= 2 && table.every == 0);
-  const auto power_from = [&](uint64_t n) {
-    uint64_t power = base;
-    while (power < n) power = saturating_multiply(power, base);
-    return power;
-  };
-  PointByPoint points(run, scan, table, power_from, receive);
-  points.place();
-  return points.run();
+void check_algorithm(const Session& session, const WideMatches& matches, const WideTable& table) {
+  const u128 modulus = std::max<u128>(table.modulus, matches.modulus);
+  if (matches.patterns.front().size() != 1) refuse_gourdon(session);
+  require_argument(session.options().algorithm != Algorithm::gourdon || modulus <= gourdon::kLargestModulus,
+                   fmt::format("Gourdon's algorithm takes a modulus of at most {}; use another algorithm",
+                               gourdon::kLargestModulus));
 }
 
 }  // namespace gpuprimes

@@ -1,19 +1,19 @@
-// Running totals. A plain count takes Gourdon's algorithm at each point where that is cheaper than the sieve.
+// Counts and sums, at the end of a range or running along it. Each point takes Gourdon's algorithm where that
+// is cheaper than a scan.
 #pragma once
 
-#include "api/scans.hpp"
+#include "api/table_rows.hpp"
 
 namespace gpuprimes {
 
-/// At the multiples of the table's step, if it has one, and at the end. Returns the number of matches.
-uint64_t tabulate_by_steps(Run& run, const Scan& scan, const Table& table,
-                           const TallyConsumer::Receive& receive);
+/// Delivers the rows of a checked table, and returns the number of matches.
+u128 tabulate_wide(Run& run, const WideMatches& matches, const WideTable& table, const ReceiveRows& receive);
 
-/// At the powers of `base` instead, which is at least 2.
-uint64_t tabulate_by_powers(Run& run, const Scan& scan, const Table& table, uint64_t base,
-                            const TallyConsumer::Receive& receive);
+/// The same below 2^64. Unless `base` is 0, the rows are at its powers.
+uint64_t tabulate_narrow(Run& run, const Scan& scan, const Table& table, uint64_t base,
+                         const TallyConsumer::Receive& receive);
 
-/// Whether Gourdon's algorithm can give the table's rows.
-bool is_plain_count(const Selection& selection, const Table& table);
+/// Refuses Gourdon's algorithm, if the options name it and it cannot give the table's rows.
+void check_algorithm(const Session& session, const WideMatches& matches, const WideTable& table);
 
 }  // namespace gpuprimes

@@ -5,7 +5,8 @@
 #include "api/gaps.hpp"
 #include "api/neighbours.hpp"
 #include "api/planner.hpp"
-#include "api/wide_tables.hpp"
+#include "api/table_plan.hpp"
+#include "api/tables.hpp"
 #include "scan/listing/line_writer.hpp"
 
 namespace gpuprimes {
@@ -16,25 +17,25 @@ constexpr u128 kTwoTo64 = u128{kMax64} + 1;
 // Refuses at once what a scan would refuse only when it got there.
 void check_wide_range(const Session& session, Numbers128 range, uint64_t limit) {
   if (limit != kNoLimit || range.last < kTwoTo64) return;
-  require_argument(range.last - std::max(range.first, kTwoTo64) <= kTwoTo64,
+  require_argument(!is_too_wide_to_scan(range),
                    "above 2^64 a range can be at most 2^64 wide, since each of its primes is found; choose a "
                    "narrower window");
   require_algorithm_for(session, range.last);
 }
 
 std::string wide_job(const Session& session, std::string_view question, const WideMatches& matches,
-                     uint64_t limit) {
+                     uint64_t limit, bool needs_each_prime = true) {
   const std::string text =
       job_text(question, matches.range, matches.patterns, matches.modulus, matches.residue);
-  check_wide_range(session, matches.range, limit);
+  if (needs_each_prime) check_wide_range(session, matches.range, limit);
   return fmt::format("wide {}{}{}", text, limit_text(limit), matches.proves ? " proven" : "");
 }
 
 // A question that needed no stage still says where it would have run.
-void answer_wide(Session& session, const std::string& job, const std::function<uint64_t(Run&)>& work) {
+void answer_wide(Session& session, const std::string& job, const std::function<u128(Run&)>& work) {
   Run run(session, job);
   run.answer([&] {
-    const uint64_t found = work(run);
+    const u128 found = work(run);
     if (!run.has_noted()) run.note(Algorithm::test, session.place());
     return found;
   });
@@ -84,11 +85,12 @@ void WideEngine::tabulate(WideRange range, const WideFilter& filter, const WideT
   check_table({table.sums, 0, table.modulus}, matches.patterns.front().size(), matches.modulus != 1);
   require_argument(base != 1, "the base of the powers must be at least 2");
   require_argument(every == 0 || base == 0, "ask for rows at multiples or at powers, not both");
-  if (!matches.is_every_prime() || table.sums || table.modulus != 0) refuse_gourdon(*session_);
-  const std::string job = wide_job(*session_, table.sums ? "sum" : "count", matches, kNoLimit) +
-                          fmt::format(" every {} powers {} classes {}", every, base, table.modulus);
-  answer_wide(*session_, job,
-              [&](Run& run) { return saturating_narrow(tabulate_wide(run, matches, table, receive)); });
+  check_algorithm(*session_, matches, table);
+  const bool needs_each_prime = !allows_gourdon(*session_) || !WantedTotals::of(matches, table);
+  const std::string job =
+      wide_job(*session_, table.sums ? "sum" : "count", matches, kNoLimit, needs_each_prime) +
+      fmt::format(" every {} powers {} classes {}", every, base, table.modulus);
+  answer_wide(*session_, job, [&](Run& run) { return tabulate_wide(run, matches, table, receive); });
 }
 
 void WideEngine::list(WideRange range, const std::function<void(std::span<const Uint128>)>& receive,
@@ -166,15 +168,11 @@ std::optional<Uint128> WideEngine::nth(Uint128 n, Uint128 after) {
   const bool proves = certainty_ == Certainty::proven;
   const u128 start = from_public(after);
   require_argument(from_public(n) != 0, "primes are numbered from 1, which gives the first");
-  const double below_2_64 = static_cast<double>(kTwoTo64 - std::min(start, kTwoTo64));
-  require_argument(
-      distance_to_nth_prime(from_public(n), start) - below_2_64 <= 0x1p64,
-      "that prime lies more than 2^64 into the numbers above 2^64, where each prime before it must "
-      "be found; start from a later number");
   std::optional<u128> prime;
-  answer_wide(*session_, fmt::format("wide nth {} after {}{}", n.low, start, proves ? " proven" : ""),
+  answer_wide(*session_,
+              fmt::format("wide nth {} after {}{}", from_public(n), start, proves ? " proven" : ""),
               [&](Run& run) {
-                prime = find_wide_nth_prime(run, n.low, start, proves);
+                prime = find_wide_nth_prime(run, from_public(n), start, proves);
                 return prime ? 1U : 0U;
               });
   return prime ? std::optional(to_public(*prime)) : std::nullopt;

@@ -17,6 +17,13 @@ struct WideMatches {
   bool proves = false;
 
   static WideMatches of(WideRange range, const WideFilter& filter, bool proves);
+  /// Those of a scan below 2^64.
+  static WideMatches of(const Scan& scan) {
+    return {{scan.range.first, scan.range.last},
+            scan.selection.patterns,
+            scan.selection.modulus,
+            scan.selection.residue};
+  }
 
   [[nodiscard]] uint64_t reach() const { return patterns.front().back(); }
   [[nodiscard]] bool is_every_prime() const { return patterns.front().size() == 1 && modulus == 1; }

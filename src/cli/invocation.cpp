@@ -24,13 +24,14 @@ Algorithm applicable_algorithm(const Arguments& arguments) {
   const Algorithm algorithm = read_algorithm(arguments.choice("--algorithm"));
   const std::string_view command = arguments.command->name;
   if (algorithm == Algorithm::gourdon) {
-    if (command != "count" && command != "nth") {
+    if (command != "count" && command != "sum" && command != "nth") {
       refuse(
-          "--algorithm gourdon does not apply to {}; it counts primes without finding them, for count and "
+          "--algorithm gourdon does not apply to {}; it counts primes without finding them, for count, sum "
+          "and "
           "nth",
           command);
     }
-    for (const OptionKey option : OptionKeys{"--tuplets", "--pattern", "--mod"}) {
+    for (const OptionKey option : OptionKeys{"--tuplets", "--pattern"}) {
       if (arguments.has(option))
         refuse("--algorithm gourdon does not apply with {}; use sieve or auto", option->name);
     }
@@ -111,7 +112,7 @@ void Invocation::describe(const Search& search) {
 void Invocation::account() {
   const RunInfo& latest = engine_->last_run();
   totals_.algorithm = latest.algorithm;
-  totals_.found += latest.found;
+  found_ += from_public(engine_->details().found);
   const RunDetails& details = engine_->details();
   if (details.local_size * details.groups >= sizes_.local_size * sizes_.groups) sizes_ = details;
   totals_.device_memory_bytes = std::max(totals_.device_memory_bytes, latest.device_memory_bytes);
@@ -168,13 +169,13 @@ void Invocation::finish(const std::optional<Summary>& summary) {
   totals_.seconds.compute = std::max(0.0, since_asked_.seconds() - totals_.seconds.startup());
   const double total_seconds = arguments_.started.seconds();
   Record ending;
-  if (summary) ending.push_back({"found", std::to_string(totals_.found)});
+  if (summary) ending.push_back({"found", decimal_text(found_)});
   ending.push_back({"certainty", std::string(probable_ ? "probable" : "proven")});
   results_.finish(to_json(ending, totals_, sizes_, total_seconds), checkpoint_.has_value());
   if (checkpoint_) checkpoint_->remove();
   if (summary && !arguments_.has("--quiet")) {
-    print_note(fmt::format("Found {} {}{} {} on {}: {} compute, {} start-up{}{}", totals_.found,
-                           summary->noun, totals_.found == 1 ? "" : "s", summary->searched, place(),
+    print_note(fmt::format("Found {} {}{} {} on {}: {} compute, {} start-up{}{}", found_, summary->noun,
+                           found_ == 1 ? "" : "s", summary->searched, place(),
                            duration_text(totals_.seconds.compute), duration_text(totals_.seconds.startup()),
                            probable_ ? "; " : "", probable_ ? kProbable : ""));
   }

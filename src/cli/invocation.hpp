@@ -85,6 +85,7 @@ class Invocation {
   std::optional<Checkpoint> checkpoint_;
   Commentary commentary_;
   Stopwatch since_asked_;
+  u128 found_ = 0;
   RunInfo totals_;
   RunDetails sizes_;
   std::optional<Engine> engine_;

@@ -63,7 +63,10 @@ class WordWriter {
     const bool fields_lists_every_member = std::exchange(listed_, outer) >= count_members<T>();
     ASSERT(fields_lists_every_member);
   }
-  void put(u128& value) { words.insert(words.end(), {low_half(value), high_half(value)}); }
+  void put(u128& value) {
+    words.push_back(low_half(value));
+    words.push_back(high_half(value));
+  }
   void put(Range& range) { words.insert(words.end(), {range.first, range.last}); }
   void put(std::string& text) {
     words.push_back(text.size());

@@ -29,7 +29,13 @@ class Dividend {
   double real_;
 };
 
-/// The same for a number of up to 78 bits, and divisors from 2^16 to 2^50.
+/// At most 2^64 - 1.
+inline uint64_t saturating_quotient(u128 dividend, uint64_t divisor) {
+  return high_half(dividend) == 0 ? Dividend(low_half(dividend)).over(divisor)
+                                  : saturating_narrow(dividend / divisor);
+}
+
+/// Dividend for a number of up to 78 bits, and divisors from 2^16 to 2^50.
 class WideDividend {
  public:
   explicit WideDividend(u128 value) : low_(low_half(value)), real_(static_cast<double>(value)) {

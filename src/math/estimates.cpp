@@ -12,28 +12,44 @@ double logarithmic_integral(double x) {
   const double log_x = std::log(x);
   double sum = std::numbers::egamma + std::log(log_x);
   double power = 1;
-  for (int k = 1; k < 160; ++k) {
+  for (int k = 1; k < 60 + 2.3 * log_x; ++k) {
     power *= log_x / k;
     sum += power / k;
   }
   return sum;
 }
 
-struct Estimate {
-  double value;
-  double error;
-};
-
-// Schoenfeld's |pi(x) - li(x)| < sqrt(x) ln(x) / (8 pi) for x >= 2657, which Buethe proved up to 1.4e25.
-Estimate bounded_prime_count(uint64_t x) {
-  const double real = static_cast<double>(x);
-  ASSERT(real <= 1.4e25);
-  if (x < 2657) return {real / 4, real / 4 + 1};
-  const double rounding = 1 + real * 1e-14;
-  return {logarithmic_integral(real), std::sqrt(real) * std::log(real) / (8 * std::numbers::pi) + rounding};
+// Holds from kFirstBounded on. Schoenfeld's |pi(x) - li(x)| < sqrt(x) ln(x) / (8 pi), which Buethe proved up
+// to 1.4e25. Beyond it |theta(x) - x| < 2e-8 x (Broadbent, Kadiri, Lumley, Ng and Wilk), and summing by parts
+// less than doubles what that leaves of pi's error.
+constexpr double kFirstBounded = 2657;
+double error_of_li(double x) {
+  const double schoenfeld = std::sqrt(x) * std::log(x) / (8 * std::numbers::pi);
+  return x <= 1.4e25 ? schoenfeld : schoenfeld + 4e-8 * x / std::log(x);
 }
 
+// The same for one class of a modulus from 3 to 10^4 (Bennett, Martin, O'Bryant and Rechnitzer).
+constexpr double kFirstBoundedInClass = 8e9;
+double error_in_class(double x) { return x / (840 * std::pow(std::log(x), 2)); }
+
 }  // namespace
+
+Bounded bounded_prime_count(u128 x, uint64_t classes) {
+  const double real = static_cast<double>(x);
+  if (real < (classes == 1 ? kFirstBounded : kFirstBoundedInClass)) return {real / 4, real / 4 + 1};
+  const double rounding = 2 + real * 1e-14;
+  return {logarithmic_integral(real) / static_cast<double>(classes),
+          (classes == 1 ? error_of_li(real) : error_in_class(real)) + rounding};
+}
+
+// The sum is x pi(x) less the integral of pi, and li(x^2) is the same of li.
+Bounded bounded_prime_sum(u128 x, uint64_t classes) {
+  const double real = static_cast<double>(x);
+  const double first = classes == 1 ? kFirstBounded : kFirstBoundedInClass;
+  if (real < first) return {real * real / 4, real * real / 4 + 1};
+  return {logarithmic_integral(real * real) / static_cast<double>(classes),
+          2 * real * bounded_prime_count(x, classes).error + first * first};
+}
 
 double riemann_r(double x) {
   // Later terms add up to a handful, which is far below R's own error.
@@ -65,8 +81,8 @@ bool fit_into(uint64_t numbers, uint64_t primes) {
 bool is_possible_prime_count(Range range, uint64_t count) {
   const double found = static_cast<double>(count);
   if (!fit_into(width(range), count)) return false;
-  const Estimate through_last = bounded_prime_count(range.last);
-  const Estimate before_first = bounded_prime_count(std::max<uint64_t>(range.first, 1) - 1);
+  const Bounded through_last = bounded_prime_count(range.last);
+  const Bounded before_first = bounded_prime_count(std::max<uint64_t>(range.first, 1) - 1);
   return std::abs(found - (through_last.value - before_first.value)) <=
          through_last.error + before_first.error;
 }

@@ -14,6 +14,16 @@ double estimate_nth_prime(double n);
 /// About how many numbers there are for each prime near x.
 double prime_spacing(uint64_t x);
 
+/// A theorem puts the truth within `error` of `value`.
+struct Bounded {
+  double value;
+  double error;
+};
+
+/// Of the primes up to x, or of those in one of the `classes` coprime classes of a modulus up to 10^4.
+Bounded bounded_prime_count(u128 x, uint64_t classes = 1);
+Bounded bounded_prime_sum(u128 x, uint64_t classes = 1);
+
 /// False only if a theorem rules out `count` primes in the range.
 bool is_possible_prime_count(Range range, uint64_t count);
 /// The same for so many consecutive numbers, wherever they lie.

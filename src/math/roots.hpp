@@ -6,10 +6,11 @@
 
 namespace gpuprimes {
 
-/// The largest r with r^degree <= n, for a degree of at least 2.
-inline uint64_t integer_root(uint64_t n, unsigned degree) {
+/// The largest r with r^degree <= n, for a degree of at least 2, and of at least 3 if n has 128 bits.
+template <typename Number>
+uint64_t integer_root(Number n, unsigned degree) {
   const auto fits = [&](uint64_t root) {
-    uint64_t rest = n;
+    Number rest = n;
     for (unsigned i = 1; i < degree; ++i) rest /= root;
     return root <= rest;
   };

@@ -90,6 +90,12 @@ Queue::Queue(Device& device, uint64_t memory_budget, Usage& usage)
 // An error here has been reported already, or concerns work that nobody wants.
 Queue::~Queue() { clFinish(state_->queue()); }
 
+void Queue::refuse_more_memory() const {
+  throw OutOfMemory(
+      fmt::format("this job needs more memory on {} than it may use; raise {}, or choose another {}",
+                  device_.label(), wording.max_memory, wording.device));
+}
+
 void Queue::reserve_bytes(Memory& memory, uint64_t bytes) {
   if (memory.handle && memory.bytes >= bytes) return;
   // The driver keeps the old memory for as long as a launch uses it.
@@ -97,11 +103,7 @@ void Queue::reserve_bytes(Memory& memory, uint64_t bytes) {
   memory = {};
   bytes = std::max<uint64_t>(bytes, 16);
   const std::shared_ptr<uint64_t> held = state_->bytes_held;
-  if (*held + bytes > memory_budget_ || bytes > device_.found().largest_allocation) {
-    throw OutOfMemory(
-        fmt::format("this job needs more memory on {} than it may use; raise {}, or choose another {}",
-                    device_.label(), wording.max_memory, wording.device));
-  }
+  if (*held + bytes > memory_budget_ || bytes > device_.found().largest_allocation) refuse_more_memory();
   cl::Buffer made = translate_errors(device_.label(),
                                      [&] { return cl::Buffer(device_.context(), CL_MEM_READ_WRITE, bytes); });
   *held += bytes;
@@ -121,13 +123,31 @@ void Queue::zero_bytes(Memory& memory, uint64_t bytes) {
 
 void Queue::write_bytes(Memory& memory, std::span<const std::byte> source) {
   reserve_bytes(memory, source.size());
-  if (source.empty()) return;
+  if (!source.empty()) write_at(memory, 0, source);
+}
+
+void Queue::write_at(const Memory& memory, uint64_t offset, std::span<const std::byte> source) {
   wait_until_pending(0);
   const Stopwatch stopwatch;
   translate_errors(device_.label(), [&] {
-    state_->queue.enqueueWriteBuffer(*memory.handle, CL_TRUE, 0, source.size(), source.data());
+    state_->queue.enqueueWriteBuffer(*memory.handle, CL_TRUE, offset, source.size(), source.data());
   });
   usage_.transfer_seconds += stopwatch.seconds();
+}
+
+Memory Queue::upload_shared_bytes(std::span<const std::byte> source) {
+  if (source.size() > device_.found().largest_allocation) refuse_more_memory();
+  Memory memory{
+      translate_errors(
+          device_.label(),
+          [&] { return std::make_shared<cl::Buffer>(device_.context(), CL_MEM_READ_WRITE, source.size()); }),
+      source.size()};
+  for_each_piece({0, source.size() - 1}, 256 * kMiB, [&](Range piece) {
+    write_at(memory, piece.first, source.subspan(piece.first, width(piece)));
+  });
+  // A write may return before the data has arrived, and other queues do not wait for this one.
+  confirm_launches();
+  return memory;
 }
 
 Payload Queue::read_pinned_bytes(const Memory& memory, uint64_t bytes, uint64_t capacity) {
@@ -238,7 +258,7 @@ void Queue::enqueue_slice(Kernel& kernel, Range units, uint64_t groups, uint64_t
 
 void Queue::wait_until_pending(size_t launches) {
   for (;;) {
-    if (stop_check_) stop_check_();
+    check_stop();
     if (state_->pending.size() <= launches) return;
     const Launch& launch = state_->pending.front();
     double seconds = translate_errors(device_.label(), [&] {

@@ -29,6 +29,9 @@ class Queue {
   [[nodiscard]] Usage& usage() { return usage_; }
   /// Runs between launches and while waiting for them. It throws to stop the work.
   void set_stop_check(StopCheck check) { stop_check_ = std::move(check); }
+  void check_stop() const {
+    if (stop_check_) stop_check_();
+  }
 
   /// Makes the buffer at least this large. Its content is lost if it has to grow. The next two reserve too.
   template <typename T>
@@ -43,6 +46,12 @@ class Queue {
   template <typename T>
   void upload(Buffer<T>& buffer, std::type_identity_t<std::span<const T>> values) {
     write_bytes(buffer, std::as_bytes(values));
+  }
+
+  /// For a table that other queues read too. It is outside the budget, and may be stopped on its way.
+  template <typename T>
+  Buffer<T> upload_shared(std::span<const T> values) {
+    return {upload_shared_bytes(std::as_bytes(values))};
   }
 
   template <typename T>
@@ -84,6 +93,9 @@ class Queue {
   void reserve_bytes(Memory& memory, uint64_t bytes);
   void zero_bytes(Memory& memory, uint64_t bytes);
   void write_bytes(Memory& memory, std::span<const std::byte> source);
+  void write_at(const Memory& memory, uint64_t offset, std::span<const std::byte> source);
+  Memory upload_shared_bytes(std::span<const std::byte> source);
+  [[noreturn]] void refuse_more_memory() const;
   void read_bytes(const Memory& memory, std::span<std::byte> target, uint32_t* stamp);
   Payload read_pinned_bytes(const Memory& memory, uint64_t bytes, uint64_t capacity);
   std::shared_ptr<std::byte> pinned_bytes(uint64_t bytes);

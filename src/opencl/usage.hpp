@@ -23,6 +23,7 @@ struct Usage {
   double sort_seconds = 0;
   uint64_t peak_device_bytes = 0;
   LaunchSize largest_launch{};
+  uint64_t shared_device_bytes = 0;  ///< Besides those, in tables that all of a device's queues read.
 
   Usage& operator+=(const Usage& other) {
     kernel_seconds += other.kernel_seconds;
@@ -30,6 +31,7 @@ struct Usage {
     sort_seconds += other.sort_seconds;
     peak_device_bytes += other.peak_device_bytes;
     largest_launch = std::max(largest_launch, other.largest_launch, is_smaller);
+    shared_device_bytes = std::max(shared_device_bytes, other.shared_device_bytes);
     return *this;
   }
 };

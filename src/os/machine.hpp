@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -12,6 +13,9 @@ namespace gpuprimes::os {
 
 /// The cores that this process may run on.
 unsigned usable_cores();
+
+/// How much memory the machine has.
+std::uint64_t memory_bytes();
 
 /// The sizes of a core's first two data caches. They are 0 where the system does not say.
 struct CacheSizes {

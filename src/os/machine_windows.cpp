@@ -28,6 +28,13 @@ void wait_for_timer(double seconds) {
 
 unsigned usable_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
 
+std::uint64_t memory_bytes() {
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  GlobalMemoryStatusEx(&status);
+  return status.ullTotalPhys;
+}
+
 CacheSizes cache_sizes() {
   DWORD bytes = 0;
   GetLogicalProcessorInformation(nullptr, &bytes);

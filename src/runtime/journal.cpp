@@ -148,6 +148,7 @@ void Journal::save(size_t index, SavedStage stage) {
   stages_.resize(index);
   stages_.push_back(std::move(stage));
   if (output_.save) output_state_ = output_.save();
+  const Stopwatch saving;
   std::string content = fmt::format("{}\njob {}\noutput{}\n", kHeader, job_, words_text(output_state_));
   if (verified_) content += "verified\n";
   for (const SavedStage& saved : stages_) {
@@ -161,7 +162,9 @@ void Journal::save(size_t index, SavedStage stage) {
                                              file_.string()));
     }
   };
+  const bool is_large = content.size() > 4 * kMiB;
   guarded("save", [&] { os::replace_file(file_, seal(std::move(content)), true, require_own_file); });
+  respite_ = is_large ? 20 * saving.seconds() : 0;
   since_save_ = {};
 }
 

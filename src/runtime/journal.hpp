@@ -34,7 +34,9 @@ class Journal {
   /// Records a stage, which is the latest one or the next, and writes the file.
   void save(size_t index, SavedStage stage);
   [[nodiscard]] double seconds_between_saves() const { return seconds_between_saves_; }
-  [[nodiscard]] bool due() const { return since_save_.seconds() >= seconds_between_saves_; }
+  [[nodiscard]] bool due() const {
+    return since_save_.seconds() >= std::max(seconds_between_saves_, respite_);
+  }
   void remove();
 
  private:
@@ -56,6 +58,7 @@ class Journal {
   std::vector<uint64_t> output_state_;
   std::vector<SavedStage> stages_;
   Stopwatch since_save_;
+  double respite_ = 0;  ///< Seconds. A state of many megabytes must leave most of the time to the work.
 };
 
 }  // namespace gpuprimes

@@ -5,7 +5,6 @@
 namespace gpuprimes {
 namespace {
 
-constexpr uint64_t kLaneMemory = 1024 * kMiB;       // a lane gains nothing from more
 constexpr uint64_t kSharedLaneMemory = 400 * kMiB;  // with less, a second lane costs more than it gains
 constexpr uint64_t kVerifiedChunkBytes = 32 * kMiB;
 
@@ -44,7 +43,8 @@ class LaneMaker {
 
  private:
   [[nodiscard]] uint64_t memory_per_route(const opencl::Device& device) const {
-    return session_.memory_budget(device) / (verify_ ? 2 : 1);
+    const uint64_t budget = session_.memory_budget(device);
+    return (budget - std::min(task_.shared_bytes(), budget)) / (verify_ ? 2 : 1);
   }
 
   [[nodiscard]] uint64_t most_lanes(const opencl::Device* device) const {
@@ -58,7 +58,8 @@ class LaneMaker {
     WorkerSettings settings = settings_;
     settings.witness = witness;
     if (device == nullptr) return {{}, "host", task_.host_worker(settings)};
-    settings.memory_budget = std::min(memory_per_route(*device) / most_lanes(device), kLaneMemory);
+    settings.memory_budget =
+        std::min(memory_per_route(*device) / most_lanes(device), task_.useful_lane_bytes());
     try {
       return {id_of(*device), device->label(), task_.device_worker(*device, settings)};
     } catch (const Error& error) {
@@ -120,7 +121,8 @@ void LaneSet::add_usage_to(RunInfo& info) const {
     info.seconds.kernel += usage.kernel_seconds;
     info.seconds.transfer += usage.transfer_seconds;
     info.seconds.sort += usage.sort_seconds;
-    info.device_memory_bytes = std::max(info.device_memory_bytes, usage.peak_device_bytes);
+    info.device_memory_bytes =
+        std::max(info.device_memory_bytes, usage.peak_device_bytes + usage.shared_device_bytes);
   }
 }
 

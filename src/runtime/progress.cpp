@@ -2,19 +2,21 @@
 
 namespace gpuprimes {
 
-double WorkCurve::share_through(uint64_t number) const {
+double WorkCurve::share_through(u128 number) const {
   const std::vector<End>::const_iterator end = std::ranges::lower_bound(ends_, number, {}, &End::last);
   ASSERT(end != ends_.end());
   const bool is_first = end == ends_.begin();
-  const uint64_t first = is_first ? first_ : std::prev(end)->last + 1;
+  const u128 first = is_first ? first_ : std::prev(end)->last + 1;
   const Portion piece{is_first ? 0 : std::prev(end)->work / total(), end->work / total()};
-  return piece.at(static_cast<double>(width({first, number})) /
-                  static_cast<double>(width({first, end->last})));
+  return piece.at((static_cast<double>(number - first) + 1) / (static_cast<double>(end->last - first) + 1));
 }
 
-Portion WorkCurve::portion_of(Range numbers) const {
-  if (total() == 0) return {};
-  return {numbers.first == first_ ? 0 : share_through(numbers.first - 1), share_through(numbers.last)};
+double WorkCurve::share_before(u128 number) const {
+  return number == first_ || total() == 0 ? 0 : share_through(number - 1);
+}
+
+Portion WorkCurve::portion_of(u128 first, u128 last) const {
+  return total() == 0 ? Portion{} : Portion{share_before(first), share_through(last)};
 }
 
 void ProgressTracker::begin_piece(u128 first, uint64_t found_before) {

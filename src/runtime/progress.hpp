@@ -22,21 +22,22 @@ struct Portion {
 /// How the work on a range is spread over it: piece by piece, and evenly within each piece.
 class WorkCurve {
  public:
-  explicit WorkCurve(uint64_t first) : first_(first) {}
+  explicit WorkCurve(u128 first) : first_(first) {}
   /// The next piece ends at `last`.
-  void add(uint64_t last, double work) { ends_.push_back({last, total() + work}); }
+  void add(u128 last, double work) { ends_.push_back({last, total() + work}); }
   [[nodiscard]] double total() const { return ends_.empty() ? 0 : ends_.back().work; }
-  [[nodiscard]] Portion portion_of(Range numbers) const;
+  [[nodiscard]] double share_before(u128 number) const;
+  [[nodiscard]] Portion portion_of(u128 first, u128 last) const;
 
  private:
   struct End {
-    uint64_t last;
+    u128 last;
     double work;  ///< Of all the pieces so far.
   };
 
-  [[nodiscard]] double share_through(uint64_t number) const;
+  [[nodiscard]] double share_through(u128 number) const;
 
-  uint64_t first_;
+  u128 first_;
   std::vector<End> ends_;
 };
 

@@ -16,6 +16,8 @@ namespace {
 
 struct HostIsFaster {};
 
+[[noreturn]] void throw_cancelled() { throw Error(ErrorKind::cancelled, "the work was cancelled"); }
+
 }  // namespace
 
 struct Run::Stage {
@@ -173,7 +175,7 @@ void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
     const Progress progress = measure_progress(stage, route.algorithm);
     if (!session_.options().on_progress || session_.options().on_progress(progress)) return;
     save();
-    throw Error(ErrorKind::cancelled, "the work was cancelled");
+    throw_cancelled();
   };
   hooks.on_device_failure = [&](const DeviceLost& lost) {
     route.placement.leave_out(lost.device);
@@ -200,9 +202,19 @@ void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
   run_pipeline(positions, lanes, hooks);
 }
 
-void Run::answer(const std::function<uint64_t()>& work) {
+void Run::report_waiting(std::string_view name, Portion portion, double share) {
+  if (since_tick_.seconds() < PipelineHooks().tick_seconds) return;
+  since_tick_ = {};
+  const Progress progress = progress_.update({.name = name, .portion = portion, .share = share});
+  session_.details.reached = progress_.reached();
+  if (session_.options().on_progress && !session_.options().on_progress(progress)) throw_cancelled();
+}
+
+void Run::answer(const std::function<u128()>& work) {
   try {
-    info_.found = work();
+    const u128 found = work();
+    info_.found = saturating_narrow(found);
+    session_.details.found = to_public(found);
   } catch (const WrongResult& error) {
     if (journal_ == nullptr) throw;
     throw WrongResult(std::string(error.what()) +

@@ -31,6 +31,12 @@ class Run {
 
   [[nodiscard]] Session& session() const { return session_; }
   [[nodiscard]] ProgressTracker& progress() { return progress_; }
+  /// Does some of the question's work, as this portion of what surrounds it.
+  template <typename Work>
+  auto within(Portion portion, const Work& work) {
+    const ProgressTracker::Scope scope = progress_.within(portion);
+    return work();
+  }
 
   /// Makes a choice that later stages depend on. A resumed run gets the choice that was made before.
   template <typename Choose, typename Choice = std::invoke_result_t<Choose>>
@@ -51,13 +57,15 @@ class Run {
   [[nodiscard]] std::optional<Words> saved_ahead() const;
   /// Runs a task, or what a checkpoint has left of it, into a consumer.
   void execute(const Task& task, Consumer& consumer, const StagePlan& plan);
+  /// Reports progress while work outside any stage is awaited, and throws if the question is cancelled.
+  void report_waiting(std::string_view name, Portion portion, double share);
 
   /// Names the algorithm and the devices for the report. Gourdon's algorithm is reported if it is
   /// named at all, and else the first.
   void note(Algorithm algorithm, const Placement& placement);
   [[nodiscard]] bool has_noted() const { return info_.algorithm != Algorithm::automatic; }
   /// Does the question's work, which returns how many it found, and fills in Session::last_run.
-  void answer(const std::function<uint64_t()>& work);
+  void answer(const std::function<u128()>& work);
 
  private:
   struct Stage;

@@ -35,6 +35,9 @@ class Task {
                                                               const WorkerSettings& settings) const = 0;
   /// More than one lets a GPU overlap work: above all computing with transferring.
   [[nodiscard]] virtual uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const { return 1; }
+  /// Of a device's memory: what its lanes share, and how much more each can gain from.
+  [[nodiscard]] virtual uint64_t shared_bytes() const { return 0; }
+  [[nodiscard]] virtual uint64_t useful_lane_bytes() const { return 1024 * kMiB; }
   /// The widest chunk whose results take about this many bytes.
   [[nodiscard]] virtual uint64_t chunk_for_bytes(uint64_t /*position*/, uint64_t /*bytes*/) const {
     return kMax64;

@@ -1,57 +1,71 @@
 #include "summatory/device_pi_table.hpp"
 
-#include "common/division.h"
 #include "summatory/first_use.hpp"
-#include "summatory/pi_table.hpp"
+#include "summatory/lookups.cl.hpp"
 
 namespace gpuprimes::gourdon {
 
-SieveJob DevicePiTable::plan(const Term& term, opencl::Device& device, const WorkerSettings& settings) {
-  device.program(kernels::build_pi_table::kFile, [&](const opencl::Program& /*program*/) {
-    return adds_up_rightly(TermKind::b, device, settings) &&
-           adds_up_rightly(TermKind::a_and_c, device, settings);
-  });
+opencl::Program DevicePiTable::build(opencl::Device& device, const WorkerSettings& settings) {
+  opencl::Program lookups =
+      device.program(kernels::build_pi_table::kFile, [&](const opencl::Program& /*program*/) {
+        return adds_up_rightly(TermKind::b, {}, device, settings) &&
+               adds_up_rightly(TermKind::a_and_c, {}, device, settings);
+      });
   device.program(TileCounts::kKernelFile, [&](const opencl::Program& /*program*/) {
-    return adds_up_rightly(TermKind::b, device, settings);
+    return adds_up_rightly(TermKind::b, {}, device, settings);
   });
-  const uint64_t last = term.positions().last;
-  ASSERT(last >> QUOTIENT_BITS == 0);
-  return share_of(plan_sieve({.last = last, .expected_last = last}, device, settings),
-                  settings.memory_budget);
+  return lookups;
 }
 
-DevicePiTable::DevicePiTable(const Term& term, opencl::Queue& queue, const SieveJob& job)
-    : term_(term), queue_(queue), sieve_(queue, share_of(job, queue.memory_budget())), tiles_(queue) {}
-
-void DevicePiTable::sweep(Range chunk, uint64_t last_on_device, const PartSink& sink,
-                          const std::function<void(const Window&)>& add_leaves) {
-  cut_at_first_device_number(chunk, [&](Range side) {
-    walk(side, [&](Range rest) {
-      const bool on_device = kFirstDeviceNumber <= rest.first && rest.first <= last_on_device;
-      Range window = prefix(rest, sieve_.window_span(rest.first));
-      if (on_device) window.last = std::min(window.last, last_on_device);
-      emit(sink, window,
-           on_device ? compute(window, add_leaves) : term_.compute_on_host(window, bench_, sink.check_stop));
-      return window.last;
-    });
-  });
-}
-
-Stretch DevicePiTable::compute(Range range, const std::function<void(const Window&)>& add_leaves) {
-  const Planes planes = sieve_.window(range);
-  tiles_.count(planes);
+void DevicePiTable::fill(const Planes& primes) {
+  covered_ = {primes.base, primes.range.last};
+  tiles_.count(primes);
   queue_.reserve(words_, tiles_.tiles() * TILE_SPAN / WORD_SPAN + 1);
-  queue_.launch(for_tiles(tiles_.tiles(), 3e4), kernels::build_pi_table{.planes = planes.words,
-                                                                        .rows = planes.rows(),
-                                                                        .tiles = tiles_.tiles(),
-                                                                        .starts = tiles_.starts_on_device(),
-                                                                        .table = words_});
-
+  queue_.launch(for_tiles(tiles_.tiles(), 3e4),
+                kernels::build_pi_table{.planes = primes.words,
+                                        .rows = primes.rows(),
+                                        .tiles = tiles_.tiles(),
+                                        .starts = tiles_.starts_on_device(),
+                                        .table = words_},
+                program_);
   // Two 128-bit totals, of which the low halves matter.
   queue_.zero(totals_, 4);
-  add_leaves({range, planes.base, words_, totals_});
+}
+
+void DevicePiTable::add_easy_leaves(const opencl::Work& work, const opencl::Buffer<EasyBundle>& bundles,
+                                    const opencl::Buffer<EasyLeaves>& sets, const DeviceTables& tables) {
+  ASSERT(high_half(u128{width(covered_)} * term_.parameters().z) == 0 &&
+         MOST_BUNDLED_SETS * tiles_.matches_in({0, tiles_.tiles() - 1}) <= kMax32);
+  queue_.launch(work,
+                kernels::add_easy_leaves{.bundles = bundles,
+                                         .sets = sets,
+                                         .half_primes = tables.half_primes,
+                                         .factors = tables.factors,
+                                         .table = words_,
+                                         .base = covered_.first,
+                                         .last_offset = width(covered_) - 1,
+                                         .totals = totals_},
+                program_);
+}
+
+void DevicePiTable::add_b_leaves(const Planes& divisors) {
+  ASSERT(divisors.range.last - divisors.base <= kMax32);
+  queue_.launch(opencl::for_items(divisors.word_count(), 150),
+                kernels::add_b_leaves{.x_low = low_half(term_.parameters().x),
+                                      .x_high = high_half(term_.parameters().x),
+                                      .primes = divisors.words,
+                                      .primes_base = divisors.base,
+                                      .rows = divisors.rows(),
+                                      .table = words_,
+                                      .base = covered_.first,
+                                      .last_offset = width(covered_) - 1,
+                                      .totals = totals_},
+                program_);
+}
+
+Words DevicePiTable::stretch() {
   const std::vector<uint64_t> totals = queue_.download(totals_, 4);
-  return {totals[0], {{totals[2], tiles_.matches_in({0, tiles_.tiles() - 1})}}};
+  return to_words(Stretch{totals[0], {{totals[2], tiles_.matches_in({0, tiles_.tiles() - 1})}}});
 }
 
 }  // namespace gpuprimes::gourdon

@@ -5,16 +5,18 @@
 
 namespace gpuprimes::gourdon {
 
-bool adds_up_rightly(TermKind kind, opencl::Device& device, const WorkerSettings& settings) {
+bool adds_up_rightly(TermKind kind, const Weight& weight, opencl::Device& device,
+                     const WorkerSettings& settings) {
   // Above 2^32, with leaves of every kind, and with a y so large that there is little to sieve.
-  const std::unique_ptr<Term> term = make_term({kind, 5'000'000'000, 50'000, 60'000}, 1);
-  const auto sum_by = [&](Worker& worker) {
-    LeafSum sum(term->sieves());
-    worker.compute(term->positions(), {[&](const Part& part) { sum.accept(part); }, [] {}});
-    return sum.total().sum;
+  const std::unique_ptr<Term> term =
+      make_term(kind, std::make_shared<SharedTables>(Parameters(5'000'000'000, 50'000, 60'000, weight), 1));
+  const auto sums_by = [&](Worker& worker) {
+    return total_of(*term, [&](Consumer& consumer) {
+      worker.compute(term->positions(), {[&](const Part& part) { consumer.accept(part); }, [] {}});
+    });
   };
   const WorkerSettings alone = sample_settings(settings, Algorithm::gourdon);
-  return sum_by(*term->device_worker(device, alone)) == sum_by(*term->host_worker(alone));
+  return sums_by(*term->device_worker(device, alone)).sums == sums_by(*term->host_worker(alone)).sums;
 }
 
 }  // namespace gpuprimes::gourdon

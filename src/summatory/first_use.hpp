@@ -6,6 +6,7 @@
 namespace gpuprimes::gourdon {
 
 /// Whether the device's sum for a small term of this kind is the host's.
-bool adds_up_rightly(TermKind kind, opencl::Device& device, const WorkerSettings& settings);
+bool adds_up_rightly(TermKind kind, const Weight& weight, opencl::Device& device,
+                     const WorkerSettings& settings);
 
 }  // namespace gpuprimes::gourdon

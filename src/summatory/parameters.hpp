@@ -1,25 +1,45 @@
-// The numbers that split pi(x) into Gourdon's terms. docs/gourdon.md states the formulas.
+// The numbers that split a total over the primes up to x into Gourdon's terms. docs/gourdon.md states the
+// formulas.
 #pragma once
 
-#include "core/integers.hpp"
+#include "summatory/weights/weight.hpp"
 
 namespace gpuprimes::gourdon {
 
 /// From here on 2, 3 and 5 are at most x^(1/4), which the wheel relies on.
 inline constexpr uint64_t kSmallestX = 625;
 
-struct Parameters {
-  /// Moves y and z to the nearest values with x^(1/3) < y <= z < x^(1/2). `limit` is at least kSmallestX.
-  Parameters(uint64_t limit, uint64_t wanted_y, uint64_t wanted_z);
+/// How far a weight goes, as a power of ten. The proven bounds that complete a total end there.
+inline unsigned largest_exponent(const Weight& weight) { return weight.is_plain() ? 27 : 22; }
+u128 largest_x(const Weight& weight);
 
-  /// The fastest known, with tables that leave most of a device's memory budget free.
-  static Parameters choose(uint64_t limit, uint64_t memory_budget);
+/// What the tables may take.
+struct TableRoom {
+  uint64_t bytes = kMax64;
+  uint64_t largest_array = kMax64;
+};
+
+struct Parameters {
+  /// Moves y and z to the nearest values with x^(1/3) < y <= z < x^(1/2) that the tables and the kernels can
+  /// hold. `limit` is from kSmallestX to largest_x.
+  Parameters(u128 limit, uint64_t wanted_y, uint64_t wanted_z, const Weight& weighed_by = {});
+
+  /// The fastest known whose tables fit, and whose alternative's do. If none do, the smallest.
+  static Parameters choose(u128 limit, const Weight& weight, bool on_gpu, TableRoom room);
 
   /// Another y and another z, which give every term another value.
   [[nodiscard]] Parameters alternative() const;
+  /// A little more than its tables need.
+  [[nodiscard]] TableRoom table_room() const;
+  [[nodiscard]] bool fits(TableRoom room) const;
 
-  uint64_t x;
+  friend bool operator==(const Parameters&, const Parameters&) = default;
+
+  u128 x;
+  Weight weight;
+  uint64_t root;
   uint64_t cube_root;
+  uint64_t fourth_root;
   uint64_t y;
   uint64_t z;
   uint64_t x_star;

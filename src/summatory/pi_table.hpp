@@ -1,10 +1,10 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "sieve/host/prime_bitmap.hpp"
 #include "summatory/candidates.hpp"
+#include "summatory/large_array.hpp"
 
 namespace gpuprimes::gourdon {
 
@@ -12,6 +12,13 @@ namespace gpuprimes::gourdon {
 class PiTable {
  public:
   explicit PiTable(const PrimeBitmap& primes);
+  /// From 0, with words that are unset until each block is filled, which threads may do at once.
+  explicit PiTable(uint64_t last);
+  [[nodiscard]] uint64_t blocks() const { return divide_up(words_.size(), kBlockWords); }
+  /// Returns how many primes above 5 the block has. Its words count from its own start.
+  uint64_t fill(uint64_t block);
+  /// Makes them count from 0 instead, and writes half of each prime at its index in the whole list.
+  void settle(uint64_t block, uint64_t earlier_primes, std::span<uint32_t> half_primes);
 
   [[nodiscard]] uint64_t operator()(uint64_t n) const {
     if (n < kWheelPrimes.back()) return wheel_primes_through(n);
@@ -26,14 +33,17 @@ class PiTable {
     return word.earlier_primes + count_bits(word.bits & bits_before(index));
   }
 
-  [[nodiscard]] std::span<const PiWord> words() const { return words_; }
+  [[nodiscard]] std::span<const PiWord> words() const { return words_.all(); }
 
  private:
-  [[nodiscard]] uint32_t wheel_primes_through(uint64_t n) const;
+  static constexpr uint64_t kBlockWords = 32 * kKiB;
 
-  uint64_t first_;
+  [[nodiscard]] uint32_t wheel_primes_through(uint64_t n) const;
+  std::span<PiWord> words_of(uint64_t block);
+
+  Range range_;
   uint64_t base_;
-  std::vector<PiWord> words_;
+  LargeArray<PiWord> words_;
 };
 
 }  // namespace gpuprimes::gourdon

@@ -1,6 +1,5 @@
 #include "summatory/prime_count.hpp"
 
-#include "core/parallel.hpp"
 #include "summatory/phi0.hpp"
 #include "summatory/sigma.hpp"
 #include "summatory/term_ac.hpp"
@@ -8,42 +7,59 @@
 #include "summatory/term_d.hpp"
 
 namespace gpuprimes::gourdon {
+namespace {
 
-uint64_t count_primes(const Parameters& parameters, uint64_t threads, bool overlap,
-                      const RunStage& run_stage) {
-  const auto total_of = [&](std::string_view name, const Term& term) {
-    LeafSum sum(term.sieves());
-    run_stage(name, term, sum);
-    return sum.total();
-  };
-  const uint64_t beside = overlap ? threads : 1;
-
-  std::future<std::shared_ptr<const Tables>> building =
-      start_beside(beside, [&] { return Tables::build(parameters, threads); });
-  const Stretch b = total_of("B", TermB(parameters));
-  const std::shared_ptr<const Tables> tables = building.get();
-
-  const uint64_t primes_to_root = tables->primes.size() + b.sieves.front().weight;
-  std::future<uint64_t> phi0_and_sigma = start_beside(beside, [&] {
-    return phi0(*tables, overlap ? std::max<uint64_t>(threads / 2, 1) : threads) +
-           sigma(*tables, primes_to_root);
-  });
-  const Stretch a_and_c = total_of("A + C", TermAC(tables));
-  const Stretch d = total_of("D", TermD(tables));
-  return a_and_c.sum - b.sum + d.sum + phi0_and_sigma.get();
+Values phi0_and_sigma(const Tables& tables, uint64_t primes_to_root, uint64_t threads,
+                      Milestones& milestones) {
+  if (tables.parameters.weight.is_plain())
+    return {phi0(tables, threads, milestones) + sigma(tables, primes_to_root, milestones)};
+  const Classes classes(tables.parameters.weight);
+  Values sums = weighted_phi0(tables, classes, threads, milestones);
+  std::ranges::transform(sums, weighted_sigma(tables, classes, milestones), sums.begin(), std::plus());
+  return sums;
 }
 
-std::unique_ptr<Term> make_term(const TermName& name, uint64_t threads) {
-  const Parameters parameters(name.x, name.y, name.z);
-  switch (name.kind) {
-    case TermKind::b:
-      return std::make_unique<TermB>(parameters);
-    case TermKind::a_and_c:
-      return std::make_unique<TermAC>(Tables::build(parameters, threads));
-    case TermKind::d:
-      break;
+}  // namespace
+
+TermTotal total_of(const Term& term, const std::function<void(Consumer&)>& run) {
+  if (term.is_plain()) {
+    LeafSum sum(term.sieves());
+    run(sum);
+    return {{sum.total().sum}, term.sieves() == 0 ? 0 : sum.total().sieves.front().weight};
   }
-  return std::make_unique<TermD>(Tables::build(parameters, threads));
+  WeightedLeafSum sum(term.classes(), term.sieves());
+  run(sum);
+  return {sum.total().sums};
+}
+
+Values add_up_terms(const Parameters& parameters, uint64_t threads, bool overlap, const StageRunner& runner) {
+  const std::shared_ptr<SharedTables> shared = std::make_shared<SharedTables>(parameters, threads);
+  const auto run = [&](std::string_view name, Portion portion, const Term& term) {
+    return total_of(term, [&](Consumer& consumer) { runner.run_term(name, portion, term, consumer); });
+  };
+  overlap = overlap && threads > 1;
+
+  if (overlap) shared->start_building();
+  const TermTotal b = run("B", {0, 0.2}, TermB(shared));
+  const Tables& tables = shared->on_host([&](double share) { runner.wait("tables", {0.2, 0.22}, share); });
+
+  Background<Values> closed_sums(has_small_tables(parameters), [&](Milestones& milestones) {
+    return phi0_and_sigma(tables, tables.half_primes.size() + b.leaves, overlap ? threads / 2 : threads,
+                          milestones);
+  });
+  if (overlap) closed_sums.start();
+  const TermTotal a_and_c = run("A + C", {0.22, 0.5}, TermAC(shared));
+  const TermTotal d = run("D", {0.5, 0.99}, TermD(shared));
+  Values totals = closed_sums.wait([&](double share) { runner.wait("Phi0", {0.99, 1}, share); });
+  for (size_t i = 0; i < totals.size(); ++i) totals[i] += a_and_c.sums[i] - b.sums[i] + d.sums[i];
+  if (parameters.weight.is_plain()) totals.front() = low_half(totals.front());
+  return totals;
+}
+
+std::unique_ptr<Term> make_term(TermKind kind, std::shared_ptr<SharedTables> tables) {
+  if (kind == TermKind::b) return std::make_unique<TermB>(std::move(tables));
+  if (kind == TermKind::a_and_c) return std::make_unique<TermAC>(std::move(tables));
+  return std::make_unique<TermD>(std::move(tables));
 }
 
 }  // namespace gpuprimes::gourdon

@@ -15,7 +15,7 @@ struct TermSizes {
 
 inline const TermSizes& term_sizes(const opencl::Device& device) {
   static constexpr opencl::ByKind<TermSizes> kSizes{.cpu = {4 * kMiB, true, 8, 64, 1},
-                                                    .gpu = {16 * kMiB, false, 64, 1024, 16}};
+                                                    .gpu = {16 * kMiB, false, 64, 512, 16}};
   return kSizes.on(device.traits());
 }
 

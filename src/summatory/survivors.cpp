@@ -17,12 +17,15 @@ constexpr std::array<std::array<uint8_t, 8>, kWheel> kCofactors = [] {
   return cofactors;
 }();
 
+// Laps need margins as wide as the prime, and a larger one has few multiples.
+constexpr uint64_t kLargestLappedPrime = 64 * kKiB;
+
 }  // namespace
 
 Survivors::Survivors(Range window, std::span<const uint32_t> presieved, uint64_t largest_prime)
     : base_(window.first - window.first % WORD_SPAN),
       blocks_(candidates_through(window.last - base_) / kBlockBits + 1),
-      margin_blocks_(divide_up(largest_prime, kBlockBytes)),
+      margin_blocks_(divide_up(std::min(largest_prime, kLargestLappedPrime), kBlockBytes)),
       words_((blocks_ + 2 * margin_blocks_) * kBlockWords),
       block_counts_(blocks_ + 2 * margin_blocks_),
       earlier_(words()) {
@@ -67,11 +70,23 @@ uint64_t Survivors::total() const {
       [&] { return std::accumulate(block_counts(), block_counts() + blocks_, 0U); });
 }
 
+void Survivors::cross_off_one_by_one(uint64_t prime) {
+  const uint64_t end = blocks_ * kBlockBits;
+  const uint64_t first = candidates_below(base_);
+  for_each_multiple(prime, first, end, [&](uint64_t index) {
+    uint64_t& word = words_[margin_blocks_ * kBlockWords + index / 64];
+    block_counts_[margin_blocks_ + index / kBlockBits] -= static_cast<uint16_t>(word >> index % 64 & 1U);
+    word &= ~(uint64_t{1} << index % 64);
+  });
+}
+
 // A lap is a prime's multiples with the eight cofactors between two multiples of 30. The next is p bytes on.
 void Survivors::cross_off(uint32_t prime) {
   // Below this, keeping the counts costs a prime more than making them anew.
   constexpr uint32_t kLeastCountedPrime = 100;
-  ASSERT(prime <= margin_blocks_ * kBlockBytes && has_block_counts_);
+  ASSERT(has_block_counts_);
+  if (prime > kLargestLappedPrime) return cross_off_one_by_one(prime);
+  ASSERT(prime <= margin_blocks_ * kBlockBytes);
   has_block_counts_ = prime >= kLeastCountedPrime;
   const size_t margin = margin_blocks_ * kBlockBytes;
   with_best_instructions([prime, counted = has_block_counts_,

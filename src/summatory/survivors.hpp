@@ -65,6 +65,7 @@ class Survivors {
   static constexpr size_t kBlockBits = 64 * kBlockWords;
   static constexpr size_t kBlockBytes = 8 * kBlockWords;
 
+  void cross_off_one_by_one(uint64_t prime);
   static uint64_t first_bits(uint64_t count) { return (uint64_t{1} << count) - 1; }
   [[nodiscard]] const uint64_t* first_word() const { return words_.data() + margin_blocks_ * kBlockWords; }
   [[nodiscard]] const uint16_t* block_counts() const { return block_counts_.data() + margin_blocks_; }

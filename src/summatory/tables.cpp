@@ -1,49 +1,38 @@
 #include "summatory/tables.hpp"
 
-#include <optional>
-
-#include "core/parallel.hpp"
-#include "sieve/host/plain_sieve.hpp"
+#include <numeric>
 
 namespace gpuprimes::gourdon {
-namespace {
 
-std::vector<uint32_t> list_primes(const PiTable& pi, uint64_t limit) {
-  std::vector<uint32_t> primes(kWheelPrimes.begin(), kWheelPrimes.end());
-  ASSERT(limit <= kMax32);
-  const size_t count = pi(limit);
-  primes.reserve(count);
-  for (size_t word = 0; primes.size() < count; ++word) {
-    for (uint32_t bits = pi.words()[word].bits; bits != 0 && primes.size() < count; bits &= bits - 1) {
-      primes.push_back(
-          static_cast<uint32_t>(candidate(32 * word + static_cast<size_t>(std::countr_zero(bits)))));
-    }
-  }
-  return primes;
-}
-
-}  // namespace
-
-std::shared_ptr<const Tables> Tables::build(const Parameters& parameters, uint64_t threads) {
-  FactorTable factors(parameters.y, parameters.z);
-  std::optional<PiTable> pi;
-  std::vector<uint32_t> primes;
-  parallel_for(1 + factors.blocks(), threads, [&](uint64_t job) {
-    if (job == 0) {
-      PrimeBitmap bitmap;
-      sieve_plainly(bitmap, {0, parameters.y}, kMax64, {});
-      primes = list_primes(pi.emplace(bitmap), parameters.y);
+Tables Tables::build(const Parameters& parameters, uint64_t threads, Milestones& milestones) {
+  Tables tables{parameters, PiTable(parameters.y), FactorTable(parameters.y, parameters.z)};
+  const uint64_t pi_blocks = tables.pi.blocks();
+  milestones.expect(2 * pi_blocks + tables.factors.blocks());
+  std::vector<uint64_t> earlier_primes(pi_blocks + 1, kWheelPrimes.size());
+  parallel_for(pi_blocks + tables.factors.blocks(), threads, [&](uint64_t job) {
+    milestones.pass();
+    if (job < pi_blocks) {
+      earlier_primes[job + 1] = tables.pi.fill(job);
     } else {
-      factors.fill(job - 1);
+      tables.factors.fill(job - pi_blocks);
     }
   });
-  return std::make_shared<Tables>(Tables{parameters, std::move(primes), std::move(*pi), std::move(factors)});
+
+  std::partial_sum(earlier_primes.begin(), earlier_primes.end(), earlier_primes.begin());
+  tables.half_primes = LargeArray<uint32_t>(earlier_primes.back());
+  std::ranges::transform(kWheelPrimes, tables.half_primes.all().begin(),
+                         [](uint64_t p) { return narrow(p / 2); });
+  parallel_for(pi_blocks, threads, [&](uint64_t block) {
+    milestones.pass();
+    tables.pi.settle(block, earlier_primes[block], tables.half_primes.all());
+  });
+  return tables;
 }
 
 Cofactors Tables::cofactors(uint64_t p, uint64_t above, uint64_t through) const {
   if (through <= above || through <= p * p) return primes_between(above, through);
-  ASSERT(p < FactorTable::kLargestEvenEntry);
-  return {narrow(candidates_through(above)), narrow(candidates_through(through)), narrow(p)};
+  return {narrow(candidates_through(above)), narrow(candidates_through(through)),
+          FactorTable::threshold_of(p)};
 }
 
 Cofactors Tables::primes_between(uint64_t above, uint64_t through) const {

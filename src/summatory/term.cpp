@@ -2,20 +2,20 @@
 
 namespace gpuprimes::gourdon {
 
-bool LeafSum::take(const PartOf<uint64_t>& part) {
-  Stretch next;
-  if (!from_words(part.payload.items, next) || next.sieves.size() > state_.sieves.size())
-    throw WrongResult("its part of a prime count is malformed");
-  state_.sum += next.sum;
-  for (size_t i = 0; i < next.sieves.size(); ++i) {
-    if (next.sieves[i].survivors > width(part.range))
-      throw WrongResult("it counted more numbers than there are");
-    Stretch::Sieve& before = state_.sieves[i];
-    state_.sum += next.sieves[i].weight * before.survivors;
-    before.weight += next.sieves[i].weight;
-    before.survivors += next.sieves[i].survivors;
+uint64_t Term::lanes_per_gpu(Algorithm /*algorithm*/) const {
+  return parameters().x >= 10'000'000'000'000'000 ? 2 : 1;
+}
+
+double Term::share_before(uint64_t position, Algorithm /*algorithm*/) const {
+  if (!work_) {
+    work_.emplace(positions().first);
+    walk(positions(), [&](Range rest) {
+      const Range piece = prefix(rest, rest.first / 4 + 1);
+      work_->add(piece.last, work_in(piece));
+      return piece.last;
+    });
   }
-  return true;
+  return work_->share_before(position);
 }
 
 std::unique_ptr<Worker> Term::host_worker(const WorkerSettings& /*settings*/) const {

@@ -1,13 +1,12 @@
-// A + C, B and D all have one form: a sum over leaves of weight * (how many numbers up to the leaf's n
-// survive a sieve). A stretch of the range of n can only count from its own start, so it also reports each
-// sieve's total weight and survivors, and the consumer adds what lay before.
+// A + C, B and D all have one form: a sum over leaves of weight * (what the numbers up to the leaf's n that
+// survive a sieve are worth). Their parts are stretches, which stretch.hpp explains.
 #pragma once
 
-#include "runtime/consumer.hpp"
+#include "runtime/progress.hpp"
 #include "runtime/task.hpp"
 #include "sieve/host/tuned_sieve.hpp"
-#include "summatory/parameters.hpp"
-#include "summatory/pi_table.hpp"
+#include "summatory/shared_tables.hpp"
+#include "summatory/stretch.hpp"
 
 namespace gpuprimes::gourdon {
 
@@ -17,77 +16,70 @@ constexpr bool is_known(TermKind kind) { return TermKind::a_and_c <= kind && kin
 /// What another process needs to make the same term.
 struct TermName {
   TermKind kind = TermKind::b;
-  uint64_t x = 0;
+  u128 x = 0;
   uint64_t y = 0;
   uint64_t z = 0;
+  Weight weight{};
 
+  [[nodiscard]] Parameters parameters() const { return {x, y, z, weight}; }
   void fields(auto& words) {
-    words(kind, x, y, z);
-    words.require(x >= kSmallestX);
+    words(kind, x, y, z, weight);
+    words.require(x >= kSmallestX && x <= largest_x(weight));
   }
 };
 
-/// What some consecutive n add to a term, all modulo 2^64. Its words are a part's items, and the saved state.
-struct Stretch {
-  struct Sieve {
-    uint64_t weight = 0;
-    uint64_t survivors = 0;
-    void fields(auto& words) { words(weight, survivors); }
-  };
-  uint64_t sum = 0;
-  std::vector<Sieve> sieves{};  ///< The last ones may be left out if they have no leaves from its start on.
-
-  void fields(auto& words) {
-    words(sum);
-    words.rest(sieves);
-  }
-};
-
-inline void emit(SinkOf<uint64_t> sink, Range range, Stretch stretch) {
-  sink.emit({range, 0, to_words(std::move(stretch))});
+inline void emit(SinkOf<uint64_t> sink, Range range, Words stretch) {
+  sink.emit({range, 0, std::move(stretch)});
 }
-
-class LeafSum final : public ConsumerOf<uint64_t, Stretch> {
- public:
-  explicit LeafSum(size_t sieves) { state_.sieves.resize(sieves); }
-  [[nodiscard]] const Stretch& total() const { return state_; }
-
- private:
-  bool take(const PartOf<uint64_t>& part) override;
-  [[nodiscard]] bool fits(const Stretch& saved) const override {
-    return saved.sieves.size() == state_.sieves.size();
-  }
-};
 
 /// What a host thread keeps from one window to the next.
 struct Workbench {
   TunedSieve sieve;
   PrimeBitmap bitmap;
+  std::vector<uint64_t> numbers;
 
-  PiTable pi_table(Range window) {
+  /// Each call replaces the bitmap.
+  const PrimeBitmap& primes_of(Range window) {
     sieve.fill(bitmap, window, [] {});
-    return PiTable(bitmap);
+    return bitmap;
   }
 };
 
 /// Its positions are the values of n.
 class Term : public Task {
  public:
-  Term(TermKind kind, const Parameters& parameters) : kind_(kind), parameters_(parameters) {}
+  Term(TermKind kind, std::shared_ptr<SharedTables> tables)
+      : kind_(kind), tables_(std::move(tables)), classes_(parameters().weight) {}
 
-  [[nodiscard]] TermName name() const { return {kind_, parameters_.x, parameters_.y, parameters_.z}; }
-  [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+  [[nodiscard]] TermName name() const {
+    return {kind_, parameters().x, parameters().y, parameters().z, parameters().weight};
+  }
+  [[nodiscard]] const Parameters& parameters() const { return tables_->parameters(); }
+  [[nodiscard]] SharedTables& tables() const { return *tables_; }
+  [[nodiscard]] bool is_plain() const { return parameters().weight.is_plain(); }
+  [[nodiscard]] const Classes& classes() const { return classes_; }
   [[nodiscard]] virtual size_t sieves() const { return 1; }
   /// How many numbers the host takes at a time from this position: fewer where leaves are dense.
   [[nodiscard]] virtual uint64_t host_window(uint64_t position) const = 0;
-  [[nodiscard]] virtual Stretch compute_on_host(Range window, Workbench& bench,
-                                                const StopCheck& check_stop) const = 0;
+  /// The words of a Stretch, or with a weight those of a WeightedStretch.
+  [[nodiscard]] virtual Words compute_on_host(Range window, Workbench& bench,
+                                              const StopCheck& check_stop) const = 0;
 
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const final;
+  /// Every term waits for the host between its launches, and a second queue fills that time.
+  [[nodiscard]] uint64_t lanes_per_gpu(Algorithm algorithm) const final;
+  [[nodiscard]] uint64_t shared_bytes() const final { return parameters().table_room().bytes; }
+  /// One thread at a time may ask.
+  [[nodiscard]] double share_before(uint64_t position, Algorithm algorithm) const final;
 
  private:
+  /// In any unit, for a range that ends a quarter above its start at most.
+  [[nodiscard]] virtual double work_in(Range range) const { return static_cast<double>(width(range)); }
+
+  mutable std::optional<WorkCurve> work_;
   TermKind kind_;
-  Parameters parameters_;
+  std::shared_ptr<SharedTables> tables_;
+  Classes classes_;
 };
 
 /// Work per number changes steeply along a term, so the rate of one chunk says little about a far larger one.

@@ -5,14 +5,25 @@
 namespace gpuprimes::gourdon {
 
 /// B: the sum of pi(x / p) over the primes p with y < p <= x^(1/2). Its total weight is their number.
+/// With a weight, each p has a second leaf at p itself, which takes away the primes below it.
+/// It looks nothing up in the tables, so it can run while they are built.
 class TermB final : public Term {
  public:
-  explicit TermB(const Parameters& parameters) : Term(TermKind::b, parameters) {}
+  explicit TermB(std::shared_ptr<SharedTables> tables) : Term(TermKind::b, std::move(tables)) {}
 
-  [[nodiscard]] Range positions() const override { return {1, parameters().x / (parameters().y + 1)}; }
+  /// The p whose x / p lies in the window, and those that lie in it themselves. Either range is reversed if
+  /// there are none.
+  [[nodiscard]] Range divisors_for(Range window) const;
+  [[nodiscard]] Range divisors_in(Range window) const {
+    return {std::max(window.first, parameters().y + 1), std::min(window.last, parameters().root)};
+  }
+
+  [[nodiscard]] Range positions() const override {
+    return {1, low_half(parameters().x / (parameters().y + 1))};
+  }
   [[nodiscard]] uint64_t host_window(uint64_t position) const override;
-  [[nodiscard]] Stretch compute_on_host(Range window, Workbench& bench,
-                                        const StopCheck& check_stop) const override;
+  [[nodiscard]] Words compute_on_host(Range window, Workbench& bench,
+                                      const StopCheck& check_stop) const override;
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                       const WorkerSettings& settings) const override;
 };

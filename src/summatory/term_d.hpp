@@ -1,6 +1,5 @@
 #pragma once
 
-#include "summatory/tables.hpp"
 #include "summatory/term.hpp"
 
 namespace gpuprimes::gourdon {
@@ -12,9 +11,8 @@ namespace gpuprimes::gourdon {
 /// sieves.
 class TermD final : public Term {
  public:
-  explicit TermD(std::shared_ptr<const Tables> tables);
+  explicit TermD(std::shared_ptr<SharedTables> tables);
 
-  [[nodiscard]] const Tables& tables() const { return *tables_; }
   [[nodiscard]] std::span<const HardStep> steps() const { return steps_; }
   /// How many of the steps can have leaves from this position on.
   [[nodiscard]] size_t steps_from(uint64_t position) const;
@@ -26,22 +24,25 @@ class TermD final : public Term {
   [[nodiscard]] uint64_t first_leaf() const { return first_leaf_; }
 
   [[nodiscard]] size_t sieves() const override { return steps_.size(); }
-  [[nodiscard]] Range positions() const override { return {1, parameters().x / parameters().z}; }
-  /// A long segment that ends a launch leaves the device nearly idle, so another queue fills it meanwhile.
-  [[nodiscard]] uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const override {
-    return parameters().x >= 300'000'000'000'000'000 ? 2 : 1;
-  }
+  [[nodiscard]] Range positions() const override { return {1, low_half(parameters().x / parameters().z)}; }
+  [[nodiscard]] uint64_t useful_lane_bytes() const override;
   [[nodiscard]] uint64_t host_window(uint64_t position) const override;
-  [[nodiscard]] Stretch compute_on_host(Range window, Workbench& bench,
-                                        const StopCheck& check_stop) const override;
+  [[nodiscard]] Words compute_on_host(Range window, Workbench& bench,
+                                      const StopCheck& check_stop) const override;
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                       const WorkerSettings& settings) const override;
 
  private:
-  std::shared_ptr<const Tables> tables_;
+  [[nodiscard]] double work_in(Range range) const override;
+
   std::vector<HardStep> steps_;
   std::vector<uint32_t> presieved_;
   uint64_t first_leaf_;
 };
+
+inline u128 x_over_p_of(const HardStep& step) { return join_halves(step.x_over_p_low, step.x_over_p_high); }
+
+/// The m of a step's leaves in a window.
+Cofactors cofactors_in(const Tables& tables, const HardStep& step, Range window);
 
 }  // namespace gpuprimes::gourdon

@@ -58,7 +58,7 @@ TEST_F(Wide, SinglePrimes) {
                 {"nth 3 --after 1e30", "1000000000000000000000000000211"}});
   expect_failure("next 2^128-159", 1, "and 2^128");
   expect_failure("nth 7 --after 2^128-400", 1, "fewer than 7 primes");
-  expect_failure("nth 2^64+1", 2, "2^64");
+  expect_failure("nth 1e26", 2, "1e27");
 }
 
 TEST_F(Wide, Gaps) {

@@ -211,7 +211,7 @@ TEST(WideRanges, WhatIsBeyondALimitIsRefused) {
   };
   refuses("at most 2^64 wide", [] { (void)testing_engine().count(Window{0, 3 * kTwoTo64}); });
   refuses("above its end", [] { (void)testing_engine().count(Window{kTwoTo64 + 1, kTwoTo64}); });
-  refuses("later number", [] { (void)testing_engine().nth({0, 1}); });
+  refuses("gourdon or auto", [] { (void)testing_engine().nth({0, 1}); });
   refuses("trial division ends", [] { (void)WideEngine(engine(Algorithm::trial)).next({0, 1}); });
   refuses("2^78", [] { (void)WideEngine(engine(Algorithm::sieve)).count(window_around(kMax128, 9)); });
 }

@@ -87,7 +87,8 @@ TEST(Workers, OfEachTermSurviveAnyThrow) {
   using gourdon::TermKind;
   for (const TermKind kind : {TermKind::b, TermKind::a_and_c, TermKind::d}) {
     SCOPED_TRACE(static_cast<int>(kind));
-    const std::unique_ptr<Task> term = gourdon::make_term({kind, 100'000'000, 2000, 4000}, 1);
+    const std::unique_ptr<Task> term = gourdon::make_term(
+        kind, std::make_shared<gourdon::SharedTables>(gourdon::Parameters(100'000'000, 2000, 4000), 1));
     survive_each_throw(*term, {{1, 3000}, {3001, term->positions().last}}, Algorithm::gourdon);
   }
 }

@@ -3,20 +3,17 @@
 
 #include <primecount.hpp>
 
-#include "api/prime_counting.hpp"
-#include "device/fixtures.hpp"
+#include "api/gourdon_totals.hpp"
+#include "gourdon/samples.hpp"
 #include "math/roots.hpp"
 #include "runtime/journal.hpp"
 
 namespace gpuprimes::test {
 namespace {
 
-uint64_t oracle_pi(uint64_t x) { return static_cast<uint64_t>(primecount::pi(static_cast<int64_t>(x))); }
+using gourdon::full_size;
 
-bool full_size() {
-  const char* value = std::getenv("GPUPRIMES_FULL_SIZE");
-  return value != nullptr && std::string_view(value) == "1";
-}
+uint64_t oracle_pi(uint64_t x) { return static_cast<uint64_t>(primecount::pi(static_cast<int64_t>(x))); }
 
 // Evenly spread over the magnitudes from 1000 to `largest`.
 uint64_t random_x(std::mt19937_64& random, double largest) {
@@ -26,7 +23,7 @@ uint64_t random_x(std::mt19937_64& random, double largest) {
 
 uint64_t count_with(Session& session, const gourdon::Parameters& parameters) {
   Run run(session, "");
-  return count_with_parameters(run, parameters, session.place());
+  return low_half(weigh_with_parameters(run, parameters, session.place()).front().low);
 }
 
 TEST(Gourdon, EveryXUpTo2000) {

@@ -15,3 +15,13 @@ class Oclgrind(ProcessTest):
         self.expect_answer(result, "50847534\n")
         self.assertIn("Oclgrind", result.stderr)
         self.assertEqual(log.read_text()[:2000], "")
+
+    def test_finds_nothing_with_classes(self) -> None:
+        self.need("oclgrind")
+        log = self.folder / "findings"
+        job = "count 3e7 --mod 12"
+        weighed = gpuprimes(f"{job} --algorithm gourdon --device gpu --local-size 16 --local-memory 1K --groups 5")
+        result = self.execute(["oclgrind", "--data-races", "--check-api", "--log", log, *weighed],
+                              XDG_CACHE_HOME=os.devnull)
+        self.expect_answer(result, self.output_of(gpuprimes(f"{job} --algorithm sieve --device host")))
+        self.assertEqual(log.read_text()[:2000], "")

@@ -108,7 +108,8 @@ class Combinations(ProcessTest):
         classes = self.random.choice([3, 4, 30, 97]) if by_class else 1
         base = self.random.choice([2, 10]) if not step and self.chance(0.4) else 0
         points = brute_force.points(first, last, step, base)
-        if command == "count" and not options and not by_class and last < 2**40 and len(points) < 50:
+        weighable = not options or options.startswith((" --mod 4 ", " --mod 7 "))
+        if weighable and last < 2**40 and len(points) < 50:
             algorithms += ["gourdon"] * 4
         options += f" --every {step}" * bool(step) + f" --powers {base}" * bool(base) + f" --mod {classes}" * by_class
         rows = brute_force.table(groups, points, command == "sum", classes)
@@ -211,9 +212,6 @@ class Combinations(ProcessTest):
             state = self.random.getstate()
             tally["resumed"] += self.kill_midway(gpuprimes(line), changes)
             self.random.setstate(state)
-            if "--algorithm gourdon" in line:
-                # It goes on by counting from 0 to the range's start, which takes any other algorithm minutes.
-                question.algorithms = ["auto", "gourdon"]
         line, over_mpi, changes = with_means()
         tally["mpi"] += over_mpi
         with self.subTest(line=line, over_mpi=over_mpi):

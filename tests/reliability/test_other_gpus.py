@@ -161,11 +161,13 @@ class FirstUse(PosingTest):
         "sieve/wide_tests.cl": "count 1e20 --dist 100 --algorithm test",
         "summatory/lookups.cl": "count 1e6 --algorithm gourdon",
         "summatory/term_d.cl": "count 1e6 --algorithm gourdon",
+        "summatory/weights/lookups.cl": "sum 1e6 --algorithm gourdon",
+        "summatory/weights/term_d.cl": "sum 1e6 --algorithm gourdon",
     }
 
     def test_each_kernel_is_checked_before_it_is_used(self):
         self.changes["POSE"] = None
-        files = {str(file.relative_to(ROOT / "kernels")): file.read_text() for file in ROOT.glob("kernels/*/*.cl")}
+        files = {str(file.relative_to(ROOT / "kernels")): file.read_text() for file in ROOT.glob("kernels/**/*.cl")}
         del files["common/transfer_check.cl"]  # It is the self-test's own check.
         kernels = [(file, name) for file in files for name in re.findall(r"__kernel .*?void (\w+)\(", files[file])]
         self.assertGreater(len(kernels), 20)

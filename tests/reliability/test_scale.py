@@ -15,7 +15,8 @@ from harness import DEVICE, FULL_SIZE, MPI_PROGRAM, ProcessTest, finish, gpuprim
 JOBS = ["count 1e9 --algorithm sieve", "list 1e12 --dist 5e7", "gaps 3e8 --histogram"]
 # The other kinds of task that go to other processes.
 SMALL_JOBS = ["count 2e8 --tuplets 3", "list 1e8 --pattern 0,4,10 --format u64", "sum 2e8 --every 1e7 --verify",
-              "count 2e8 --mod 30", "gaps 2e8 --min 150", "count 1e12 --algorithm gourdon --verify", "nth 1e10"]
+              "count 2e8 --mod 30", "gaps 2e8 --min 150", "count 1e12 --algorithm gourdon --verify", "nth 1e10",
+              "sum 1e11 --algorithm gourdon --verify", "count 1e10 1e11 --algorithm gourdon --mod 12"]
 if FULL_SIZE:
     JOBS += ["sum 1e10 --every 1e9", "count 1e10 --tuplets 2", "count 1e9 --mod 30", "gaps 1e10", "list 1e9 --limit 1e6",
              "count 1e14 --algorithm gourdon", "nth 1e11", "count 1e9 --algorithm sieve --verify"]

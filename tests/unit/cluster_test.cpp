@@ -76,7 +76,7 @@ TEST(Protocol, ChangesOnlyWithItsVersion) {
   for (const Words& words : {to_words(messages), to_words(kTasks)}) {
     for (const uint64_t word : words) digest = digest * 1'000'003 + word;
   }
-  EXPECT_EQ(std::pair(kProtocolVersion, digest), std::pair(uint64_t{4}, uint64_t{783188373633552047U}));
+  EXPECT_EQ(std::pair(kProtocolVersion, digest), std::pair(uint64_t{5}, uint64_t{4461489550402255744U}));
   for (const Message& message : messages) EXPECT_EQ(to_words(decode(encode(message))), to_words(message));
 }
 

@@ -31,9 +31,9 @@ TEST(Progress, ACurveSpreadsEachPiecesWorkOverIt) {
   WorkCurve curve(100);
   curve.add(199, 1);
   curve.add(kMax64, 3);
-  EXPECT_EQ(curve.portion_of({150, 199}).from, 0.125);
-  EXPECT_EQ(curve.portion_of({200, kMax64}).from, 0.25);
-  EXPECT_TRUE(curve.portion_of({100, kMax64}).is_whole());
+  EXPECT_EQ(curve.portion_of(150, 199).from, 0.125);
+  EXPECT_EQ(curve.portion_of(200, kMax64).from, 0.25);
+  EXPECT_TRUE(curve.portion_of(100, kMax64).is_whole());
 }
 
 class WholeQuestion : public testing::Test {
@@ -103,10 +103,10 @@ TEST_F(WholeQuestion, RecordsOfSeveralStretches) {
 }
 
 TEST_F(WholeQuestion, AListThatALimitEnds) {
-  constexpr uint64_t kPrimes = 135'000;  // about as many as that range holds
+  constexpr uint64_t kListed = 135'000;  // about as many as that range holds
   expect_one_course(kAcrossTwoTo64, [](WideEngine& wide) {
     wide.list(
-        {kAcrossTwoTo64.first, {kMax64, kMax64}}, [](auto /*primes*/) {}, {}, kPrimes);
+        {kAcrossTwoTo64.first, {kMax64, kMax64}}, [](auto /*primes*/) {}, {}, kListed);
   });
 }
 

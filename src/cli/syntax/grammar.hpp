@@ -117,7 +117,7 @@ inline constexpr OptionSpec kOptions[] = {
      "auto, gpu, cpu, host, all, an index from --info, part of a name, or a comma list",
      "auto gpu cpu host all"},
     {kHow, "--algorithm", "A", kQuestions | kBench,
-     "auto, trial, sieve, test, or gourdon for plain count and nth", "auto trial sieve test gourdon"},
+     "auto, trial, sieve, test, or gourdon for count, sum and nth", "auto trial sieve test gourdon"},
     {kHow, "--threads", "T", kOnDevices, "host threads; no limit on an OpenCL device"},
     {kHow, "--local-size", "L", kQuestions | kBench | kSelftest, "work-items in a group"},
     {kHow, "--groups", "G", kQuestions | kBench | kSelftest, "groups in a launch"},

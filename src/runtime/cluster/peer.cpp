@@ -14,7 +14,7 @@ struct Dismissed {};
 
 class Peer {
  public:
-  Peer(Cluster& cluster, DecodeTask decode_task) : cluster_(cluster), decode_task_(decode_task) {}
+  Peer(Cluster& cluster, const DecodeTask& decode_task) : cluster_(cluster), decode_task_(decode_task) {}
 
   Message answer(const Payload& bytes) {
     try {
@@ -42,6 +42,7 @@ class Peer {
       options.on_warning = [this](const std::string& text) {
         warnings_ += (warnings_.empty() ? "" : "; ") + text;
       };
+      task_ = nullptr;
       session_.emplace(options);
     }
     task_ = decode_task_(assignment.task, session_->host_threads());
@@ -103,7 +104,7 @@ class Peer {
   }
 
   Cluster& cluster_;
-  DecodeTask decode_task_;
+  const DecodeTask& decode_task_;
   std::optional<Session> session_;
   std::unique_ptr<Task> task_;
   LaneSet set_;
@@ -112,7 +113,7 @@ class Peer {
 
 }  // namespace
 
-void serve_as_peer(Cluster& cluster, DecodeTask decode_task) {
+void serve_as_peer(Cluster& cluster, const DecodeTask& decode_task) {
   Peer peer(cluster, decode_task);
   for (Payload request = cluster.receive(0); !request.items.empty(); request = cluster.receive(0)) {
     try {

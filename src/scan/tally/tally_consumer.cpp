@@ -5,19 +5,10 @@
 namespace gpuprimes {
 
 TallyConsumer::TallyConsumer(const Tally& tally, bool report_sums, Receive receive)
-    : tally_(tally),
-      origin_(tally.scan.range.first),
-      report_sums_(report_sums),
-      receive_(std::move(receive)) {
+    : tally_(tally), report_sums_(report_sums), receive_(std::move(receive)) {
   if (tally.step != 0)
     state_.multiples_done = (std::max<uint64_t>(tally.scan.range.first, 1) - 1) / tally.step;
   state_.counts.resize(tally.classes);
-}
-
-void TallyConsumer::go_on_from(uint64_t origin, const TallyState& earlier) {
-  require_state(fits(earlier));
-  origin_ = origin;
-  state_ = {state_.multiples_done, earlier.found, earlier.sum, earlier.counts};
 }
 
 bool TallyConsumer::take(const PartOf<Item>& part) {
@@ -27,7 +18,7 @@ bool TallyConsumer::take(const PartOf<Item>& part) {
   require_result(part.found <= width(part.range), part.range, "has more matches than numbers");
   state_.found += part.found;
   tally_.scan.selection.require_possible_count(part.range, part.found);
-  tally_.scan.selection.require_possible_count({origin_, part.range.last}, state_.found);
+  tally_.scan.selection.require_possible_count({tally_.scan.range.first, part.range.last}, state_.found);
 
   const TallyIntervals<const uint64_t> intervals(tally_, part.payload.items);
   const uint64_t first_interval = tally_.interval_of(part.range.first);

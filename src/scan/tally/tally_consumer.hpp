@@ -24,8 +24,6 @@ class TallyConsumer final : public ConsumerOf<Tally::Item, TallyState> {
 
   TallyConsumer(const Tally& tally, bool report_sums, Receive receive);
 
-  /// Adds to the totals of the numbers from `origin` to just before the tally's own.
-  void go_on_from(uint64_t origin, const TallyState& earlier);
   /// Delivers the remaining rows, and returns the totals.
   TallyState finish();
 
@@ -39,7 +37,6 @@ class TallyConsumer final : public ConsumerOf<Tally::Item, TallyState> {
   void flush();
 
   const Tally& tally_;
-  uint64_t origin_;
   bool report_sums_;
   Receive receive_;
   std::vector<TableRow> rows_;

@@ -1,0 +1,55 @@
+// Which points of a table Gourdon's algorithm takes, and which a scan does.
+#pragma once
+
+#include "api/prime_totals.hpp"
+
+namespace gpuprimes {
+
+enum class PointRoute {
+  gourdon,
+  scan_to_point,
+  scan_on,  ///< Through as many points as one scan can serve.
+};
+constexpr bool is_known(PointRoute route) {
+  return PointRoute::gourdon <= route && route <= PointRoute::scan_on;
+}
+
+class TablePlan {
+ public:
+  /// Opens the device that suits the whole table, though no one point of it might be worth that. Refuses a
+  /// table that needs Gourdon's algorithm beyond its reach.
+  TablePlan(Session& session, const WideMatches& matches, const WideTable& table);
+
+  /// Empty if Gourdon's algorithm cannot give the rows.
+  [[nodiscard]] const std::optional<WantedTotals>& wanted() const { return wanted_; }
+  [[nodiscard]] bool uses_gourdon() const { return uses_gourdon_; }
+  [[nodiscard]] Machine machine() const { return machine_; }
+
+  /// From a number of the range to the next point, or to the end.
+  [[nodiscard]] Numbers128 piece_from(u128 first) const;
+  [[nodiscard]] PointRoute route_for(Numbers128 piece) const;
+  /// For progress. The totals below the range count as part of its first piece.
+  [[nodiscard]] Portion portion_of(Numbers128 piece) const {
+    return work_.portion_of(piece.first, piece.last);
+  }
+
+ private:
+  [[nodiscard]] double scan_seconds(Numbers128 numbers, Machine machine) const;
+  [[nodiscard]] double share_of_scan(Numbers128 piece, Machine machine) const;
+  [[nodiscard]] bool prefers_gourdon(Numbers128 piece, Machine machine) const;
+  [[nodiscard]] WorkCurve seconds_by_points(Machine machine, bool with_gourdon) const;
+  [[nodiscard]] bool gains_from_gourdon(Machine machine) const;
+
+  const Session& session_;
+  const WideMatches& matches_;
+  const WideTable& table_;
+  std::optional<WantedTotals> wanted_;
+  Machine machine_ = Machine::host;
+  bool uses_gourdon_ = false;
+  WorkCurve work_;
+};
+
+/// Whether the part of a range above 2^64 is too wide for each of its primes to be found.
+bool is_too_wide_to_scan(Numbers128 range);
+
+}  // namespace gpuprimes

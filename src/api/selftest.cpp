@@ -133,6 +133,12 @@ std::vector<Check> all_checks() {
       return engine.count({0, x});
     }));
   }
+  for (const Table table : {Table{.sums = true}, Table{.modulus = 12}}) {
+    checks.push_back(
+        check(table.sums ? "Gourdon, sum" : "Gourdon, classes", Algorithm::gourdon, [=](Engine& engine) {
+          return rows_of(engine, {0, 100'000'000'000}, table);
+        }));
+  }
 
   const std::vector<uint64_t> numbers = odd_numbers_of_every_length(4096);
   checks.push_back(

@@ -5,7 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "gpuprimes/wide.hpp"
+
 #include "cli/output/output.hpp"
+#include "core/integers.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -31,6 +34,18 @@ Question nth(uint64_t n) {
   return {ask, n};
 }
 
+Question wide_count(int exponent) {
+  const Uint128 last = to_public(u128{power_of_ten(exponent - 10)} * power_of_ten(10));
+  return [=](Engine& engine) { return to_string(WideEngine(engine).count({{}, last})); };
+}
+
+Question wide_nth(uint64_t n) {
+  const auto ask = [=](Engine& engine) {
+    return to_string(WideEngine(engine).nth({n, 0}).value_or(Uint128{}));
+  };
+  return {ask, n};
+}
+
 // Reading every byte would cost more than the listing, so this checks the count, size and last line.
 Question list(Range range) {
   const auto ask = [=](Engine& engine) {
@@ -49,10 +64,10 @@ Question list(Range range) {
   return {ask, range.last};
 }
 
-Question classes_mod_4(Range range) {
+Question classes(Range range, uint64_t modulus) {
   const auto ask = [=](Engine& engine) {
     std::string counts;
-    engine.tabulate(range, {}, {.modulus = 4}, [&](std::span<const TableRow> rows) {
+    engine.tabulate(range, {}, {.modulus = modulus}, [&](std::span<const TableRow> rows) {
       for (const TableRow& row : rows) counts.append(counts.empty() ? "" : " ").append(to_string(row.value));
     });
     return counts;
@@ -150,8 +165,7 @@ std::vector<Workload> named_workloads() {
        list({UINT64_MAX - 1000, UINT64_MAX})},
       {"twins-1e12", "count 1e12 --tuplets 2", false, finding, count(up_to(12), 2), "1870585220"},
       {"sum-1e12", "sum 1e12", false, finding, sum(up_to(12)), "18435588552550705911377"},
-      {"mod4-1e12", "count 1e12 --mod 4", false, finding, classes_mod_4(up_to(12)),
-       "18803924340 1 18803987677"},
+      {"mod4-1e12", "count 1e12 --mod 4", false, finding, classes(up_to(12), 4), "18803924340 1 18803987677"},
       {"gaps-1e12", "gaps 1e12", false, finding, record_gaps(up_to(12)),
        "50 records to 540 after 738832927927"},
       {"histogram-1e12", "gaps 1e12 --histogram", false, finding, gap_histogram(up_to(12)),
@@ -167,6 +181,19 @@ std::vector<Workload> named_workloads() {
       {"pi-top", "count 2^64-1, by Gourdon's algorithm", false, gourdon, count({0, UINT64_MAX}),
        "425656284035217743"},
       {"nth-1e16", "nth 1e16", false, gourdon, nth(power_of_ten(16)), "394906913903735329"},
+      {"pi-1e19", "count 1e19", false, gourdon, count(up_to(19)), "234057667276344607"},
+      {"pi-1e20", "count 1e20", false, gourdon, wide_count(20), "2220819602560918840"},
+      {"pi-1e22", "count 1e22", false, gourdon, wide_count(22), "201467286689315906290"},
+      {"nth-1e18", "nth 1e18 --wide", false, gourdon, wide_nth(power_of_ten(18)), "44211790234832169331"},
+      {"sum-1e14", "sum 1e14", false, gourdon, sum(up_to(14)), "157589260710736940541561021"},
+      {"sum-1e17", "sum 1e17", false, gourdon, sum(up_to(17)), "129408626276669278966252031311350"},
+      {"sum-1e18", "sum 1e18", false, gourdon, sum(up_to(18)), "12212914292949226570880576733896687"},
+      {"mod4-1e14", "count 1e14 --mod 4", false, gourdon, classes(up_to(14), 4),
+       "1602470783672 1 1602470967129"},
+      {"mod4-1e18", "count 1e18 --mod 4", false, gourdon, classes(up_to(18), 4),
+       "12369977142579584 1 12369977145161275"},
+      {"mod10-1e18", "count 1e18 --mod 10", false, gourdon, classes(up_to(18), 10),
+       "6184988567236903 1 6184988573601294 1 6184988574866752 6184988572035909"},
   };
 }
 

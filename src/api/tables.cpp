@@ -51,7 +51,6 @@ class PointByPoint {
     const uint64_t step = from_public(table_.every) <= Frame::kLargestPeriod ? table_.every.low : 0;
     if (route == PointRoute::gourdon) piece = to_point;
     if (route == PointRoute::scan_to_point || step == 0) piece->last = std::min(piece->last, to_point.last);
-    run_.progress().begin_piece(piece->first);
     run_.within(plan_.portion_of(*piece), [&] {
       if (route == PointRoute::gourdon) return count_through(*piece, state);
       scan_through(*piece, step, state);
@@ -63,6 +62,7 @@ class PointByPoint {
   }
 
   void scan_through(Numbers128 piece, uint64_t step, TableState& state) {
+    run_.progress().begin_piece(piece.first);
     const Scan scan = matches_.scan_of(piece, std::max<uint64_t>(step, 1));
     const Tally tally = tally_of(run_.session(), scan, {table_.sums, step, table_.modulus});
     TableConsumer consumer(tally, rows_, state);
@@ -79,12 +79,14 @@ class PointByPoint {
     if (first == 0) {
       state.below.counts.resize(classes());
     } else if (state.below.counts.empty()) {
+      run_.progress().forget_position();
       const auto seconds_to = [&](u128 x) { return wanted->seconds(Machine::host, x, 1); };
       turn = seconds_to(first) / (seconds_to(first) + seconds_to(piece.last));
       state.below =
           run_.within({0, turn}, [&] { return wanted->by_any_way(run_, first - 1, plan_.machine()); });
     }
     require_state(state.below.counts.size() == classes());
+    run_.progress().forget_position();
     PrimeTotals totals = run_.within({turn, 1}, [&] { return wanted->by_gourdon(run_, piece.last); });
 
     bool is_possible = true;

@@ -71,6 +71,8 @@ class ProgressTracker {
   /// For a question that goes through its range piece by piece: where the next piece starts, and the results
   /// before it that its consumer does not count.
   void begin_piece(u128 first, uint64_t found_before = 0);
+  /// For a piece that is not searched in order.
+  void forget_position() { reached_.position.reset(); }
 
   /// Once a question has divided its work, the share that it reports never falls.
   Progress update(const StageProgress& stage);

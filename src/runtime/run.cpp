@@ -38,7 +38,6 @@ Run::Run(Session& session, const std::string& job)
   journal_ = &Journal::of(*session.options().checkpoint);
   journal_->begin(job, session.options().verify);
   seeks_resumption_ = journal_->stage(0) != nullptr;
-  if (seeks_resumption_) session.details.resumed_at = {.share = 1};
   if (session.options().verify && !journal_->verified()) {
     session.warn(fmt::format(
         "the checkpoint holds work that was done without {}; to verify all, remove it and start again",
@@ -220,6 +219,7 @@ void Run::answer(const std::function<u128()>& work) {
     throw WrongResult(std::string(error.what()) +
                       ". The checkpoint may hold wrong results; remove it to start again");
   }
+  if (seeks_resumption_) session_.details.resumed_at = {.share = 1};
   const Timings startup = session_.startup_so_far();
   info_.seconds.discovery = startup.discovery - startup_before_.discovery;
   info_.seconds.build = startup.build - startup_before_.build;

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "gpuprimes/gpuprimes.hpp"
+#include "runtime/run.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -47,6 +48,7 @@ class WholeQuestion : public testing::Test {
     std::optional<Engine> engine;
     const auto on_progress = [&](const Progress& progress) {
       seen.push_back(engine->details().reached);
+      EXPECT_LT(engine->details().resumed_at.value_or(Milestone{}).share, 1);
       EXPECT_NEAR(progress.done / progress.total, seen.back().share, 1e-9);
       return seen.back().share < stop_at;
     };
@@ -95,6 +97,28 @@ constexpr WideRange kAcrossTwoTo64{{kMax64 - 3'000'000, 0}, {3'000'000, 1}};
 
 TEST_F(WholeQuestion, ATableOfSeveralScans) {
   expect_one_course(kAcrossTwoTo64, [](WideEngine& wide) { EXPECT_GT(wide.sum(kAcrossTwoTo64).middle, 0U); });
+}
+
+TEST_F(WholeQuestion, ASumByGourdonHasNoPosition) {
+  const auto ask = [](WideEngine& wide) { EXPECT_GT(wide.sum({{}, {10'000'000'000'000, 0}}).middle, 0U); };
+  for (const double stop_at : {0.3, 2.0}) {
+    const std::vector<Milestone> seen = watch(ask, stop_at);
+    EXPECT_FALSE(seen.empty());
+    for (const Milestone& milestone : seen) EXPECT_FALSE(milestone.position);
+  }
+}
+
+TEST(Progress, AResumedRunThatWaitsDoesNotClaimToBeDone) {
+  const std::filesystem::path file =
+      testing::TempDir() + "gpuprimes-waiting-" + std::to_string(std::random_device()());
+  Checkpoint checkpoint(file, 0, {});
+  Session session({.device = "host", .checkpoint = &checkpoint});
+  EXPECT_TRUE(gpuprimes::Run(session, "job").decide([] { return true; }));
+  gpuprimes::Run resumed(session, "job");
+  EXPECT_FALSE(session.details.resumed_at);
+  resumed.answer([&] { return resumed.decide([] { return false; }) ? 1U : 0U; });
+  EXPECT_EQ(session.details.resumed_at.value_or(Milestone{}).share, 1);
+  checkpoint.remove();
 }
 
 TEST_F(WholeQuestion, RecordsOfSeveralStretches) {

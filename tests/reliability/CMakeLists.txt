@@ -6,3 +6,4 @@ target_compile_definitions(fault_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_include_directories(fault_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 
 add_python_tests(checkpoints faults surroundings scale combinations tuning other_gpus tables)
+set_tests_properties(reliability.other_gpus PROPERTIES LABELS slow)

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "gpuprimes/gpuprimes.hpp"
+
 #include "runtime/run.hpp"
 
 namespace gpuprimes {

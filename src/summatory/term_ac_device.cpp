@@ -104,8 +104,8 @@ class AcOnDevice {
   void launch(const EasyLaunch& pending) {
     if (pending.bundles.empty()) return;
     // Growing a buffer takes longer than a launch.
-    queue_.reserve(sets_, std::max(std::bit_ceil(pending.sets.size()), most_per_launch_));
-    queue_.reserve(bundles_, std::max(std::bit_ceil(pending.bundles.size()), most_per_launch_));
+    queue_.reserve(sets_, std::max<uint64_t>(std::bit_ceil(pending.sets.size()), most_per_launch_));
+    queue_.reserve(bundles_, std::max<uint64_t>(std::bit_ceil(pending.bundles.size()), most_per_launch_));
     queue_.upload(sets_, pending.sets);
     queue_.upload(bundles_, pending.bundles);
     opencl::Work work = opencl::for_groups(pending.bundles.size(), 0);

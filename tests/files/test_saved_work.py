@@ -52,6 +52,15 @@ class Partials(SavingTest):
             self.expect_untouched(f"gpuprimes {arguments}", "its --checkpoint, or to start afresh, remove")
         self.expect_to_resume()
 
+    def test_a_killed_search_for_records_leaves_no_rows_in_the_way(self) -> None:
+        process = self.launch(f"exec gpuprimes gaps 1e12 --device host {SAVING}")
+        self.wait_until(
+            process, lambda: "c" in self.names().split() and bool(re.search(r"\nnext \d{7}", self.read("c")))
+        )
+        process.kill()
+        finish(process)
+        self.assertEqual(self.read("f.partial"), "")
+
     def test_a_wide_list_resumes_with_the_same_certainty_only(self) -> None:
         job = "list 2^90 --dist 4e6"
         self.fail_part_way(job)

@@ -36,7 +36,6 @@ class GapRows {
         results_.add_numbers(cells, merit(cells[0], cells[1]));
       }
     }
-    results_.flush();
   }
 
   void add_counts(std::span<const WideGapCount> histogram) {
@@ -112,8 +111,11 @@ void write_gaps(Invocation& invocation, const Search& search, std::optional<uint
                                      std::span(typical_row).subspan(only_lowers ? 1 : 0));
   }
   u128 latest = search.limit == 0 ? 0 : search.last;
+  // A checkpoint does not cover the rows of records, so a killed run must leave none in the next one's way.
+  const bool writes_at_once = at_least || !invocation.results().output().is_file();
   const auto write = [&](auto gaps) {
     rows.add(gaps);
+    if (writes_at_once) invocation.results().flush();
     if (!gaps.empty()) latest = native(gaps.back().upper);
   };
   // Only the wide questions about gaps take a limit, or deliver records as they are found.

@@ -16,9 +16,9 @@ namespace gpuprimes {
 class Checkpoint;
 class Cluster;
 
-enum class Algorithm { automatic, trial, sieve, test, gourdon };
+enum class Algorithm { automatic, trial, sieve, test, gourdon, wheel };
 
-/// "auto", "trial", "sieve", "test" or "gourdon".
+/// "auto", "trial", "sieve", "test", "gourdon" or "wheel".
 [[nodiscard]] GPUPRIMES_API std::string_view to_string(Algorithm algorithm);
 
 /// Of the whole question: `done / total` is about the share of its time that is over.
@@ -71,11 +71,18 @@ struct RunInfo {
   std::uint64_t device_memory_bytes = 0;  ///< The most that one device held.
 };
 
+/// How many matches a search would find, by the conjecture of Hardy and Littlewood.
+struct Expectation {
+  double so_far = 0;
+  double in_all = 0;  ///< If it ran to the end of its range.
+};
+
 /// A point on a question's way.
 struct Milestone {
   double share = 0;                   ///< Of its work, from 0 to 1.
   std::optional<Uint128> position{};  ///< The first number that is not searched yet, if it searches.
-  std::uint64_t found = 0;            ///< The results so far, of a question that lists them.
+  std::uint64_t found = 0;            ///< The results so far, of a question that lists or expects them.
+  std::optional<Expectation> expected{};
 };
 
 /// What RunInfo does not say. Options::on_progress may read it while the question runs.

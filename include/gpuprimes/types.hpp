@@ -38,7 +38,7 @@ struct ResidueClass {
 /// Which primes a question is about. The default is all of them.
 /// With `tuplets` or `pattern` a match is a group of primes, all inside the range.
 struct Filter {
-  unsigned tuplets = 0;                         ///< 2..6: twins to sextuplets.
+  unsigned tuplets = 0;                         ///< 2..21: all the densest patterns of that length.
   std::vector<std::uint64_t> pattern{};         ///< Up to 256 ascending offsets, from 0 to at most 1,000,000.
   std::optional<ResidueClass> residue_class{};  ///< Applies to a group's first member.
 

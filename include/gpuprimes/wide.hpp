@@ -40,12 +40,26 @@ struct Uint192 {
 
 [[nodiscard]] GPUPRIMES_API std::string to_decimal(Uint192 value);
 
+/// The member factor * p + addend of a match that starts at p.
+struct LinearForm {
+  std::uint64_t factor = 1;
+  std::int64_t addend = 0;
+  friend bool operator==(const LinearForm&, const LinearForm&) = default;
+};
+
 /// As Filter. A match starts with a number that leaves `residue` when divided by `modulus`.
 struct WideFilter {
   unsigned tuplets = 0;
   std::vector<std::uint64_t> pattern{};
   Uint128 modulus{1, 0};
   Uint128 residue{};
+  /// In place of tuplets or a pattern: up to 256 members, of which the first is p. The range bounds p alone.
+  std::vector<LinearForm> forms{};
+
+  /// Primes in each match.
+  [[nodiscard]] std::size_t members() const {
+    return forms.empty() ? Filter{tuplets, pattern}.members() : forms.size();
+  }
 };
 
 /// As Table.
@@ -89,8 +103,9 @@ struct WideFactorizations {
 
 /// Asks through an Engine, which must outlive it, with that Engine's options, devices and `last_run`.
 ///
-/// A range may lie anywhere. Its part above 2^64 is at most 2^64 wide, unless a `limit` ends the question or
-/// Gourdon's algorithm answers it: a count up to 1e27, or a sum or classes modulo at most 128 up to 1e22.
+/// A range may lie anywhere. Its part above 2^64 is at most 2^64 wide, unless a `limit` ends the question, a
+/// filter leaves at most about 2^64 candidates in it, or Gourdon's algorithm answers it: a count up to 1e27,
+/// or a sum or classes modulo at most 128 up to 1e22.
 class GPUPRIMES_API WideEngine {
  public:
   explicit WideEngine(Engine& engine, Certainty certainty = Certainty::probable);
@@ -117,6 +132,10 @@ class GPUPRIMES_API WideEngine {
   [[nodiscard]] std::optional<Uint128> nth(Uint128 n, Uint128 after = {});
   [[nodiscard]] std::optional<Uint128> next(Uint128 above);
   [[nodiscard]] std::optional<Uint128> prev(Uint128 below);
+
+  /// The members of the range's nth match, for n from 1, and of its last. Empty if there is none.
+  [[nodiscard]] std::vector<Uint128> nth_match(Uint128 n, WideRange range, const WideFilter& filter);
+  [[nodiscard]] std::vector<Uint128> last_match(WideRange range, const WideFilter& filter);
 
   /// Both replace what their second argument held.
   void is_prime(std::span<const Uint128> numbers, std::vector<std::uint8_t>& verdicts);

@@ -23,12 +23,12 @@ using gpuprimes::c_api::require;
 namespace {
 
 Algorithm algorithm_named(const std::string& name) {
-  for (const Algorithm algorithm :
-       {Algorithm::automatic, Algorithm::trial, Algorithm::sieve, Algorithm::test, Algorithm::gourdon}) {
+  for (const Algorithm algorithm : {Algorithm::automatic, Algorithm::trial, Algorithm::sieve, Algorithm::test,
+                                    Algorithm::gourdon, Algorithm::wheel}) {
     if (to_string(algorithm) == name) return algorithm;
   }
   throw Error(ErrorKind::invalid_argument,
-              "'" + name + "' is not an algorithm; choose auto, trial, sieve, test or gourdon");
+              "'" + name + "' is not an algorithm; choose auto, trial, sieve, test, gourdon or wheel");
 }
 
 gpuprimes_device describe(const gpuprimes::PlatformInfo& platform, const gpuprimes::DeviceInfo& info) {

@@ -186,7 +186,8 @@ Seconds wide_on_device(Algorithm algorithm, Machine machine, const ScanSize& siz
 
 Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& selection, const Demands& demands,
                      Range starts, uint64_t threads) {
-  ASSERT(algorithm != Algorithm::automatic && algorithm != Algorithm::gourdon);
+  ASSERT(algorithm != Algorithm::automatic && algorithm != Algorithm::gourdon &&
+         algorithm != Algorithm::wheel);
   const ScanSize size(selection, demands, starts);
   if (selection.frame.is_wide()) {
     Seconds seconds = machine == Machine::host
@@ -240,6 +241,23 @@ double pseudoprime_seconds(Machine machine, const PseudoprimeSearch& search, uin
   const double testing = tests * TestCosts(machine, search.frame.number(search.range.last)).base_two;
   if (machine == Machine::gpu) return 0.02 + kNano * (primes * (1.4 + root / 1e11) + testing);
   return 0.002 + kNano * (2500 * primes + testing) / speed_of(static_cast<double>(threads));
+}
+
+double wheel_seconds(Machine machine, const wheel::Search& search, const MatchOdds& odds, Starts starts,
+                     uint64_t threads) {
+  const double cores = speed_of(static_cast<double>(threads), kSieving);
+  const double proofs =
+      search.constellation.proves &&
+              search.constellation.with_members_within(starts, kFirstUnproven).count != starts.count
+          ? kNano * kProofNanoseconds * odds.expected(starts) *
+                static_cast<double>(search.constellation.members()) / cores
+          : 0;
+  if (machine == Machine::host)
+    return proofs + 3e-4 + search_seconds(search, odds, starts, wheel::Hardware::host(), threads) / cores;
+  const bool gpu = machine == Machine::gpu;
+  const wheel::Hardware device =
+      wheel::Hardware::device(gpu, (gpu ? 56 : 48) * kKiB, gpu ? 132 : 1, 1024 * kMiB);
+  return proofs + 0.003 + search_seconds(search, odds, starts, device, 1) / (gpu ? 1 : cores);
 }
 
 double gourdon_seconds(Machine machine, u128 x, const gourdon::Weight& weight, uint64_t threads) {

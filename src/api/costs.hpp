@@ -9,6 +9,7 @@
 #include "scan/scan.hpp"
 #include "search/gap_jumps.hpp"
 #include "search/pseudoprimes.hpp"
+#include "search/wheel/search.hpp"
 #include "summatory/weights/weight.hpp"
 
 namespace gpuprimes {
@@ -28,7 +29,7 @@ struct Seconds {
   double until_first_result = 0;  ///< If results are dense.
 };
 
-/// For the matches that start in `starts`, by any algorithm but Gourdon's, with `threads` on the host.
+/// For the matches that start in `starts`, by an algorithm that scans, with `threads` on the host.
 Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& selection, const Demands& demands,
                      Range starts, uint64_t threads);
 
@@ -38,6 +39,10 @@ double plain_sieve_seconds(const Frame& frame, Range starts, uint64_t threads);
 /// Without the search for the pseudoprimes, which is the second.
 double jumping_seconds(Machine machine, const GapJumps& jumps, uint64_t threads);
 double pseudoprime_seconds(Machine machine, const PseudoprimeSearch& search, uint64_t threads);
+
+/// For some of the search's starts.
+double wheel_seconds(Machine machine, const wheel::Search& search, const MatchOdds& odds, Starts starts,
+                     uint64_t threads);
 
 /// For one pass over the terms for x.
 double gourdon_seconds(Machine machine, u128 x, const gourdon::Weight& weight, uint64_t threads);

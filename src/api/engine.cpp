@@ -8,6 +8,8 @@
 #include "api/neighbours.hpp"
 #include "api/prime_counting.hpp"
 #include "api/tables.hpp"
+#include "api/wheel_choice.hpp"
+#include "api/wheel_searches.hpp"
 #include "scan/listing/line_writer.hpp"
 
 namespace gpuprimes {
@@ -20,12 +22,23 @@ std::string job(std::string_view question, Range range, const Selection& selecti
 
 template <typename Item>
 void run_listing(Session& session, const Listing<Item>& listing, uint64_t limit,
-                 const typename ListConsumer<Item>::Receive& receive) {
+                 const typename ListConsumer<Item>::Receive& receive,
+                 const ListConsumer<uint64_t>::Receive& receive_from_wheel) {
   const Scan& scan = listing.scan;
   const std::string text = job("list", scan.range, scan.selection) + limit_text(limit);
   answer_by_scan(session, text, [&](Run& run) {
     if (limit == 0) run.note(Algorithm::sieve, session.place());
-    return limit == 0 ? 0 : ask_list(run, listing, limit, receive).found;
+    if (limit == 0) return uint64_t{0};
+    const WideMatches matches = WideMatches::of(scan);
+    if (!lists_by_wheel(run, matches, limit)) return ask_list(run, listing, limit, receive).found;
+    std::vector<uint64_t> narrowed;
+    return list_by_wheel(run, matches, limit,
+                         [&](std::span<const Uint128> members, uint64_t earlier) {
+                           narrowed.resize(members.size());
+                           std::ranges::transform(members, narrowed.begin(), &Uint128::low);
+                           receive_from_wheel(narrowed, earlier);
+                         })
+        .found;
   });
 }
 
@@ -73,7 +86,7 @@ uint64_t Engine::count(Range range, const Filter& filter) {
   check_algorithm(*session_, WideMatches::of(scan), {});
   Run run(*session_, job("count", range, scan.selection));
   run.answer([&] {
-    return scan.selection.is_every_prime()
+    return scan.selection.is_every_prime() && !tabulates_by_wheel(run, WideMatches::of(scan), {})
                ? count_primes(run, range)
                : tabulate_narrow(run, scan, {}, 0, [](std::span<const TableRow> /*rows*/) {});
   });
@@ -100,8 +113,8 @@ void Engine::tabulate_powers(Range range, const Filter& filter, const Table& tab
 
 void Engine::list(Range range, const std::function<void(std::span<const uint64_t>)>& receive,
                   const Filter& filter, uint64_t limit) {
-  run_listing(*session_, NumberList{{range, Selection::of(filter)}}, limit,
-              [&](std::span<const uint64_t> members, uint64_t /*earlier*/) { receive(members); });
+  const auto pass_on = [&](std::span<const uint64_t> members, uint64_t /*earlier*/) { receive(members); };
+  run_listing(*session_, NumberList{{range, Selection::of(filter)}}, limit, pass_on, pass_on);
 }
 
 void Engine::list_text(Range range, const std::function<void(std::string_view)>& receive,
@@ -116,16 +129,16 @@ void Engine::list_lines(Range range, const LineLayout& layout,
                         uint64_t limit, Uint128 first_index) {
   const Scan scan{range, Selection::of(filter)};
   const LineTexts line = LineTexts::of(layout, scan.selection.members());
-  if (layout.numbered) {
-    LineWriter lines(line, from_public(first_index), session_->host_threads(), receive);
-    run_listing(*session_, NumberList{scan}, limit,
-                [&](std::span<const uint64_t> members, uint64_t earlier) { lines.write(members, earlier); });
-  } else {
-    run_listing(*session_, TextList{scan, line}, limit,
-                [&](std::span<const char> lines, uint64_t /*earlier*/) {
-                  receive({lines.data(), lines.size()});
-                });
-  }
+  LineWriter writer(line, layout.numbered ? std::optional(from_public(first_index)) : std::nullopt,
+                    session_->host_threads(), receive);
+  const auto write = [&](std::span<const uint64_t> members, uint64_t earlier) {
+    writer.write(members, earlier);
+  };
+  const auto pass_on = [&](std::span<const char> lines, uint64_t /*earlier*/) {
+    receive({lines.data(), lines.size()});
+  };
+  if (layout.numbered) return run_listing(*session_, NumberList{scan}, limit, write, write);
+  run_listing(*session_, TextList{scan, line}, limit, pass_on, write);
 }
 
 std::vector<uint64_t> Engine::primes(Range range, const Filter& filter, uint64_t limit) {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/wording.hpp"
-
 namespace gpuprimes {
 namespace {
 
@@ -107,7 +105,7 @@ std::vector<Way> ways_to_scan(const Session& session, const Selection& selection
   require_algorithm_for(session, std::max(last, selection.frame.is_wide() ? kMax64 + u128{1} : 0));
   std::vector<Way> ways;
   for (const Algorithm algorithm : {Algorithm::sieve, Algorithm::test, Algorithm::trial}) {
-    if (asked != algorithm && asked != Algorithm::automatic && asked != Algorithm::gourdon) continue;
+    if (asked != algorithm && is_scanning(asked)) continue;
     if (algorithm == Algorithm::trial && selection.frame.is_wide()) continue;
     // A scan looks a little beyond its starts.
     if (algorithm == Algorithm::sieve && last >= kFirstUnsieved - kMax32 && asked != algorithm) continue;
@@ -133,13 +131,6 @@ Route plan_scan(Session& session, const Scan& scan, const Demands& demands, Rang
   }
   Route route = choose_route(session, ways, kind_of_scan(scan.selection, demands, starts));
   route.positions = starts;
-  const Machine machine = machine_of(route.placement);
-  if (scan.selection.modulus != 1 && session.options().algorithm == Algorithm::automatic &&
-      least_seconds(ways, machine) > 1 + 3 * least_seconds(ways, Machine::host)) {
-    session.warn(
-        fmt::format("an OpenCL device sieves every residue class; for a modulus this large, {} is far faster",
-                    wording.host_device));
-  }
   return route;
 }
 

@@ -23,11 +23,15 @@ inline bool allows_gourdon(const Session& session) {
          session.options().algorithm == Algorithm::gourdon;
 }
 
+inline bool is_scanning(Algorithm algorithm) {
+  return algorithm == Algorithm::sieve || algorithm == Algorithm::test || algorithm == Algorithm::trial;
+}
+
 /// Refuses an algorithm that the options name, if it cannot find the primes up to `last`.
 void require_algorithm_for(const Session& session, u128 last);
 
-/// The ways to find the matches that start in `starts`. Options::algorithm leaves just one, except that
-/// Gourdon's, which finds no primes, counts as automatic.
+/// The ways to find the matches that start in `starts`. Options::algorithm leaves just one, if it is
+/// one of them.
 std::vector<Way> ways_to_scan(const Session& session, const Selection& selection, const Demands& demands,
                               Range starts);
 

@@ -12,7 +12,7 @@ u128 PrimeTotals::found() const { return std::accumulate(counts.begin(), counts.
 
 std::optional<WantedTotals> WantedTotals::of(const WideMatches& matches, const WideTable& table) {
   const u128 modulus = table.modulus != 0 ? table.modulus : matches.modulus;
-  if (matches.patterns.front().size() != 1 || modulus > gourdon::kLargestModulus) return std::nullopt;
+  if (matches.members() != 1 || modulus > gourdon::kLargestModulus) return std::nullopt;
   WantedTotals wanted;
   wanted.sums_ = table.sums;
   wanted.modulus_ = low_half(modulus);

@@ -8,6 +8,7 @@ namespace gpuprimes {
 
 void plan_and_execute(Run& run, const Question& question, Consumer& consumer) {
   const Scan& scan = scan_of(question);
+  ASSERT(scan.selection.is_sound());
   const std::unique_ptr<Task> task = make_scan_task(question);
   if (!task) {
     const Route route = plan_scan(run.session(), scan, {}, prefix(scan.range, 1));

@@ -22,6 +22,7 @@ struct TaskMaker {
     return make_pseudoprime_task(search);
   }
   std::unique_ptr<Task> operator()(const GapJumps& jumps) const { return make_jump_task(jumps); }
+  std::unique_ptr<Task> operator()(const wheel::Search& search) const { return wheel::make_task(search); }
 };
 
 }  // namespace

@@ -55,6 +55,8 @@ std::string_view to_string(Algorithm algorithm) {
       return "test";
     case Algorithm::gourdon:
       return "gourdon";
+    case Algorithm::wheel:
+      return "wheel";
     case Algorithm::automatic:
       break;
   }

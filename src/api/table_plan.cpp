@@ -24,6 +24,34 @@ bool is_too_wide_to_scan(Numbers128 range) {
   return range.last >= kTwoTo64 && range.last - std::max(range.first, kTwoTo64) > kTwoTo64;
 }
 
+void require_scannable(const Session& session, Numbers128 range) {
+  if (range.last <= kMax64) return;
+  require_argument(!is_too_wide_to_scan(range),
+                   "above 2^64 a range can be at most 2^64 wide, since each of its primes is found; choose a "
+                   "narrower window");
+  require_algorithm_for(session, range.last);
+}
+
+// Above 2^64 the first frame stands for all.
+double seconds_to_scan(const Session& session, const WideMatches& matches, Numbers128 numbers,
+                       Machine machine, const WideTable* table) {
+  if (is_too_wide_to_scan(numbers)) return std::numeric_limits<double>::infinity();
+  std::optional<Numbers128> piece = matches.piece_from(numbers.first);
+  if (!piece || piece->first > numbers.last) return 0;
+  piece->last = std::min(piece->last, numbers.last);
+  const Scan scan = matches.scan_of(*piece);
+  const Demands demands =
+      table == nullptr ? NumberList{scan}.demands()
+                       : tally_of(session, scan,
+                                  {table->sums, saturating_narrow(from_public(table->every)), table->modulus})
+                             .demands();
+  const double seconds = least_seconds(ways_to_scan(session, scan.selection, demands, scan.range), machine);
+  if (piece->last == numbers.last) return seconds;
+  if (piece->last == kMax64)
+    return seconds + seconds_to_scan(session, matches, {piece->last + 1, numbers.last}, machine, table);
+  return seconds * real_width(numbers) / std::max(real_width(*piece), static_cast<double>(matches.modulus));
+}
+
 TablePlan::TablePlan(Session& session, const WideMatches& matches, const WideTable& table)
     : session_(session),
       matches_(matches),
@@ -65,19 +93,8 @@ PointRoute TablePlan::route_for(Numbers128 piece) const {
   return is_whole_step && piece.last >= gourdon::kSmallestX ? PointRoute::scan_on : PointRoute::scan_to_point;
 }
 
-// Above 2^64 the first frame stands for all.
 double TablePlan::scan_seconds(Numbers128 numbers, Machine machine) const {
-  if (is_too_wide_to_scan(numbers)) return std::numeric_limits<double>::infinity();
-  std::optional<Numbers128> piece = matches_.piece_from(numbers.first);
-  if (!piece || piece->first > numbers.last) return 0;
-  piece->last = std::min(piece->last, numbers.last);
-  const Scan scan = matches_.scan_of(*piece);
-  const Table table{table_.sums, saturating_narrow(from_public(table_.every)), table_.modulus};
-  const double seconds = least_seconds(
-      ways_to_scan(session_, scan.selection, tally_of(session_, scan, table).demands(), scan.range), machine);
-  if (piece->last == numbers.last) return seconds;
-  if (piece->last == kMax64) return seconds + scan_seconds({piece->last + 1, numbers.last}, machine);
-  return seconds * real_width(numbers) / real_width(*piece);
+  return seconds_to_scan(session_, matches_, numbers, machine, &table_);
 }
 
 // With equal steps one scan serves all the points, and is set up just once.

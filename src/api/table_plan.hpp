@@ -51,5 +51,11 @@ class TablePlan {
 
 /// Whether the part of a range above 2^64 is too wide for each of its primes to be found.
 bool is_too_wide_to_scan(Numbers128 range);
+/// Refuses at once what a scan of the whole range would refuse only when it got there.
+void require_scannable(const Session& session, Numbers128 range);
+
+/// For some of the matches' numbers, and without a table for a list.
+double seconds_to_scan(const Session& session, const WideMatches& matches, Numbers128 numbers,
+                       Machine machine, const WideTable* table);
 
 }  // namespace gpuprimes

@@ -21,6 +21,12 @@ void TableRows::report_through(u128 x, TableState& state) {
     report(*point, state);
 }
 
+void TableRows::report_to_end(u128 last, TableState& state) {
+  report_through(last, state);
+  if (last == 0 || point_after(table_, last - 1) != last) report(last, state);
+  flush();
+}
+
 void TableRows::report(u128 x, TableState& state) {
   const std::vector<u128>& counts = state.totals.counts;
   for (uint64_t residue = 0; residue < counts.size(); ++residue) {

@@ -27,10 +27,13 @@ class TableRows {
 
   /// At each point up to x that has none yet.
   void report_through(u128 x, TableState& state);
-  void report(u128 x, TableState& state);
+  /// The same, and then at the end of the range if that is no point.
+  void report_to_end(u128 last, TableState& state);
   void flush();
 
  private:
+  void report(u128 x, TableState& state);
+
   const WideTable& table_;
   const ReceiveRows& receive_;
   std::vector<WideTableRow> rows_;

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "api/planner.hpp"
 #include "api/prime_counting.hpp"
 #include "api/table_plan.hpp"
+#include "api/wheel_choice.hpp"
+#include "api/wheel_searches.hpp"
 #include "math/estimates.hpp"
 #include "summatory/parameters.hpp"
 
@@ -21,9 +24,7 @@ class PointByPoint {
     TableState whole{.progress = {.next = range.first}, .reported = std::max<u128>(range.first, 1) - 1};
     whole.totals.counts.resize(classes());
     run_.repeat(whole, [&](TableState& state) { return take_next_piece(state); });
-    rows_.report_through(range.last, whole);
-    if (range.last == 0 || point_after(table_, range.last - 1) != range.last) rows_.report(range.last, whole);
-    rows_.flush();
+    rows_.report_to_end(range.last, whole);
     run_.session().details.searched_through = to_public(whole.searched_through);
     return whole.progress.found;
   }
@@ -113,22 +114,17 @@ class PointByPoint {
 }  // namespace
 
 u128 tabulate_wide(Run& run, const WideMatches& matches, const WideTable& table, const ReceiveRows& receive) {
+  if (tabulates_by_wheel(run, matches, table)) return tabulate_by_wheel(run, matches, table, receive);
+  if (!allows_gourdon(run.session()) || !WantedTotals::of(matches, table))
+    require_scannable(run.session(), matches.range);
   const TablePlan plan(run.session(), matches, table);
   return PointByPoint(run, matches, table, plan, receive).run();
 }
 
 uint64_t tabulate_narrow(Run& run, const Scan& scan, const Table& table, uint64_t base,
                          const TallyConsumer::Receive& receive) {
-  // A checkpoint of one scan, as release 1.0 always made, starts with no choice. Its first state tells.
-  const std::optional<Words> saved = run.saved_ahead();
-  TallyState scanned;
-  if (saved && from_words(*saved, scanned) && scanned.counts.size() == std::max<uint64_t>(table.modulus, 1))
-    return ask_tally(run, scan, table, receive);
-
   const WideMatches matches = WideMatches::of(scan);
   const WideTable wide_table{table.sums, {table.every, 0}, {base, 0}, table.modulus};
-  const TablePlan plan(run.session(), matches, wide_table);
-  if (!saved && base == 0 && !plan.uses_gourdon()) return ask_tally(run, scan, table, receive);
   std::vector<TableRow> narrowed;
   const ReceiveRows pass_on = [&](std::span<const WideTableRow> rows) {
     narrowed.resize(rows.size());
@@ -137,12 +133,22 @@ uint64_t tabulate_narrow(Run& run, const Scan& scan, const Table& table, uint64_
     });
     receive(narrowed);
   };
+  if (tabulates_by_wheel(run, matches, wide_table))
+    return low_half(tabulate_by_wheel(run, matches, wide_table, pass_on));
+
+  // A checkpoint of one scan, as release 1.0 always made, starts with no choice. Its first state tells.
+  const std::optional<Words> saved = run.saved_ahead();
+  TallyState scanned;
+  if (saved && from_words(*saved, scanned) && scanned.counts.size() == std::max<uint64_t>(table.modulus, 1))
+    return ask_tally(run, scan, table, receive);
+  const TablePlan plan(run.session(), matches, wide_table);
+  if (!saved && base == 0 && !plan.uses_gourdon()) return ask_tally(run, scan, table, receive);
   return low_half(PointByPoint(run, matches, wide_table, plan, pass_on).run());
 }
 
 void check_algorithm(const Session& session, const WideMatches& matches, const WideTable& table) {
   const u128 modulus = std::max<u128>(table.modulus, matches.modulus);
-  if (matches.patterns.front().size() != 1) refuse_gourdon(session);
+  if (matches.members() != 1) refuse_gourdon(session);
   require_argument(session.options().algorithm != Algorithm::gourdon || modulus <= gourdon::kLargestModulus,
                    fmt::format("Gourdon's algorithm takes a modulus of at most {}; use another algorithm",
                                gourdon::kLargestModulus));

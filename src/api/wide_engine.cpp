@@ -4,31 +4,29 @@
 
 #include "api/gaps.hpp"
 #include "api/neighbours.hpp"
+#include "api/one_match.hpp"
 #include "api/planner.hpp"
 #include "api/table_plan.hpp"
 #include "api/tables.hpp"
+#include "api/wheel_choice.hpp"
+#include "api/wheel_searches.hpp"
 #include "scan/listing/line_writer.hpp"
 
 namespace gpuprimes {
 namespace {
 
-constexpr u128 kTwoTo64 = u128{kMax64} + 1;
-
-// Refuses at once what a scan would refuse only when it got there.
-void check_wide_range(const Session& session, Numbers128 range, uint64_t limit) {
-  if (limit != kNoLimit || range.last < kTwoTo64) return;
-  require_argument(!is_too_wide_to_scan(range),
-                   "above 2^64 a range can be at most 2^64 wide, since each of its primes is found; choose a "
-                   "narrower window");
-  require_algorithm_for(session, range.last);
+std::string wide_job(std::string_view question, const WideMatches& matches, uint64_t limit) {
+  std::string text = job_text(question, matches.range, matches.patterns, matches.modulus, matches.residue);
+  for (const Form form : matches.forms) text.append(" ").append(form.text());
+  return fmt::format("wide {}{}{}", text, limit_text(limit), matches.proves ? " proven" : "");
 }
 
-std::string wide_job(const Session& session, std::string_view question, const WideMatches& matches,
-                     uint64_t limit, bool needs_each_prime = true) {
-  const std::string text =
-      job_text(question, matches.range, matches.patterns, matches.modulus, matches.residue);
-  if (needs_each_prime) check_wide_range(session, matches.range, limit);
-  return fmt::format("wide {}{}{}", text, limit_text(limit), matches.proves ? " proven" : "");
+// For a question that only a scan can answer.
+std::string wide_scan_job(const Session& session, std::string_view question, const WideMatches& matches,
+                          uint64_t limit) {
+  std::string job = wide_job(question, matches, limit);
+  if (limit == kNoLimit) require_scannable(session, matches.range);
+  return job;
 }
 
 // A question that needed no stage still says where it would have run.
@@ -44,6 +42,28 @@ void answer_wide(Session& session, const std::string& job, const std::function<u
 void answer_wide_scan(Session& session, const std::string& job, const std::function<uint64_t(Run&)>& work) {
   refuse_gourdon(session);
   answer_wide(session, job, work);
+}
+
+using AskPiece = std::function<uint64_t(Run&, const Scan&, uint64_t earlier, uint64_t wanted)>;
+
+void answer_wide_list(Session& session, const WideMatches& matches, uint64_t limit, const AskPiece& ask_piece,
+                      const ReceiveMembers& receive_from_wheel) {
+  answer_wide_scan(session, wide_job("list", matches, limit), [&](Run& run) {
+    if (lists_by_wheel(run, matches, limit))
+      return list_by_wheel(run, matches, limit, receive_from_wheel).found;
+    if (limit == kNoLimit) require_scannable(session, matches.range);
+    return for_each_scan(run, matches, limit, std::bind_front(ask_piece, std::ref(run)));
+  });
+}
+
+std::vector<Uint128> answer_match(Session& session, const std::string& job,
+                                  const std::function<std::vector<Uint128>(Run&)>& find) {
+  std::vector<Uint128> members;
+  answer_wide(session, job, [&](Run& run) {
+    members = find(run);
+    return members.empty() ? 0U : 1U;
+  });
+  return members;
 }
 
 std::optional<Uint128> wide_neighbour(Session& session, u128 x, bool above, bool proves) {
@@ -82,14 +102,12 @@ void WideEngine::tabulate(WideRange range, const WideFilter& filter, const WideT
   const WideMatches matches = WideMatches::of(range, filter, certainty_ == Certainty::proven);
   const u128 every = from_public(table.every);
   const u128 base = from_public(table.powers);
-  check_table({table.sums, 0, table.modulus}, matches.patterns.front().size(), matches.modulus != 1);
+  check_table({table.sums, 0, table.modulus}, matches.members(), matches.modulus != 1);
   require_argument(base != 1, "the base of the powers must be at least 2");
   require_argument(every == 0 || base == 0, "ask for rows at multiples or at powers, not both");
   check_algorithm(*session_, matches, table);
-  const bool needs_each_prime = !allows_gourdon(*session_) || !WantedTotals::of(matches, table);
-  const std::string job =
-      wide_job(*session_, table.sums ? "sum" : "count", matches, kNoLimit, needs_each_prime) +
-      fmt::format(" every {} powers {} classes {}", every, base, table.modulus);
+  const std::string job = wide_job(table.sums ? "sum" : "count", matches, kNoLimit) +
+                          fmt::format(" every {} powers {} classes {}", every, base, table.modulus);
   answer_wide(*session_, job, [&](Run& run) { return tabulate_wide(run, matches, table, receive); });
 }
 
@@ -97,41 +115,41 @@ void WideEngine::list(WideRange range, const std::function<void(std::span<const 
                       const WideFilter& filter, uint64_t limit) {
   const WideMatches matches = WideMatches::of(range, filter, certainty_ == Certainty::proven);
   std::vector<Uint128> numbers;
-  answer_wide_scan(*session_, wide_job(*session_, "list", matches, limit), [&](Run& run) {
-    return for_each_scan(run, matches, limit, [&](const Scan& scan, uint64_t /*earlier*/, uint64_t wanted) {
-      const auto widen = [&](std::span<const uint64_t> members, uint64_t /*earlier*/) {
-        numbers.resize(members.size());
-        std::ranges::transform(members, numbers.begin(), [&](uint64_t member) {
-          return to_public(scan.selection.frame.number(member));
-        });
-        receive(numbers);
-      };
-      return ask_list(run, NumberList{scan}, wanted, widen).found;
-    });
-  });
+  const auto ask_piece = [&](Run& run, const Scan& scan, uint64_t /*earlier*/, uint64_t wanted) {
+    const auto widen = [&](std::span<const uint64_t> members, uint64_t /*earlier*/) {
+      numbers.resize(members.size());
+      std::ranges::transform(members, numbers.begin(),
+                             [&](uint64_t member) { return to_public(scan.selection.frame.number(member)); });
+      receive(numbers);
+    };
+    return ask_list(run, NumberList{scan}, wanted, widen).found;
+  };
+  answer_wide_list(*session_, matches, limit, ask_piece,
+                   [&](std::span<const Uint128> members, uint64_t /*earlier*/) { receive(members); });
 }
 
 void WideEngine::list_lines(WideRange range, const LineLayout& layout,
                             const std::function<void(std::string_view)>& receive, const WideFilter& filter,
                             uint64_t limit, Uint128 first_index) {
   const WideMatches matches = WideMatches::of(range, filter, certainty_ == Certainty::proven);
-  const LineTexts line = LineTexts::of(layout, matches.patterns.front().size());
+  const LineTexts line = LineTexts::of(layout, matches.members());
   LineWriter writer(line, layout.numbered ? std::optional(from_public(first_index)) : std::nullopt,
                     session_->host_threads(), receive);
   const auto pass_on = [&](std::span<const char> lines, uint64_t /*earlier*/) {
     receive({lines.data(), lines.size()});
   };
-  answer_wide_scan(*session_, wide_job(*session_, "list", matches, limit), [&](Run& run) {
-    return for_each_scan(run, matches, limit, [&](const Scan& scan, uint64_t before_scan, uint64_t wanted) {
-      const Frame& frame = scan.selection.frame;
-      if (!frame.is_wide() && !layout.numbered)
-        return ask_list(run, TextList{scan, line}, wanted, pass_on).found;
-      const auto write = [&](std::span<const uint64_t> members, uint64_t earlier) {
-        writer.write(members, before_scan + earlier, frame.origin);
-      };
-      return ask_list(run, NumberList{scan}, wanted, write).found;
-    });
-  });
+  const auto ask_piece = [&](Run& run, const Scan& scan, uint64_t before_scan, uint64_t wanted) {
+    const Frame& frame = scan.selection.frame;
+    if (!frame.is_wide() && !layout.numbered)
+      return ask_list(run, TextList{scan, line}, wanted, pass_on).found;
+    const auto write = [&](std::span<const uint64_t> members, uint64_t earlier) {
+      writer.write(members, before_scan + earlier, frame.origin);
+    };
+    return ask_list(run, NumberList{scan}, wanted, write).found;
+  };
+  answer_wide_list(
+      *session_, matches, limit, ask_piece,
+      [&](std::span<const Uint128> members, uint64_t earlier) { writer.write_any(members, earlier); });
 }
 
 void WideEngine::record_gaps(WideRange range, const std::function<void(std::span<const WideGap>)>& receive,
@@ -139,7 +157,7 @@ void WideEngine::record_gaps(WideRange range, const std::function<void(std::span
   if (range.first.high == 0 && range.last.high == 0 && limit == kNoLimit)
     return answer_record_gaps(*session_, {range.first.low, range.last.low}, receive);
   const WideMatches primes = WideMatches::of(range, {}, certainty_ == Certainty::proven);
-  answer_wide_scan(*session_, wide_job(*session_, "record gaps", primes, limit), [&](Run& run) {
+  answer_wide_scan(*session_, wide_scan_job(*session_, "record gaps", primes, limit), [&](Run& run) {
     return find_record_gaps(run, primes.range, primes.proves, limit, receive);
   });
 }
@@ -147,7 +165,7 @@ void WideEngine::record_gaps(WideRange range, const std::function<void(std::span
 std::vector<WideGapCount> WideEngine::gap_histogram(WideRange range) {
   const WideMatches primes = WideMatches::of(range, {}, certainty_ == Certainty::proven);
   std::vector<WideGapCount> rows;
-  answer_wide_scan(*session_, wide_job(*session_, "gap histogram", primes, kNoLimit), [&](Run& run) {
+  answer_wide_scan(*session_, wide_scan_job(*session_, "gap histogram", primes, kNoLimit), [&](Run& run) {
     rows = find_gap_histogram(run, primes.range, primes.proves);
     uint64_t gaps = 0;
     for (const WideGapCount& row : rows) gaps += row.count;
@@ -160,7 +178,7 @@ void WideEngine::gaps(WideRange range, uint64_t at_least,
                       const std::function<void(std::span<const WideGap>)>& receive, uint64_t limit) {
   const WideMatches primes = WideMatches::of(range, {}, certainty_ == Certainty::proven);
   answer_wide_scan(
-      *session_, wide_job(*session_, "gaps", primes, limit) + fmt::format(" min {}", at_least),
+      *session_, wide_scan_job(*session_, "gaps", primes, limit) + fmt::format(" min {}", at_least),
       [&](Run& run) { return find_gaps(run, primes.range, primes.proves, at_least, limit, receive); });
 }
 
@@ -176,6 +194,21 @@ std::optional<Uint128> WideEngine::nth(Uint128 n, Uint128 after) {
                 return prime ? 1U : 0U;
               });
   return prime ? std::optional(to_public(*prime)) : std::nullopt;
+}
+
+std::vector<Uint128> WideEngine::nth_match(Uint128 n, WideRange range, const WideFilter& filter) {
+  const WideMatches matches = WideMatches::of(range, filter, certainty_ == Certainty::proven);
+  require_argument(from_public(n) != 0, "matches are numbered from 1, which gives the first");
+  check_algorithm(*session_, matches, {});
+  return answer_match(*session_, wide_job(fmt::format("match {} of", from_public(n)), matches, kNoLimit),
+                      [&](Run& run) { return find_nth_match(run, matches, from_public(n)); });
+}
+
+std::vector<Uint128> WideEngine::last_match(WideRange range, const WideFilter& filter) {
+  const WideMatches matches = WideMatches::of(range, filter, certainty_ == Certainty::proven);
+  refuse_gourdon(*session_);
+  return answer_match(*session_, wide_job("last match of", matches, kNoLimit),
+                      [&](Run& run) { return find_last_match(run, matches); });
 }
 
 std::optional<Uint128> WideEngine::next(Uint128 above) {

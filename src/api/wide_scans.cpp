@@ -1,7 +1,5 @@
 #include "api/wide_scans.hpp"
 
-#include <fmt/format.h>
-
 #include "math/wide_primality.hpp"
 
 namespace gpuprimes {
@@ -21,17 +19,17 @@ bool has_forced_factor(const WideMatches& matches) {
 }  // namespace
 
 WideMatches WideMatches::of(WideRange range, const WideFilter& filter, bool proves) {
-  const u128 modulus = from_public(filter.modulus);
-  const u128 residue = from_public(filter.residue);
-  require_argument(modulus != 0, "the modulus must be at least 1");
-  require_argument(residue < modulus,
-                   fmt::format("the residue {} must be below the modulus {}; did you mean {}?", residue,
-                               modulus, residue % modulus));
+  const Constellation constellation = Constellation::of(filter);
   return {{from_public(range.first), from_public(range.last)},
           Selection::of({filter.tuplets, filter.pattern}).patterns,
-          modulus,
-          residue,
-          proves && from_public(range.last) >= kFirstUnproven};
+          constellation.modulus,
+          constellation.residue,
+          proves && (from_public(range.last) >= kFirstUnproven || filter.forms.size() > 1),
+          filter.forms.size() > 1 ? constellation.patterns.front() : Forms{}};
+}
+
+Constellation WideMatches::constellation() const {
+  return {forms.empty() ? forms_of(patterns) : std::vector<Forms>{forms}, reach(), modulus, residue, proves};
 }
 
 std::optional<Numbers128> WideMatches::piece_from(u128 start) const {

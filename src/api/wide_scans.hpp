@@ -5,6 +5,7 @@
 
 #include "api/jobs.hpp"
 #include "api/scans.hpp"
+#include "math/constellation.hpp"
 
 namespace gpuprimes {
 
@@ -15,6 +16,7 @@ struct WideMatches {
   u128 modulus = 1;
   u128 residue = 0;
   bool proves = false;
+  Forms forms{};  ///< In place of the patterns.
 
   static WideMatches of(WideRange range, const WideFilter& filter, bool proves);
   /// Those of a scan below 2^64.
@@ -25,8 +27,11 @@ struct WideMatches {
             scan.selection.residue};
   }
 
+  [[nodiscard]] size_t members() const { return std::max(patterns.front().size(), forms.size()); }
   [[nodiscard]] uint64_t reach() const { return patterns.front().back(); }
-  [[nodiscard]] bool is_every_prime() const { return patterns.front().size() == 1 && modulus == 1; }
+  [[nodiscard]] bool is_every_prime() const { return members() == 1 && modulus == 1; }
+  [[nodiscard]] bool can_be_scanned() const { return forms.empty() && Selection{patterns}.is_sound(); }
+  [[nodiscard]] Constellation constellation() const;
 
   /// The numbers that the next scan takes, for the matches that start at `start` or later. They lie wholly
   /// below 2^64 if they can. Empty if there can be no more matches.

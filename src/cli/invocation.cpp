@@ -7,10 +7,11 @@
 #include "cli/output/console.hpp"
 #include "cli/output/json.hpp"
 #include "cli/refusal.hpp"
+#include "cli/syntax/patterns.hpp"
 #include "cli/syntax/settings.hpp"
 #include "cli/syntax/spelling.hpp"
 #include "cli/widths.hpp"
-#include "math/selection.hpp"
+#include "math/constellation.hpp"
 #include "os/path.hpp"
 
 namespace gpuprimes::cli {
@@ -36,6 +37,8 @@ Algorithm applicable_algorithm(const Arguments& arguments) {
         refuse("--algorithm gourdon does not apply with {}; use sieve or auto", option->name);
     }
   }
+  if (algorithm == Algorithm::wheel && !OptionKey("--residue")->applies_to(*arguments.command))
+    refuse("--algorithm wheel does not apply to {}; it serves list, count, sum, nth, next and prev", command);
   return algorithm;
 }
 
@@ -49,6 +52,7 @@ Options question_options(const Arguments& arguments) {
 std::string_view name_in_summary(Algorithm algorithm) {
   if (algorithm == Algorithm::trial) return "trial division";
   if (algorithm == Algorithm::gourdon) return "Gourdon";
+  if (algorithm == Algorithm::wheel) return "wheel search";
   return algorithm == Algorithm::test ? "primality test" : to_string(algorithm);
 }
 
@@ -98,15 +102,17 @@ void Invocation::describe(const Search& search) {
   if (!arguments_.has("--histogram")) commentary_.set_limit(search.limit);
   results_.describe("first", decimal_text(search.first));
   results_.describe("last", decimal_text(search.last));
+  describe_options(search.filter);
+}
+
+void Invocation::describe_options(const WideFilter& filter) {
   for (const OptionKey option :
        OptionKeys{"--limit", "--tuplets", "--mod", "--residue", "--every", "--powers", "--min"}) {
     if (const std::optional<u128> value = arguments_.number(option)) {
       results_.describe(std::string(option->name.substr(2)), decimal_text(*value));
     }
   }
-  std::string offsets;
-  for (const uint64_t offset : search.filter.pattern) offsets += fmt::format(",{}", offset);
-  if (!offsets.empty()) results_.describe("pattern", offsets.substr(1));
+  if (arguments_.has("--pattern")) results_.describe("pattern", pattern_text(filter));
 }
 
 void Invocation::account() {
@@ -193,7 +199,8 @@ int Invocation::finish_search(std::optional<u128> prime, const std::string& why_
 
 std::string_view noun_of(const Search& search) {
   constexpr std::string_view kTuplets[] = {"twin pair", "triplet", "quadruplet", "quintuplet", "sextuplet"};
-  if (search.filter.tuplets != 0) return kTuplets[search.filter.tuplets - 2];
+  if (search.filter.tuplets != 0)
+    return search.filter.tuplets <= 6 ? kTuplets[search.filter.tuplets - 2] : "tuplet";
   return search.members() == 1 ? "prime" : "group";
 }
 
@@ -205,7 +212,7 @@ std::string part_searched(const Search& search, uint64_t found) {
 void say_if_stopped_short(const Search& search, uint64_t found) {
   if (search.is_wide || !search.is_open_ended || found == search.limit) return;
   // Some filters match nothing beyond a small prime.
-  if (!Selection::of(search.narrow_filter()).starts_within({kMax64 - kMax32, kMax64})) return;
+  if (Constellation::of(search.filter).is_finite()) return;
   print_problem(fmt::format("the search stopped at {}", upper_end(false)));
 }
 

@@ -46,7 +46,7 @@ class Invocation {
   /// Returns `question(engine, range, filter)`, in the types of the search's width.
   template <typename Question>
   auto ask(const Search& search, const Question& question) {
-    if (search.is_wide) return question(wide_engine(), search.range(), search.filter);
+    if (search.needs_wide_engine()) return question(wide_engine(), search.range(), search.filter);
     return question(engine(), search.narrow_range(), search.narrow_filter());
   }
   /// What the latest question found.
@@ -62,6 +62,7 @@ class Invocation {
   [[nodiscard]] Results& results() { return results_; }
   /// Records the range, and the options that pick primes from it, in JSON.
   void describe(const Search& search);
+  void describe_options(const WideFilter& filter);
   [[nodiscard]] Commentary& commentary() { return commentary_; }
   /// Adds the engine's latest question to the totals. `finish` does so itself, except for batches.
   void account();

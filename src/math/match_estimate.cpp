@@ -2,42 +2,109 @@
 
 #include <bitset>
 #include <cmath>
+#include <numbers>
 
-#include "math/primality.hpp"
+#include "math/trial_primes.hpp"
 
 namespace gpuprimes {
 namespace {
 
-// The share of all numbers that start a match, where one in `spacing` is prime.
-double density(const Pattern& pattern, u128 modulus, u128 residue, double spacing) {
-  constexpr uint64_t kPrimesBelow = 512;
-  if (has_member_sharing_factor(pattern, modulus, residue)) return 0;
-  const double members = static_cast<double>(pattern.size());
-  double logarithm = -members * std::log(spacing) - std::log(static_cast<double>(modulus));
-  for (uint64_t prime = 2; prime < kPrimesBelow; ++prime) {
-    if (!is_prime(prime)) continue;
-    std::bitset<kPrimesBelow> struck;
-    if (modulus % prime != 0) {
-      for (const uint32_t offset : pattern) struck.set(offset % prime);
-    }
-    if (struck.count() == prime) return 0;
-    const double share = 1 / static_cast<double>(prime);
-    logarithm += std::log1p(-share * static_cast<double>(struck.count())) - members * std::log1p(-share);
-  }
-  // The conjecture is far too high for a long pattern among small numbers.
-  return std::exp(std::min(logarithm, 0.0));
-}
+static_assert(PatternOdds::kExactBelow == kTrialPrimesBound);
+
+// Of all numbers, the share that no prime below kExactBelow divides.
+constexpr double kRoughShare = [] {
+  double share = 0.5;
+  for (const Divisor& divisor : kTrialPrimes) share *= 1 - 1 / static_cast<double>(divisor.prime);
+  return share;
+}();
+
+// How much of that the primes up to a greater depth leave, by Mertens' theorem.
+double thinning(double depth) { return std::log(double{PatternOdds::kExactBelow}) / std::log(depth); }
 
 }  // namespace
 
-double estimate_matches(u128 first, u128 last, const std::vector<Pattern>& patterns, u128 modulus,
-                        u128 residue) {
-  if (first > last || residue >= modulus) return 0;
-  const double width = static_cast<double>(last - first) + 1;
-  const double spacing = std::log(static_cast<double>(first) + width / 2 + 8);
+PatternOdds::PatternOdds(const Constellation& constellation, Forms pattern)
+    : pattern_(std::move(pattern)), is_finite_(constellation.is_finite(pattern_)) {
+  double survival = is_finite_ ? 0 : 1;
+  const auto add = [&](uint32_t prime) {
+    if (rest_modulo(constellation.modulus, prime) == 0) return;
+    const MemberRoots roots(prime, 0, 1);
+    std::bitset<kExactBelow> struck;
+    for (const Form form : pattern_) struck.set(roots.of(form).value_or(0));
+    survival *= 1 - static_cast<double>(struck.count()) / prime;
+    strikes_.push_back({prime, narrow(struck.count()), survival});
+  };
+  add(2);
+  for (const Divisor& divisor : kTrialPrimes) add(narrow(divisor.prime));
+}
+
+double PatternOdds::survival(double depth) const {
+  if (depth >= kExactBelow)
+    return strikes_.back().survival * std::pow(thinning(depth), static_cast<double>(pattern_.size()));
+  const std::vector<Strike>::const_iterator end =
+      std::ranges::upper_bound(strikes_, static_cast<uint32_t>(depth), {}, &Strike::prime);
+  return end != strikes_.begin() ? std::prev(end)->survival : is_finite_ ? 0 : 1;
+}
+
+double PatternOdds::chance_of_prime(double member, double depth) {
+  return std::min(1 / (std::log(std::max(member, 3.0)) * kRoughShare * thinning(depth)), 1.0);
+}
+
+double PatternOdds::match_share(double start) const {
+  double share = strikes_.back().survival;
+  for (const Form form : pattern_)
+    share *= chance_of_prime(static_cast<double>(form.factor) * start + static_cast<double>(form.addend),
+                             kExactBelow);
+  return share;
+}
+
+MatchOdds::MatchOdds(const Constellation& constellation)
+    : modulus_(static_cast<double>(constellation.modulus)) {
+  for (const Forms& pattern : constellation.patterns) patterns_.emplace_back(constellation, pattern);
+}
+
+double MatchOdds::survival(double depth) const {
+  double share = 0;
+  for (const PatternOdds& pattern : patterns_) share += pattern.survival(depth);
+  return share;
+}
+
+double MatchOdds::match_share(double start) const {
+  double share = 0;
+  for (const PatternOdds& pattern : patterns_) share += pattern.match_share(start);
+  return share;
+}
+
+// Gauss's rule with two points, on each half of what is left from the top down.
+double MatchOdds::expected(Starts starts) const {
+  const double first = static_cast<double>(starts.first);
   double matches = 0;
-  for (const Pattern& pattern : patterns) matches += width * density(pattern, modulus, residue, spacing);
+  for (double left = static_cast<double>(starts.count); left > 0;) {
+    const bool is_last = left * modulus_ < first || left * match_share(first) < 1e-4 * matches;
+    const double width = is_last ? left : left / 2;
+    left -= width;
+    for (const double place : {0.5 - std::numbers::inv_sqrt3 / 2, 0.5 + std::numbers::inv_sqrt3 / 2})
+      matches += width / 2 * match_share(first + (left + place * width) * modulus_);
+  }
   return matches;
+}
+
+u128 MatchOdds::starts_for(double matches, Starts starts) const {
+  u128 count = 1;
+  for (double expectation = expected({starts.first, 1}); expectation > 0;
+       expectation = expected({starts.first, count})) {
+    // Matches only get rarer, so each guess falls short.
+    const u128 better = count_near(static_cast<double>(count) * matches / expectation, starts.count);
+    if (better <= count + count / 1024) return better;
+    count = better;
+  }
+  return starts.count;
+}
+
+double estimate_matches(WideRange range, const WideFilter& filter) {
+  const Constellation constellation = Constellation::of(filter);
+  return MatchOdds(constellation)
+      .expected(constellation.starts_within(from_public(range.first), from_public(range.last)));
 }
 
 }  // namespace gpuprimes

@@ -16,27 +16,9 @@
 namespace gpuprimes {
 namespace {
 
-constexpr size_t kMostMembers = 256;
 constexpr uint64_t kLongestReach = 1'000'000;
 
 Error refusal(const std::string& message) { return {ErrorKind::invalid_argument, message}; }
-
-std::vector<Pattern> tuplet_patterns(unsigned members) {
-  switch (members) {
-    case 2:
-      return {{0, 2}};
-    case 3:
-      return {{0, 2, 6}, {0, 4, 6}};
-    case 4:
-      return {{0, 2, 6, 8}};
-    case 5:
-      return {{0, 2, 6, 8, 12}, {0, 4, 6, 10, 12}};
-    case 6:
-      return {{0, 4, 6, 10, 12, 16}};
-    default:
-      throw refusal("tuplets have 2 to 6 members; give the offsets of any other group as a pattern");
-  }
-}
 
 Pattern checked_pattern(const std::vector<uint64_t>& offsets) {
   if (offsets.front() != 0) {

@@ -4,18 +4,18 @@
 #include <vector>
 
 #include "math/frame.hpp"
+#include "math/tuplets.hpp"
 
 namespace gpuprimes {
 
-/// The offsets of a match's members from its start.
-using Pattern = std::vector<uint32_t>;
+inline constexpr size_t kMostMembers = 256;
 
 /// Whether some member is not coprime to `modulus` when the start leaves `residue`.
 bool has_member_sharing_factor(const Pattern& pattern, u128 modulus, u128 residue);
 
 /// A checked Filter. A match is known by its start, which is its first member's position.
 struct Selection {
-  /// Triplets and quintuplets have two patterns, of equal size and reach.
+  /// Tuplets may have several patterns, of equal size and reach.
   std::vector<Pattern> patterns{{0}};
   uint64_t modulus = 1;
   uint64_t residue = 0;  ///< Of the starts, which in a wide frame is not that of the numbers.
@@ -23,7 +23,8 @@ struct Selection {
 
   /// Throws if the filter makes no sense.
   static Selection of(const Filter& filter);
-  /// Whether some filter gives this.
+  /// Whether some filter gives this, and a scan can find it: of several patterns, only those of 3 or 5
+  /// members.
   [[nodiscard]] bool is_sound() const;
   void fields(auto& words) {
     words(patterns, modulus, residue, frame);

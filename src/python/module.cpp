@@ -45,12 +45,8 @@ void bind_searches(py::module_& module) {
                              [](const Search& search) {
                                return Selection::of({search.filter.tuplets, search.filter.pattern}).members();
                              })
-      .def("estimate_matches", [](const Search& search) {
-        const auto& [range, filter] = search;
-        return estimate_matches(from_public(range.first), from_public(range.last),
-                                Selection::of({filter.tuplets, filter.pattern}).patterns,
-                                from_public(filter.modulus), from_public(filter.residue));
-      });
+      .def("estimate_matches",
+           [](const Search& search) { return estimate_matches(search.range, search.filter); });
 }
 
 template <typename Answer>

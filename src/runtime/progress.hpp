@@ -49,6 +49,7 @@ struct StageProgress {
   double positions = 0;  ///< How many it has in all.
   std::optional<u128> number{};
   std::optional<Quota> quota{};
+  std::optional<Expectation> expected{};
 };
 
 class ProgressTracker {

@@ -138,13 +138,16 @@ void Run::follow(Route& route, Stage& stage) {
 
 Progress Run::measure_progress(const Stage& stage, Algorithm algorithm) {
   const uint64_t next = stage.rest.first;
-  const Progress progress =
-      progress_.update({.name = stage.plan.name,
-                        .portion = stage.plan.portion,
-                        .share = stage.task.share_before(next, algorithm),
-                        .positions = static_cast<double>(width(stage.task.positions())),
-                        .number = stage.plan.origin ? std::optional(*stage.plan.origin + next) : std::nullopt,
-                        .quota = stage.consumer.quota()});
+  const std::optional<u128> number =
+      stage.plan.origin ? std::optional(*stage.plan.origin + stage.plan.stride * next) : std::nullopt;
+  const Progress progress = progress_.update(
+      {.name = stage.plan.name,
+       .portion = stage.plan.portion,
+       .share = stage.task.share_before(next, algorithm),
+       .positions = static_cast<double>(width(stage.task.positions())),
+       .number = number,
+       .quota = stage.consumer.quota(),
+       .expected = number && stage.plan.expect ? std::optional(stage.plan.expect(*number)) : std::nullopt});
   session_.details.reached = progress_.reached();
   return progress;
 }

@@ -14,11 +14,15 @@ class Journal;
 struct StagePlan {
   /// Asked at the start, at the end of a route, and when "auto" has given up a route's device.
   std::function<Route(Range rest)> route_for;
-  Words task_for_peers{};        ///< Empty if the task cannot leave this process.
-  std::string_view name{};       ///< For progress, if the question has several stages.
-  bool verify_chunks = true;     ///< False if the question is verified in a way of its own.
-  Portion portion{};             ///< For progress: its part of the question, or of the innermost scope.
-  std::optional<u128> origin{};  ///< For progress, if it searches the numbers origin + position.
+  Words task_for_peers{};     ///< Empty if the task cannot leave this process.
+  std::string_view name{};    ///< For progress, if the question has several stages.
+  bool verify_chunks = true;  ///< False if the question is verified in a way of its own.
+  Portion portion{};          ///< For progress: its part of the question, or of the innermost scope.
+  /// For progress, if it searches the numbers from origin + stride * position on.
+  std::optional<u128> origin{};
+  u128 stride = 1;
+  /// For progress, if it knows how many results to expect before a number.
+  std::function<Expectation(u128 number)> expect{};
 };
 
 /// One question from start to end: its stages, its progress, its checkpoint and its timings.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -6,6 +7,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/forecast.hpp"
+#include "cli/commands/one_match.hpp"
 #include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/search.hpp"
@@ -15,20 +17,13 @@
 namespace gpuprimes::cli {
 namespace {
 
-std::vector<std::string> columns_of(size_t members) {
-  if (members == 1) return {"prime"};
-  std::vector<std::string> columns;
-  for (size_t member = 1; member <= members; ++member) columns.push_back(fmt::format("p{}", member));
-  return columns;
-}
-
 void refuse_what_the_format_cannot_hold(const Arguments& arguments, const Search& search) {
   const Format format = read_format(arguments);
-  if (is_binary(format) && search.last > kMax64) {
+  if (is_binary(format) && search.largest_member() > kMax64) {
     refuse(
-        "--format {} holds 64 bits, and these primes may have more; end the range below 2^64, or use text or "
-        "csv",
-        arguments.choice("--format"));
+        "--format {} holds 64 bits, and these primes may have more; end the range {}below 2^64, or use text "
+        "or csv",
+        arguments.choice("--format"), search.filter.forms.empty() ? "" : "where all members are ");
   }
 }
 
@@ -51,36 +46,44 @@ void write_words(Invocation& invocation, const Search& search) {
   });
 }
 
-std::string_view last_number_in(std::string_view lines) {
+// In the last line, which ends with so many members.
+u128 largest_member_in(std::string_view lines, size_t members) {
   constexpr std::string_view kDigits = "0123456789";
-  lines = lines.substr(0, lines.find_last_of(kDigits) + 1);
-  return lines.substr(lines.find_last_not_of(kDigits) + 1);
+  u128 largest = 0;
+  for (; members != 0; --members) {
+    lines = lines.substr(0, lines.find_last_of(kDigits) + 1);
+    const size_t start = lines.find_last_not_of(kDigits) + 1;
+    largest = std::max(largest, read_number("the prime", lines.substr(start)));
+    lines = lines.substr(0, start);
+  }
+  return largest;
 }
 
 void write_lines(Invocation& invocation, const Search& search) {
   Results& results = invocation.results();
   const RowLayout& row = results.layout();
   const LineLayout layout{row.before_cells, std::string(row.after_row), results.format() == Format::bfile};
-  std::string largest;
+  u128 largest = search.largest_member();
   const auto write = [&](std::string_view lines) {
     results.add_formatted(lines);
-    if (search.is_wide && !lines.empty()) largest = last_number_in(lines);
+    if (search.needs_wide_engine() && !lines.empty()) largest = largest_member_in(lines, search.members());
   };
   invocation.ask(search, [&](auto& engine, auto range, const auto& filter) {
     engine.list_lines(range, layout, write, filter, search.limit, to_public(results.first_index()));
   });
   // A resumed run may have had all of its lines already.
-  if (invocation.found() != 0)
-    invocation.rely_on_primes_to(largest.empty() ? search.last : read_number("the prime", largest));
+  if (invocation.found() != 0) invocation.rely_on_primes_to(largest);
 }
 
 void write_first_members(Invocation& invocation, const Search& search) {
   Results& results = invocation.results();
-  u128 largest = search.last;
+  u128 largest = search.largest_member();
   const auto write = [&](auto members) {
     for (size_t first = 0; first < members.size(); first += search.members())
       results.add_term(decimal_text(members[first]));
-    if (!members.empty()) largest = native(members.back());
+    if (!members.empty())
+      largest =
+          native(std::ranges::max(members.last(search.members()), {}, [](auto n) { return native(n); }));
     results.flush();
   };
   invocation.ask(search, [&](auto& engine, auto range, const auto& filter) {
@@ -100,7 +103,7 @@ int list_command(const Arguments& arguments) {
   Results& results = invocation.results();
   invocation.describe(search);
   const bool only_first_members = results.format() == Format::bfile && search.members() != 1;
-  results.begin_rows(columns_of(only_first_members ? 1 : search.members()), search.members() == 1);
+  results.begin_rows(member_columns(only_first_members ? 1 : search.members()), search.members() == 1);
   const Forecast expected = forecast(search);
   results.expect_rows(expected.matches, {&expected.middle, 1});
   if (is_binary(results.format())) {

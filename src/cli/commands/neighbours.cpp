@@ -1,5 +1,6 @@
 // next and prev.
 #include "cli/commands/commands.hpp"
+#include "cli/commands/one_match.hpp"
 #include "cli/invocation.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/search.hpp"
@@ -11,8 +12,10 @@ namespace {
 int neighbour_command(const Arguments& arguments, bool above) {
   const u128 x = arguments.only_number();
   const bool is_wide = is_wide_question(arguments, x);
+  const std::optional<WideFilter> filter = read_match_filter(arguments);
   Invocation invocation(arguments, Invocation::Delivery::at_the_end);
   invocation.results().describe("x", decimal_text(x));
+  if (filter) return answer_match(invocation, *filter, above ? 1 : 0, x, is_wide);
   const auto neighbour = [above](auto& engine, auto from) {
     return native(above ? engine.next(from) : engine.prev(from));
   };

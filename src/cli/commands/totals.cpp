@@ -85,7 +85,8 @@ void write_table(Invocation& invocation, const Search& search, const WideTable& 
     results.expect_rows(static_cast<double>(steps), std::span(typical_row).subspan(has_x ? 0 : 1));
   }
   const auto write = [&](auto rows) { add_table_rows(results, table, rows); };
-  if (search.is_wide) return invocation.wide_engine().tabulate(search.range(), search.filter, table, write);
+  if (search.needs_wide_engine())
+    return invocation.wide_engine().tabulate(search.range(), search.filter, table, write);
   const Table narrow{table.sums, table.every.low, table.modulus};
   if (table.powers.low != 0) {
     invocation.engine().tabulate_powers(search.narrow_range(), search.narrow_filter(), narrow,

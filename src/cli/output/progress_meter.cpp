@@ -24,6 +24,12 @@ std::string percent_text(double share) {
   return fmt::format("{:.1f}%", std::min(std::floor(share * 1000), 999.0) / 10);
 }
 
+std::string expectation_text(double matches) {
+  return matches < 10    ? fmt::format("{:.2f}", matches)
+         : matches < 1e5 ? fmt::format("{:.0f}", matches)
+                         : fmt::format("{:.3g}", matches);
+}
+
 // Without a forecast, a clock shows that the run is alive.
 std::string timing_text(double time, double rest, std::optional<double> rate) {
   return rate ? whole_duration_text(std::max(rest / *rate, 1.0)) + " left"
@@ -58,6 +64,12 @@ std::string ProgressMeter::describe(const Milestone& milestone, const std::strin
   std::vector<std::string> parts;
   if (can_tell_share(milestone)) parts.push_back(percent_text(milestone.share));
   if (limit_ != kNoLimit) parts.push_back(fmt::format("{} of {} found", milestone.found, limit_));
+  if (const std::optional<Expectation>& expected = milestone.expected) {
+    if (limit_ == kNoLimit) parts.push_back(fmt::format("{} found", milestone.found));
+    parts.back() +=
+        fmt::format(" ({} expected{})", expectation_text(expected->so_far),
+                    limit_ == kNoLimit ? ", " + expectation_text(expected->in_all) + " in all" : "");
+  }
   if (!timing.empty()) parts.push_back(timing);
   if (milestone.position) parts.push_back("at " + to_string(*milestone.position));
   return fmt::format("{}", fmt::join(parts, ", "));

@@ -47,7 +47,8 @@ inline constexpr unsigned kInfo = 1U << 12;
 
 inline constexpr unsigned kRanges = kList | kCount | kSum | kGaps;
 inline constexpr unsigned kBatches = kIsPrime | kFactor;
-inline constexpr unsigned kQuestions = kRanges | kNth | kNext | kPrev | kBatches;
+inline constexpr unsigned kOneMatch = kNth | kNext | kPrev;
+inline constexpr unsigned kQuestions = kRanges | kOneMatch | kBatches;
 inline constexpr unsigned kOnDevices = kQuestions | kBench | kTune | kSelftest;
 inline constexpr unsigned kAll = kOnDevices | kInfo;
 
@@ -65,7 +66,9 @@ inline constexpr CommandSpec kCommands[] = {
      "gaps 1e9 --min 250\tevery gap of at least 250\n"
      "gaps --from 1e20 --min 500 --limit 1 --merit\tthe first such gap from 10^20, and its merit"},
     {kNth, "nth", "N", "the Nth prime; 1 gives 2", "nth 1e9\tthe billionth prime"},
-    {kNext, "next", "X", "the nearest prime above X", "next 2^64\tthe first prime beyond 64 bits"},
+    {kNext, "next", "X", "the nearest prime above X",
+     "next 2^64\tthe first prime beyond 64 bits\n"
+     "next 1e30 --pattern p,2p+1\ta Sophie Germain prime and its safe prime"},
     {kPrev, "prev", "X", "the nearest prime below X", "prev 2^64-1\tthe last 64-bit prime"},
     {kIsPrime, "is-prime", "[N...]", "test the numbers given, or those on standard input",
      "is-prime --filter --input numbers.txt\tthe primes among a file's numbers"},
@@ -94,12 +97,14 @@ inline constexpr OptionSpec kOptions[] = {
     {kWhich, "--limit", "N", kList | kGaps, "stop after N results; needs no range"},
     {kWhich, "--wide", "", kQuestions, "go on above 2^64, even if every argument is below it"},
     {kWhich, "--prove", "", kQuestions, "prove primes from 3.3e24 on too, which otherwise pass Baillie-PSW"},
-    {kWhich, "--tuplets", "K", kList | kCount, "twins (2) up to sextuplets (6), wholly inside the range",
-     "2 3 4 5 6"},
-    {kWhich, "--pattern", "OFFSETS", kList | kCount,
-     "groups of primes at ascending offsets from 0, such as 0,4"},
-    {kWhich, "--mod", "M", kList | kCount | kSum, "the modulus for --residue; alone, count each class"},
-    {kWhich, "--residue", "R", kList | kCount | kSum, "only primes that leave R when divided by M"},
+    {kWhich, "--tuplets", "K", kList | kCount | kOneMatch,
+     "the densest groups of 2 (twins) to 21 primes, wholly inside the range", "2 3 4 5 6"},
+    {kWhich, "--pattern", "MEMBERS", kList | kCount | kOneMatch,
+     "groups of primes at ascending offsets, as in 0,4, or of forms, as in p,2p+1"},
+    {kWhich, "--mod", "M", kList | kCount | kSum | kOneMatch,
+     "the modulus for --residue; alone, count each class"},
+    {kWhich, "--residue", "R", kList | kCount | kSum | kOneMatch,
+     "only primes that leave R when divided by M"},
     {kWhich, "--every", "STEP", kCount | kSum, "a running total at each multiple of STEP"},
     {kWhich, "--powers", "B", kCount | kSum, "a running total at B, B^2, B^3 and so on"},
     {kWhich, "--min", "G", kGaps, "every gap of at least G, instead of the records"},
@@ -117,7 +122,8 @@ inline constexpr OptionSpec kOptions[] = {
      "auto, gpu, cpu, host, all, an index from --info, part of a name, or a comma list",
      "auto gpu cpu host all"},
     {kHow, "--algorithm", "A", kQuestions | kBench,
-     "auto, trial, sieve, test, or gourdon for count, sum and nth", "auto trial sieve test gourdon"},
+     "auto, trial, sieve, test, wheel for rare matches, or gourdon for count, sum and nth",
+     "auto trial sieve test gourdon wheel"},
     {kHow, "--threads", "T", kOnDevices, "host threads; no limit on an OpenCL device"},
     {kHow, "--local-size", "L", kQuestions | kBench | kSelftest, "work-items in a group"},
     {kHow, "--groups", "G", kQuestions | kBench | kSelftest, "groups in a launch"},

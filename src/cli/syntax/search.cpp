@@ -5,8 +5,10 @@
 #include <string_view>
 
 #include "cli/refusal.hpp"
+#include "cli/syntax/patterns.hpp"
 #include "cli/syntax/spelling.hpp"
 #include "core/errors.hpp"
+#include "math/constellation.hpp"
 
 namespace gpuprimes::cli {
 namespace {
@@ -33,22 +35,19 @@ Search read_ends(const Arguments& arguments) {
   return {first, *last};
 }
 
+}  // namespace
+
 WideFilter read_filter(const Arguments& arguments) {
   arguments.refuse_together("--tuplets", "--pattern");
   arguments.refuse_without("--residue", "--mod");
   WideFilter filter;
   if (const std::optional<u128> members = arguments.number("--tuplets")) {
-    if (*members < 2 || *members > 6) {
-      refuse("--tuplets takes 2 to 6, not {}; use --pattern for other groups", *members);
+    if (*members < 2 || *members > kLongestTuplet) {
+      refuse("--tuplets takes 2 to {}, not {}; use --pattern for other groups", kLongestTuplet, *members);
     }
     filter.tuplets = static_cast<unsigned>(*members);
   }
-  if (arguments.has("--pattern")) {
-    const std::string offsets = arguments.text("--pattern");
-    for (const std::string_view offset : split(offsets, ',')) {
-      filter.pattern.push_back(read_setting("the --pattern offset", offset));
-    }
-  }
+  if (arguments.has("--pattern")) read_pattern(arguments.text("--pattern"), filter);
   if (const std::optional<u128> residue = arguments.number("--residue")) {
     filter.modulus = to_public(arguments.positive_number("--mod"));
     filter.residue = to_public(*residue);
@@ -56,7 +55,13 @@ WideFilter read_filter(const Arguments& arguments) {
   return filter;
 }
 
-}  // namespace
+u128 Search::largest_member() const {
+  if (filter.forms.empty()) return last;
+  const Constellation constellation = Constellation::of(filter);
+  const Starts all = constellation.starts_within(first, last);
+  if (constellation.with_members_within(all).count != all.count) return kMax128;
+  return all.count == 0 ? 0 : constellation.largest_member(constellation.last_of(all));
+}
 
 Range Search::narrow_range() const {
   ASSERT(last <= kMax64);

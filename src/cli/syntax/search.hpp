@@ -22,15 +22,19 @@ struct Search {
 
   [[nodiscard]] WideRange range() const { return {to_public(first), to_public(last)}; }
   [[nodiscard]] bool has_narrow_filter() const {
-    return filter.modulus.high == 0 && filter.residue.high == 0;
+    return filter.modulus.high == 0 && filter.residue.high == 0 && filter.forms.empty();
   }
+  [[nodiscard]] bool needs_wide_engine() const { return is_wide || !has_narrow_filter(); }
   /// These two throw if a value does not fit.
   [[nodiscard]] Range narrow_range() const;
   [[nodiscard]] Filter narrow_filter() const;
   /// Primes in each match.
-  [[nodiscard]] size_t members() const { return Filter{filter.tuplets, filter.pattern}.members(); }
+  [[nodiscard]] size_t members() const { return filter.members(); }
+  /// No match has a larger one.
+  [[nodiscard]] u128 largest_member() const;
 };
 
+[[nodiscard]] WideFilter read_filter(const Arguments& arguments);
 /// [FIRST] LAST, or FIRST with --dist, and nothing else.
 [[nodiscard]] Search read_range(const Arguments& arguments, std::span<const std::string> operands);
 /// A range in any of the command's spellings, with its filter and limit.

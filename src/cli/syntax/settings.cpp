@@ -20,7 +20,7 @@ std::string device_word(std::string_view device) {
 Algorithm read_algorithm(std::string_view name) {
   const std::string_view choice = read_choice("--algorithm", name);
   for (const Algorithm algorithm :
-       {Algorithm::trial, Algorithm::sieve, Algorithm::test, Algorithm::gourdon}) {
+       {Algorithm::trial, Algorithm::sieve, Algorithm::test, Algorithm::gourdon, Algorithm::wheel}) {
     if (choice == to_string(algorithm)) return algorithm;
   }
   return Algorithm::automatic;

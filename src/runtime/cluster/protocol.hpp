@@ -16,10 +16,10 @@
 namespace gpuprimes {
 
 /// Raise it with any change to an existing message, task or payload. Release 1.0 sent none.
-inline constexpr uint64_t kProtocolVersion = 5;
+inline constexpr uint64_t kProtocolVersion = 6;
 
 constexpr bool is_known(Algorithm value) {
-  return Algorithm::automatic <= value && value <= Algorithm::gourdon;
+  return Algorithm::automatic <= value && value <= Algorithm::wheel;
 }
 constexpr bool is_known(ErrorKind value) {
   return ErrorKind::invalid_argument <= value && value <= ErrorKind::cancelled;

@@ -160,8 +160,10 @@ std::string_view LineTexts::first_lines(std::string_view lines, uint64_t count) 
 }
 
 size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, bool numbered, u128 origin) {
-  const uint64_t each = line.line_size(origin == 0 ? decimal_digits(members.back()) : kLongestWideNumber) +
-                        (numbered ? kLongestWideNumber : 0);
+  const uint64_t each =
+      line.line_size(origin == 0 ? decimal_digits(std::ranges::max(members.last(line.members())))
+                                 : kLongestWideNumber) +
+      (numbered ? kLongestWideNumber : 0);
   return members.size() / line.members() * each + kLongestText + CellWriter<true>::kRoom;
 }
 

@@ -24,6 +24,8 @@ class LineWriter {
 
   /// `earlier` matches came before these. `origin` is their Frame's.
   void write(std::span<const uint64_t> members, uint64_t earlier, u128 origin = 0);
+  /// The same for members of any size, however far apart.
+  void write_any(std::span<const Uint128> members, uint64_t earlier);
 
  private:
   static constexpr uint64_t kMostPieces = 64;
@@ -40,6 +42,7 @@ class LineWriter {
   Receive receive_;
   ThreadTeam team_;
   std::vector<Piece> pieces_;
+  std::vector<uint64_t> narrowed_;
 };
 
 }  // namespace gpuprimes

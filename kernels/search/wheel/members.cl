@@ -1,0 +1,91 @@
+// Tests the candidates that sieve.cl has listed. Each member in turn takes the test to base 2, and what is
+// left then takes the rest of the test, again member by member. After each of these stages a group closes
+// ranks, so that no work-item waits beside a candidate that has failed.
+//
+// A member is terms[2 m] + terms[2 m + 1] * offset, modulo 2^128. It is odd, and at least 2048.
+#include "common/launch.cl"
+#include "common/lucas.cl"
+#include "common/wide_primality.cl"
+#include "search/wheel/wheel.h"
+
+#if !defined(WIDE_FRAME) || TILE_CANDIDATES < 1 || TILE_CANDIDATES > 65536
+#error \
+    "the host defines WIDE_FRAME, if a member may pass 2^64, and TILE_CANDIDATES, whose indices fit 16 bits"
+#endif
+
+static inline Wide member_at(Wide first, Wide step, Wide offset) {
+  if (!WIDE_FRAME) return (Wide)(first.x + step.x * offset.x, 0);
+  return wide_add(
+      first, (Wide)(step.x * offset.x, mul_hi(step.x, offset.x) + step.x * offset.y + step.y * offset.x));
+}
+
+LIMB_HELPER bool passes_first_stage(Wide n) {
+  if (n.y == 0) return passes_base_two(n.x);
+  // Fermat's test does not reach the very top, and only saves time.
+  return n.y == ULONG_MAX || passes_fermat_test(n);
+}
+
+LIMB_HELPER bool passes_second_stage(Wide n) {
+  if (!WIDE_FRAME) return is_prime_after_base_two(n.x);
+  return (n.y == 0 || wide_passes_base_two(n)) && passes_further_tests(n);
+}
+
+// A unit is a tile of one region: of the next region each time, and after the last one the next tile of the
+// first. With no `members` every candidate is a match. Matches are added to the totals, and listed unless
+// there is no room at all. The counter of those goes on past the room.
+__kernel void test_members(__global const ulong2* restrict candidates, uint regions, uint capacity,
+                           __global const uint* restrict used_by_region,
+                           __global const ulong2* restrict terms, uint members,
+                           __global ulong2* restrict matches, uint room, __global uint* counters,
+                           __global ulong* totals, Slice slice, __global uint* stamp) {
+  __local ushort lists[2][TILE_CANDIDATES];
+  __local uint counts[2];
+  __local uint first_slot;
+  __local uint group_offsets[4];
+  const uint item = (uint)get_local_id(0);
+  const uint items = (uint)get_local_size(0);
+  for (uint i = item; i < 4; i += items) group_offsets[i] = 0;
+  ulong found = 0;
+  Wide offsets = (Wide)(0);
+  for (uint unit = group_unit(slice); unit < slice_end(slice); unit += group_stride()) {
+    const uint used = used_by_region[unit % regions];
+    const uint first = unit / regions * TILE_CANDIDATES;
+    __global const Wide* const tile = candidates + (ulong)(unit % regions) * capacity + first;
+    if (used > capacity && item == 0) atomic_or(counters + OVERFLOW_COUNTER, 1u);
+    uint count = used > capacity ? 0 : min(sub_sat(used, first), TILE_CANDIDATES);
+    for (uint i = item; i < count; i += items) lists[0][i] = (ushort)i;
+
+    for (uint stage = 0; stage < 2 * members; ++stage) {
+      const uint to = 1 - stage % 2;
+      if (item == 0) counts[to] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      const uint member = stage < members ? stage : stage - members;
+      for (uint i = item; i < count; i += items) {
+        const ushort index = lists[1 - to][i];
+        const Wide n = member_at(terms[2 * member], terms[2 * member + 1], tile[index]);
+        if (stage < members ? passes_first_stage(n) : passes_second_stage(n))
+          lists[to][atomic_inc(counts + to)] = index;
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      count = counts[to];
+    }
+
+    if (item == 0 && count != 0 && room != 0) first_slot = atomic_add(counters + LISTED_COUNTER, count);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    found += count;
+    for (uint i = item; i < count; i += items) {
+      const Wide offset = tile[lists[0][i]];
+      offsets = wide_add(offsets, offset);
+      if (room != 0 && first_slot < room && i < room - first_slot) matches[first_slot + i] = offset;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+
+  add_to_local_total(group_offsets, offsets);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item == 0) {
+    add_to_global_total(totals + BLOCK_COUNT, (Wide)(found, 0));
+    add_to_global_total(totals + BLOCK_OFFSETS, read_local_total(group_offsets));
+  }
+  sign_stamp(stamp);
+}

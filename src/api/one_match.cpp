@@ -1,0 +1,114 @@
+#include "api/one_match.hpp"
+
+#include <cmath>
+
+#include "api/tables.hpp"
+#include "api/wheel_choice.hpp"
+#include "api/wheel_searches.hpp"
+
+namespace gpuprimes {
+namespace {
+
+// Fewer matches than this are listed, where more are first counted.
+constexpr uint64_t kFewestMatchesCounted = 20'000;
+
+std::vector<Uint128> members_of(const Constellation& constellation, const WheelListed& listed) {
+  require_state(listed.last_pattern < constellation.patterns.size());
+  std::vector<Uint128> members;
+  for (const Form form : constellation.patterns[listed.last_pattern])
+    members.push_back(to_public(form.at(listed.last_start)));
+  return members;
+}
+
+WideMatches part_of(WideMatches matches, const Constellation& constellation, Starts starts) {
+  matches.range = {starts.first, constellation.last_of(starts) + constellation.reach};
+  return matches;
+}
+
+/// How far a search through the starts has come.
+struct Passed {
+  u128 starts = 0;
+  u128 found = 0;
+  uint64_t overshoots = 0;  ///< In a row.
+  void fields(auto& words) { words(starts, found, overshoots); }
+};
+
+struct Backwards {
+  u128 passed = 0;
+  WheelListed latest{};
+  void fields(auto& words) { words(passed, latest); }
+};
+
+}  // namespace
+
+std::vector<Uint128> find_nth_match(Run& run, const WideMatches& matches, u128 n) {
+  warn_that_it_takes_the_wheel(run.session());
+  const Constellation constellation = matches.constellation();
+  const MatchOdds odds(constellation);
+  const Starts all = constellation.starts_within(matches.range.first, matches.range.last);
+  const Starts starts = constellation.with_members_within(all);
+  Passed passed;
+  run.repeat(passed, [&](Passed& state) {
+    require_state(state.starts <= starts.count && state.found < n);
+    if (n - state.found < kFewestMatchesCounted || n - state.found > starts.count - state.starts)
+      return false;
+    Starts counted = constellation.skip(starts, state.starts);
+    const double wanted = static_cast<double>(n - state.found);
+    // So far short of the match that it is all but sure not to pass it.
+    const double aim = std::ldexp(0.999 * wanted - 4 * std::sqrt(wanted),
+                                  -static_cast<int>(std::min<uint64_t>(state.overshoots, 200)));
+    const u128 count = run.decide([&] { return odds.starts_for(aim, counted); });
+    require_state(count != 0 && count <= counted.count);
+    counted.count = count;
+    const double before = static_cast<double>(state.found);
+    const u128 found =
+        run.within({before / static_cast<double>(n), (before + aim) / static_cast<double>(n)}, [&] {
+          return tabulate_wide(run, part_of(matches, constellation, counted), {},
+                               [](std::span<const WideTableRow> /*rows*/) {});
+        });
+    state = found < n - state.found ? Passed{state.starts + count, state.found + found}
+                                    : Passed{state.starts, state.found, state.overshoots + 1};
+    return true;
+  });
+  const u128 wanted = n - passed.found;
+  if (wanted > starts.count - passed.starts) {
+    if (wanted <= all.count - passed.starts) constellation.refuse_overflow();
+    run.note(Algorithm::wheel, run.session().place());
+    return {};
+  }
+  const WheelListed listed = run.within({static_cast<double>(passed.found) / static_cast<double>(n), 1}, [&] {
+    return list_by_wheel(run, part_of(matches, constellation, constellation.skip(all, passed.starts)),
+                         low_half(wanted), {});
+  });
+  return listed.found == wanted ? members_of(constellation, listed) : std::vector<Uint128>();
+}
+
+// Each window is half as wide as all before it, so little is searched in vain.
+std::vector<Uint128> find_last_match(Run& run, const WideMatches& matches) {
+  warn_that_it_takes_the_wheel(run.session());
+  const Constellation constellation = matches.constellation();
+  const MatchOdds odds(constellation);
+  const Starts starts = constellation.starts_within(matches.range.first, matches.range.last);
+  if (constellation.with_members_within(starts).count != starts.count) constellation.refuse_overflow();
+  if (starts.count == 0) run.note(Algorithm::wheel, run.session().place());
+  Backwards search;
+  run.repeat(search, [&](Backwards& state) {
+    if (state.latest.found != 0 || state.passed >= starts.count) return false;
+    const u128 left = starts.count - state.passed;
+    const u128 count = run.decide([&] {
+      const double spacing = 1 / odds.match_share(static_cast<double>(constellation.last_of(starts)));
+      // A wider one would be refused.
+      const double most = 0x1p56 / wheel::candidate_share(odds);
+      return count_near(std::min(std::max(spacing / 2, static_cast<double>(state.passed) / 2), most), left);
+    });
+    require_state(count != 0 && count <= left);
+    const Starts window{constellation.start_at(starts, left - count), count};
+    state.latest = run.within(
+        {0, 0}, [&] { return list_by_wheel(run, part_of(matches, constellation, window), kNoLimit, {}); });
+    state.passed += count;
+    return true;
+  });
+  return search.latest.found != 0 ? members_of(constellation, search.latest) : std::vector<Uint128>();
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,32 @@
+// Questions that the wheel search answers. Each is a row of stages, since a stage's members are of one size.
+#pragma once
+
+#include "api/table_rows.hpp"
+#include "search/wheel/search.hpp"
+
+namespace gpuprimes {
+
+/// These two have all the starts of the range at which no member passes 2^128, which may be none, and no
+/// shift.
+wheel::Search tally_search(const Session& session, const WideMatches& matches, const WideTable& table);
+wheel::Search list_search(const WideMatches& matches, uint64_t limit);
+
+/// Delivers the rows of a checked table, and returns the number of matches.
+u128 tabulate_by_wheel(Run& run, const WideMatches& matches, const WideTable& table,
+                       const ReceiveRows& receive);
+
+struct WheelListed {
+  uint64_t found = 0;
+  u128 last_start = 0;
+  uint64_t last_pattern = 0;
+  void fields(auto& words) { words(found, last_start, last_pattern); }
+};
+
+/// Gets each member of some matches, and how many matches came before.
+using ReceiveMembers = std::function<void(std::span<const Uint128>, uint64_t earlier)>;
+
+/// `receive` may be empty.
+WheelListed list_by_wheel(Run& run, const WideMatches& matches, uint64_t limit,
+                          const ReceiveMembers& receive);
+
+}  // namespace gpuprimes

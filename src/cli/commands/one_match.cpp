@@ -1,0 +1,67 @@
+#include "cli/commands/one_match.hpp"
+
+#include <algorithm>
+
+#include "cli/output/console.hpp"
+#include "cli/refusal.hpp"
+#include "cli/syntax/settings.hpp"
+#include "cli/widths.hpp"
+#include "math/constellation.hpp"
+
+namespace gpuprimes::cli {
+namespace {
+
+std::string why_there_is_none(const WideFilter& filter, u128 n, u128 x, bool is_wide) {
+  if (n == 0) return fmt::format("there is no match below {}", x);
+  const std::string start = n == 1 ? "there is no match" : fmt::format("there are fewer than {} matches", n);
+  if (Constellation::of(filter).is_finite())
+    return fmt::format("{} above {}, since one of the numbers always has a small or a fixed factor", start,
+                       x);
+  return fmt::format("{} between {} and {}", start, x, upper_end(is_wide));
+}
+
+}  // namespace
+
+std::vector<std::string> member_columns(size_t members) {
+  if (members == 1) return {"prime"};
+  std::vector<std::string> columns;
+  for (size_t member = 1; member <= members; ++member) columns.push_back(fmt::format("p{}", member));
+  return columns;
+}
+
+std::optional<WideFilter> read_match_filter(const Arguments& arguments) {
+  arguments.refuse_without("--mod", "--residue");
+  const WideFilter filter = read_filter(arguments);
+  const bool is_plain = !arguments.has("--tuplets") && !arguments.has("--pattern") &&
+                        !arguments.has("--mod") &&
+                        read_algorithm(arguments.choice("--algorithm")) != Algorithm::wheel;
+  return is_plain ? std::nullopt : std::optional(filter);
+}
+
+int answer_match(Invocation& invocation, const WideFilter& filter, u128 n, u128 x, bool is_wide) {
+  invocation.describe_options(filter);
+  if (n != 0) invocation.commentary().set_limit(std::min(saturating_narrow(n), kNoLimit - 1));
+  WideEngine& engine = invocation.wide_engine();
+  // Neither 0 nor the largest number of either width is prime, so each may stand in for its own neighbour.
+  const u128 last = is_wide ? kMax128 : kMax64;
+  const std::vector<Uint128> members =
+      n == 0
+          ? engine.last_match({{}, to_public(std::min(x, x - 1))}, filter)
+          : engine.nth_match(to_public(n), {to_public(std::min(x, last - 1) + 1), to_public(last)}, filter);
+  if (filter.members() == 1 || members.empty())
+    return invocation.finish_search(members.empty() ? std::nullopt : std::optional(native(members.front())),
+                                    why_there_is_none(filter, n, x, is_wide));
+
+  std::vector<u128> numbers(members.size());
+  std::ranges::transform(members, numbers.begin(), from_public);
+  Results& results = invocation.results();
+  results.describe("result", decimal_text(numbers.front()));
+  results.begin_rows(member_columns(numbers.size()));
+  results.add_numbers(std::span<const u128>(numbers));
+  invocation.rely_on_primes_to(std::ranges::max(numbers));
+  invocation.finish();
+  if (invocation.is_probable()) invocation.say_that_it_is_probable();
+  return kExitSuccess;
+}
+
+}  // namespace gpuprimes::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "gpuprimes/wide.hpp"
+
+namespace gpuprimes::cli {
+
+/// Sets the filter's offsets, or if the text has a p its forms.
+void read_pattern(std::string_view text, WideFilter& filter);
+/// In its plainest spelling. Empty if the filter has neither.
+[[nodiscard]] std::string pattern_text(const WideFilter& filter);
+
+}  // namespace gpuprimes::cli

@@ -96,6 +96,17 @@ void add_wide_checks(std::vector<Check>& checks) {
   }));
 }
 
+void add_wheel_checks(std::vector<Check>& checks) {
+  const auto add = [&](const std::string& name, u128 first, u128 last, const WideFilter& filter) {
+    checks.push_back(check(name, Algorithm::wheel, [=](Engine& engine) {
+      return WideEngine(engine).count({to_public(first), to_public(last)}, filter);
+    }));
+  };
+  add("wheel, sieved whole", 0, 300'000'000, {.forms = {{1, 0}, {2, 1}}});
+  add("wheel, top", kMax64 - 30'000'000, kMax64, {.tuplets = 3});
+  add("wheel, 67 bits", u128{kMax64} * 5, u128{kMax64} * 5 + 30'000'000, {.tuplets = 4});
+}
+
 // The planner takes these routes only for ranges that are far too wide for a test.
 bool jumps_are_right(Session& session, opencl::Device& device) {
   const WorkerSettings settings{.algorithm = Algorithm::test,
@@ -146,6 +157,7 @@ std::vector<Check> all_checks() {
   checks.push_back(
       check("factoring", Algorithm::test, [=](Engine& engine) { return engine.factor(numbers).factors; }));
   add_wide_checks(checks);
+  add_wheel_checks(checks);
   return checks;
 }
 

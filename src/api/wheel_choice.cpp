@@ -12,6 +12,8 @@ namespace {
 
 // Planning a search would be a noticeable part of less than this.
 constexpr double kLeastWorthPlanning = 0.003;
+// The wheel's estimates are the more hopeful ones.
+constexpr double kLeadNeeded = 1.4;
 
 // Empty if only the costs can tell.
 std::optional<bool> given_choice(Run& run, const WideMatches& matches) {
@@ -35,7 +37,7 @@ bool is_cheaper(Session& session, const wheel::Search& search,
   if (other_on_host < kLeastWorthPlanning) return false;
   const MatchOdds odds(search.constellation);
   const auto seconds = [&](Machine machine) {
-    return wheel_seconds(machine, search, odds, search.starts, session.host_threads());
+    return kLeadNeeded * wheel_seconds(machine, search, odds, search.starts, session.host_threads());
   };
   if (!session.device_is_automatic() || session.has_launch_options()) {
     const Machine machine = machine_of(session.place());

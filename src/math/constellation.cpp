@@ -198,6 +198,15 @@ bool Constellation::is_match(const Forms& pattern, u128 start, const StopCheck& 
                          pattern, [&](Form form) { return is_proven_prime(form.at(start), check_stop); }));
 }
 
+u128 bound_on_members(WideRange range, const WideFilter& filter) {
+  const u128 last = from_public(range.last);
+  if (filter.forms.empty()) return last;
+  const Constellation constellation = Constellation::of(filter);
+  const Starts all = constellation.starts_within(from_public(range.first), last);
+  if (constellation.with_members_within(all).count != all.count) return kMax128;
+  return all.count == 0 ? 0 : constellation.largest_member(constellation.last_of(all));
+}
+
 MemberRoots::MemberRoots(uint32_t prime, uint32_t rest_of_first, uint32_t rest_of_step)
     : prime_(prime), rest_of_first_(rest_of_first), inverse_of_step_(inverse_modulo(rest_of_step, prime)) {
   ASSERT(rest_of_step != 0 && prime <= kMax32 / 2);

@@ -84,6 +84,9 @@ struct Constellation {
   [[nodiscard]] bool is_match(const Forms& pattern, u128 start, const StopCheck& check_stop) const;
 };
 
+/// No match of the range has a larger member.
+u128 bound_on_members(WideRange range, const WideFilter& filter);
+
 /// Where the members are multiples of a prime, among p = first + step * i.
 class MemberRoots {
  public:

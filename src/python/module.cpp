@@ -33,8 +33,12 @@ void translate_error(std::exception_ptr thrown) {
 void bind_searches(py::module_& module) {
   py::class_<Search>(module, "Search")
       .def(py::init([](Uint128 first, Uint128 last, unsigned tuplets, std::vector<uint64_t> pattern,
-                       Uint128 modulus, Uint128 residue) {
-        return Search{{first, last}, {tuplets, std::move(pattern), modulus, residue}};
+                       const std::vector<std::pair<uint64_t, std::int64_t>>& forms, Uint128 modulus,
+                       Uint128 residue) {
+        Search search{{first, last}, {tuplets, std::move(pattern), modulus, residue}};
+        for (const std::pair<uint64_t, std::int64_t>& form : forms)
+          search.filter.forms.push_back({form.first, form.second});
+        return search;
       }))
       .def_property(
           "range", [](const Search& search) { return std::pair(search.range.first, search.range.last); },
@@ -42,9 +46,10 @@ void bind_searches(py::module_& module) {
             search.range = {range.first, range.second};
           })
       .def_property_readonly("members",
-                             [](const Search& search) {
-                               return Selection::of({search.filter.tuplets, search.filter.pattern}).members();
-                             })
+                             [](const Search& search) { return Constellation::of(search.filter).members(); })
+      .def_property_readonly(
+          "has_wide_members",
+          [](const Search& search) { return bound_on_members(search.range, search.filter) > kMax64; })
       .def("estimate_matches",
            [](const Search& search) { return estimate_matches(search.range, search.filter); });
 }

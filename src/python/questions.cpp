@@ -5,6 +5,7 @@
 
 #include "core/integers.hpp"
 #include "core/parallel.hpp"
+#include "math/constellation.hpp"
 #include "os/machine.hpp"
 #include "python/collected.hpp"
 
@@ -15,7 +16,8 @@ constexpr double kSecondsBetweenSaves = 3;
 
 bool is_narrow(const Search& search) {
   return (search.range.first.high | search.range.last.high | search.filter.modulus.high |
-          search.filter.residue.high) == 0;
+          search.filter.residue.high) == 0 &&
+         search.filter.forms.empty();
 }
 Range narrow_range(const Search& search) { return {search.range.first.low, search.range.last.low}; }
 Filter narrow_filter(const WideFilter& filter) {
@@ -115,7 +117,8 @@ Payload Questions::table(const Search& search, const WideTable& table) {
 }
 
 Payload Questions::list(const Search& search, uint64_t limit, uint64_t room) {
-  Collected members(search.range, room, threads_);
+  Collected members({search.range.first, to_public(bound_on_members(search.range, search.filter))}, room,
+                    threads_);
   const auto list = [&](auto&& engine, auto range, const auto& filter) {
     engine.list(range, members.receiver(), filter, limit);
   };

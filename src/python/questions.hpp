@@ -23,7 +23,7 @@ struct GivenNumbers {
   bool is_signed = false;
 };
 
-/// Takes one question at a time. A number in a Payload has two words if the range or the array is wide.
+/// Takes one question at a time. A number in a Payload has two words if the members or the array may be wide.
 class Questions {
  public:
   /// `checkpoint` may be empty.

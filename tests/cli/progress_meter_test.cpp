@@ -33,6 +33,14 @@ TEST(ProgressMeter, ASteadyRunHasOnePercentageAndItsTimeLeft) {
   EXPECT_TRUE(line_at(80, steady).starts_with("99.9%, 1 s left"));
 }
 
+TEST(ProgressMeter, ASearchSaysHowManyItExpects) {
+  const Milestone reached{0.25, Uint128{900, 0}, 1, Expectation{1.5, 12.25}};
+  ProgressMeter meter;
+  EXPECT_EQ(meter.describe(reached), "25.0%, 1 found (1.50 expected, 12 in all), at 900");
+  meter.set_limit(3);
+  EXPECT_EQ(meter.describe(reached), "1 of 3 found (1.50 expected), at 900");
+}
+
 TEST(ProgressMeter, WorkFromACheckpointIsNotCountedAsSpeed) {
   EXPECT_EQ(line_at(10, [](double time) { return Milestone{0.5 + time / 80}; }), "62.5%, 30 s left");
 }

@@ -66,5 +66,12 @@ TEST(Kernels, WideScansAndJumps) {
       require_agreement(*make_pseudoprime_task({{4'300'000'000, 4'310'000'000}}), opened, settings));
 }
 
+TEST(Kernels, TheWheel) {
+  Options options = cramped_options(Algorithm::wheel);
+  options.local_memory = 12 * kKiB;
+  EXPECT_EQ(Engine(options).primes({0, 6000}, {.tuplets = 3}),
+            oracle_matches(oracle_primes({0, 6000}), {.tuplets = 3}));
+}
+
 }  // namespace
 }  // namespace gpuprimes::test

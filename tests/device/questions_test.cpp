@@ -305,7 +305,7 @@ TEST(Questions, NonsenseIsRefused) {
   refused("ascending", {0, 9}, {.pattern = {0, 6, 2}});
   refused("repeats", {0, 9}, {.pattern = {0, 2, 2}});
   refused("none above", {0, 9}, {.pattern = {0, 1'000'002}});
-  refused("2 to 6", {0, 9}, {.tuplets = 7});
+  refused("2 to 21", {0, 9}, {.tuplets = 22});
   refused("not both", {0, 9}, {.tuplets = 2, .pattern = {0, 2}});
   refused("below the modulus", {0, 9}, {.residue_class = {{4, 5}}});
   refused("single primes", {0, 9}, {.tuplets = 2}, {.sums = true});

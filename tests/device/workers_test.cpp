@@ -7,6 +7,7 @@
 #include "scan/scan_task.hpp"
 #include "search/gap_jumps.hpp"
 #include "search/pseudoprimes.hpp"
+#include "search/wheel/search.hpp"
 #include "summatory/prime_count.hpp"
 
 namespace gpuprimes::test {
@@ -81,6 +82,14 @@ TEST(Workers, OfSearchesSurviveAnyThrow) {
   survive_each_throw(*make_jump_task({range, {}, 60}), {prefix(range, 1000), {range.last - 1000, range.last}},
                      Algorithm::test);
   survive_each_throw(*make_pseudoprime_task({range}), {{65'537, 70'000}, {70'001, 75'000}}, Algorithm::test);
+}
+
+TEST(Workers, OfTheWheelSurviveAnyThrow) {
+  const wheel::Search search{.constellation = Constellation::of({.tuplets = 3}),
+                             .starts = {2000, 4'000'000},
+                             .shift = 10,
+                             .lists = true};
+  survive_each_throw(*wheel::make_task(search), {{0, 9}, {3000, 3010}}, Algorithm::wheel);
 }
 
 TEST(Workers, OfEachTermSurviveAnyThrow) {

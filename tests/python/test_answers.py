@@ -150,6 +150,14 @@ class Values(ProcessTest):
         self.assertTrue(list(itertools.islice(gpuprimes.iterate(), len(primes))) == primes)
         self.assertEqual(list(gpuprimes.iterate(pattern=(0, 2, 4))), [(3, 5, 7)])
 
+    def test_forms_may_have_members_beyond_the_range(self):
+        germain = [(1, 0), (2, 1)]
+        self.assertEqual(gpuprimes.primes(5, forms=germain).tolist(), [[2, 5], [3, 7], [5, 11]])
+        self.assertEqual(gpuprimes.count(10**6, forms=germain), 7746)
+        p = next(n for n in range(2**64 - 9000, 2**64) if brute_force.is_prime(n) and brute_force.is_prime(2 * n + 1))
+        self.assertEqual(gpuprimes.primes(2**64 - 9000, p, forms=germain).tolist(), [[p, 2 * p + 1]])
+        self.assertEqual(next(gpuprimes.iterate(2**64 - 9000, forms=germain)), (p, 2 * p + 1))
+
     def test_an_array_is_the_librarys_memory_and_outlives_its_engine(self):
         primes = gpuprimes.Engine().primes(10**6)
         self.assertFalse(primes.flags.owndata)

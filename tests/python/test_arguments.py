@@ -64,6 +64,8 @@ class Refusals(ProcessTest):
                 (TypeError, "'tuples'.*tuplets", {"tuples": 2}),
                 (TypeError, "offsets", {"pattern": "0,2"}),
                 (ValueError, "empty", {"pattern": []}),
+                (TypeError, "pairs", {"forms": [1, 2]}),
+                (ValueError, "first member is p", {"forms": [(2, 1)]}),
                 (ValueError, "starts at 0", {"pattern": [2, 4]}),
                 (ValueError, "not both", {"pattern": [0, 2], "tuplets": 2}),
                 (ValueError, "tuplets", {"tuplets": 0}),
@@ -106,7 +108,7 @@ class Refusals(ProcessTest):
 
     def test_the_size_of_a_result_is_foreseen_within_a_tenth(self):
         for tuplets, pattern, modulus in ((0, [], 1), (0, [], 210), (2, [], 1), (3, [], 10), (0, [0, 30], 7)):
-            search = gpuprimes._native.Search(10**9, 11 * 10**8, tuplets, pattern, modulus, 1 % modulus)
+            search = gpuprimes._native.Search(10**9, 11 * 10**8, tuplets, pattern, [], modulus, 1 % modulus)
             count = ENGINE.count(
                 *search.range, tuplets=tuplets or None, pattern=pattern or None, mod=modulus, residue=1 % modulus
             )

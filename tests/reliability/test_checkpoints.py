@@ -67,6 +67,9 @@ class Kills(ProcessTest):
     def test_list(self) -> None:
         self.survive_kills("list 2e8")
 
+    def test_wheel(self):
+        self.survive_kills("list 5e11 --tuplets 7")
+
 
 class Signals(ProcessTest):
     def test_a_signal_saves(self) -> None:

@@ -97,6 +97,7 @@ class Combinations(ProcessTest):
             options += f" --limit {len(groups)}"
         formats = ("text", "csv", "json") + ("u64", "npy") * (last <= TOP)
         terms = numbered(group[0] for group in groups)
+        algorithms += ["wheel"] * 2 * bool(options)
         return Question(f"list {first} {last} {options}", groups, algorithms, formats, terms=terms)
 
     def draw_total(self):
@@ -111,6 +112,7 @@ class Combinations(ProcessTest):
         weighable = not options or options.startswith((" --mod 4 ", " --mod 7 "))
         if weighable and last < 2**40 and len(points) < 50:
             algorithms += ["gourdon"] * 4
+        algorithms += ["wheel"] * 2 * bool(options)
         options += f" --every {step}" * bool(step) + f" --powers {base}" * bool(base) + f" --mod {classes}" * by_class
         rows = brute_force.table(groups, points, command == "sum", classes)
         terms = None
@@ -147,6 +149,26 @@ class Combinations(ProcessTest):
             return Question(f"nth {index} --after {primes[0]}{wide}", [[primes[index]]], algorithms + gourdon)
         command, start, found = self.random.choice([("next", index - 1, index), ("prev", index, index - 1)])
         return Question(f"{command} {primes[start]}{wide}", [[primes[found]]], algorithms, resumable=False)
+
+    def draw_forms(self):
+        """A question about members Ap+B, which only the wheel search answers."""
+        forms = self.random.choice([[(2, 1)], [(2, -1), (4, -3)], [(1, -6), (3, 2)], [(1, 2), (6, 1)]])
+        first = self.random.choice([0, 2**40, 2**63 - 300_000, 2**66])
+        last = first + self.random.randrange(300_000, 600_000)
+        groups = [[p, *(a * p + b for a, b in forms)] for p in brute_force.primes_in(first, last)]
+        groups = [group for group in groups if all(map(brute_force.is_prime, group[1:]))]
+        options = "--pattern p," + ",".join(f"{a}p{b:+}" for a, b in forms)
+        algorithms = ["auto", "wheel"]
+        kind = self.random.choice(["list", "count", "nth", "prev"] if groups else ["list"])
+        if kind == "list":
+            terms = numbered(group[0] for group in groups)
+            return Question(f"list {first} {last} {options}", groups, algorithms, terms=terms)
+        if kind == "count":
+            rows = brute_force.table([group[:1] for group in groups], brute_force.points(first, last, 10**5, 0), False, 1)
+            return Question(f"count {first} {last} {options} --every 1e5", [[x, n] for x, _, n in rows], algorithms)
+        if kind == "prev":
+            return Question(f"prev {last + 1} {options}", groups[-1:], algorithms, resumable=False)
+        return Question(f"nth {len(groups)} --after {first} {options}", groups[-1:], algorithms)
 
     def draw_batch(self):
         pool = brute_force.primes_in(2, 3000) + brute_force.primes_in(2**21 - 3000, 2**21)
@@ -186,7 +208,8 @@ class Combinations(ProcessTest):
         return checkpoint.exists()
 
     def trial(self, tally):
-        draws = [self.draw_list, self.draw_total, self.draw_gaps] * 2 + [self.draw_one_prime, self.draw_batch]
+        draws = [self.draw_list, self.draw_total, self.draw_gaps] * 2
+        draws += [self.draw_one_prime, self.draw_forms, self.draw_batch]
         question = self.random.choice(draws)()
         form = self.random.choice(question.formats + ("bfile",) * 2 * (question.terms is not None))
         if form == "bfile":

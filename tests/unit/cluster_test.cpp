@@ -42,14 +42,17 @@ class Script final : public Cluster {
 
 const Scan kTriplets{{10, 1000}, Selection::of({.tuplets = 3, .residue_class = {{7, 5}}})};
 const Scan kPrimes{{10, 1000}};
-const std::vector<RemoteTask> kTasks = {Tally{kTriplets, true, 100, 1},
-                                        NumberList{kTriplets},
-                                        TextList{kPrimes},
-                                        GapHistogram{kPrimes},
-                                        GapList{kPrimes, 6},
-                                        gourdon::TermName{gourdon::TermKind::d, 1'000'000, 200, 300},
-                                        PseudoprimeSearch{{kMax32, 2 * kMax32}},
-                                        GapJumps{{1000, 9000}, {}, 20, true, {2047}}};
+const std::vector<RemoteTask> kTasks = {
+    Tally{kTriplets, true, 100, 1},
+    NumberList{kTriplets},
+    TextList{kPrimes},
+    GapHistogram{kPrimes},
+    GapList{kPrimes, 6},
+    gourdon::TermName{gourdon::TermKind::d, 1'000'000, 200, 300},
+    PseudoprimeSearch{{kMax32, 2 * kMax32}},
+    GapJumps{{1000, 9000}, {}, 20, true, {2047}},
+    wheel::Search{
+        .constellation = Constellation::of({.forms = {{1, 0}, {2, 1}}}), .starts = {10, 5000}, .shift = 2}};
 
 message::Assign assignment(Words task) {
   return {{{.device = "host", .threads = 1}}, Algorithm::sieve, false, std::move(task)};

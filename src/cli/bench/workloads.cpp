@@ -1,5 +1,6 @@
 #include "cli/bench/workloads.hpp"
 
+#include <iterator>
 #include <memory>
 #include <random>
 
@@ -44,6 +45,23 @@ Question wide_nth(uint64_t n) {
     return to_string(WideEngine(engine).nth({n, 0}).value_or(Uint128{}));
   };
   return {ask, n};
+}
+
+WideRange wide_window(u128 first, u128 distance) { return {to_public(first), to_public(first + distance)}; }
+
+Question count_matches(WideRange range, const WideFilter& filter) {
+  return [=](Engine& engine) { return to_string(WideEngine(engine).count(range, filter)); };
+}
+
+Question list_matches(u128 last, const std::vector<uint64_t>& pattern) {
+  return [=](Engine& engine) {
+    Uint128 start;
+    WideEngine(engine).list(
+        {{}, to_public(last)},
+        [&](std::span<const Uint128> members) { start = members.last(pattern.size()).front(); },
+        {.pattern = pattern});
+    return fmt::format("{} matches to {}", engine.last_run().found, to_string(start));
+  };
 }
 
 // Reading every byte would cost more than the listing, so this checks the count, size and last line.
@@ -130,8 +148,47 @@ Question random_batch(int exponent, bool factor) {
 std::vector<Algorithm> starting_with(Algorithm usual, bool only_counts) {
   std::vector<Algorithm> all{usual, Algorithm::automatic, Algorithm::trial, Algorithm::sieve,
                              Algorithm::test};
-  if (only_counts) all.push_back(Algorithm::gourdon);
+  if (only_counts) all.insert(all.end(), {Algorithm::gourdon, Algorithm::wheel});
   return all;
+}
+
+std::vector<Workload> constellation_workloads() {
+  const std::vector<Algorithm> wheel{Algorithm::wheel};
+  const std::vector<Algorithm> any = starting_with(Algorithm::wheel, false);
+  const auto e = [](int exponent) {
+    return u128{power_of_ten(exponent / 2)} * power_of_ten(exponent - exponent / 2);
+  };
+  const WideFilter sextuplets{.tuplets = 6};
+  return {
+      {"sextuplets-1e11", "count 1e11 --tuplets 6", false, any,
+       count_matches(wide_window(0, e(11)), sextuplets), "8626"},
+      {"sextuplets-3e14", "count 3e14 --dist 1e13 --tuplets 6", false, any,
+       count_matches(wide_window(3 * e(14), e(13)), sextuplets), "@3e14"},
+      {"sextuplets-1e18", "count 1e18 --dist 1e15 --tuplets 6", false, any,
+       count_matches(wide_window(e(18), e(15)), sextuplets), "3414788"},
+      {"sextuplets-1e20", "count 1e20 --dist 1e15 --tuplets 6", false, any,
+       count_matches(wide_window(e(20), e(15)), sextuplets), "1814295"},
+      {"twins-1e18", "count 1e18 --dist 1e12 --tuplets 2", false, any,
+       count_matches(wide_window(e(18), e(12)), {.tuplets = 2}), "@twins"},
+      {"triplets-1e18", "count 1e18 --dist 1e12 --tuplets 3", false, any,
+       count_matches(wide_window(e(18), e(12)), {.tuplets = 3}), "@triplets"},
+      {"pattern8-1e15", "count 1e15 --pattern 0,2,6,8,12,18,20,26", false, any,
+       count_matches(wide_window(0, e(15)), {.pattern = {0, 2, 6, 8, 12, 18, 20, 26}}), "116498"},
+      {"pattern12-1e17", "list 1e17, of a pattern of 12 members", false, wheel,
+       list_matches(e(17), {0, 2, 6, 8, 12, 18, 20, 26, 30, 32, 36, 42}), "118 matches to @12"},
+      {"pattern16-48e18", "list 4.8e19, to the first 16-tuplet of one pattern", false, wheel,
+       list_matches(48 * e(18), {0, 2, 6, 12, 14, 20, 26, 30, 32, 36, 42, 44, 50, 54, 56, 60}),
+       "1 matches to 47710850533373130107"},
+      {"pattern17-163e19", "list 1.63e21, to the first 17-tuplet of one pattern", false, wheel,
+       list_matches(163 * e(19), {0, 6, 8, 12, 18, 20, 26, 32, 36, 38, 42, 48, 50, 56, 60, 62, 66}),
+       "1 matches to 1620784518619319025971"},
+      {"germain-1e13", "count 1e13 --pattern p,2p+1", false, wheel,
+       count_matches(wide_window(0, e(13)), {.forms = {{1, 0}, {2, 1}}}), "15462601989"},
+      {"class-1e13", "count 1e13 --mod 1000 --residue 1", false, any,
+       count_matches(wide_window(0, e(13)), {.modulus = {1000, 0}, .residue = {1, 0}}), "@class"},
+      {"class-top", "count 2^64-1 --mod 2^32 --residue 1", false, any,
+       count_matches(wide_window(0, kMax64), {.modulus = {kMax32 + 1, 0}, .residue = {1, 0}}), "@top"},
+  };
 }
 
 }  // namespace
@@ -142,7 +199,7 @@ std::vector<Workload> named_workloads() {
   const std::vector<Algorithm> gourdon{Algorithm::gourdon};
   const std::vector<Algorithm> test{Algorithm::test};
   const std::string pi_1e12 = "37607912018";
-  return {
+  std::vector<Workload> workloads{
       {"trial-500k", "list 500000, by trial division", true, starting_with(Algorithm::trial, false),
        list({0, 500'000}), "41538 primes in 279748 bytes to 499979"},
       {"count-1e9", "count 1e9, by the sieve", true, counting, count(up_to(9)), "50847534"},
@@ -195,6 +252,8 @@ std::vector<Workload> named_workloads() {
       {"mod10-1e18", "count 1e18 --mod 10", false, gourdon, classes(up_to(18), 10),
        "6184988567236903 1 6184988573601294 1 6184988574866752 6184988572035909"},
   };
+  std::ranges::move(constellation_workloads(), std::back_inserter(workloads));
+  return workloads;
 }
 
 Workload range_workload(Range range) {

@@ -55,13 +55,7 @@ WideFilter read_filter(const Arguments& arguments) {
   return filter;
 }
 
-u128 Search::largest_member() const {
-  if (filter.forms.empty()) return last;
-  const Constellation constellation = Constellation::of(filter);
-  const Starts all = constellation.starts_within(first, last);
-  if (constellation.with_members_within(all).count != all.count) return kMax128;
-  return all.count == 0 ? 0 : constellation.largest_member(constellation.last_of(all));
-}
+u128 Search::largest_member() const { return bound_on_members(range(), filter); }
 
 Range Search::narrow_range() const {
   ASSERT(last <= kMax64);

@@ -45,6 +45,7 @@ class Engine:
     first, last   A range includes both ends. One number alone is `last`, and the range then starts at 0.
     tuplets       Groups of so many primes, as close together as can be: 2 for twins.
     pattern       Groups of primes at these offsets from the first, such as (0, 2, 6).
+    forms         Groups of primes A*p + B, as pairs (A, B) of which the first is (1, 0). The range bounds p alone.
     mod, residue  Only primes, or groups that start with one, that leave `residue` when divided by `mod`.
     progress      Called with (done, total) about ten times a second, and at the end. What it raises ends the question.
 
@@ -153,7 +154,7 @@ class Engine:
     ) -> NDArray[Any]:
         """primes(last) or primes(first, last): the range's primes, or the first `limit`, in ascending order.
 
-        The array is of uint64, or of Python's integers if the range passes 2**64. Each group is a row.
+        The array is of uint64, or of Python's integers if a prime may pass 2**64. Each group is a row.
         """
         search = search_of(first, last, filter)
         found = self._list(search, _limit_of(limit), progress)
@@ -281,7 +282,7 @@ class Engine:
         return min(int(1.2 * rows) + 16, limit) * columns
 
     def _list(self, search: _native.Search, limit: int, progress: Progress | None) -> NDArray[Any]:
-        is_wide = search.range[1] > MAX_64
+        is_wide = search.has_wide_members
         room = self._room_for_array(search.estimate_matches(), limit, search.members, is_wide)
         words = self._session.ask(lambda questions: questions.matches(search, limit, room), progress)
         return _results.numbers_in(words, is_wide)

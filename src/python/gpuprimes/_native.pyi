@@ -7,10 +7,20 @@ from typing_extensions import Buffer as Payload
 class Search:
     range: tuple[int, int]
     def __init__(
-        self, first: int, last: int, tuplets: int, pattern: list[int], modulus: int, residue: int, /
+        self,
+        first: int,
+        last: int,
+        tuplets: int,
+        pattern: list[int],
+        forms: list[tuple[int, int]],
+        modulus: int,
+        residue: int,
+        /,
     ) -> None: ...
     @property
     def members(self) -> int: ...
+    @property
+    def has_wide_members(self) -> bool: ...
     def estimate_matches(self) -> float: ...
 
 class Questions:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
 from . import _native
@@ -12,6 +12,7 @@ from ._numbers import MAX_64, Number, whole
 class Filter(TypedDict, total=False):
     tuplets: Number | None
     pattern: Iterable[Number] | None
+    forms: Iterable[Sequence[Number]] | None
     mod: Number | None
     residue: Number | None
 
@@ -34,13 +35,26 @@ def search_of(first: Number, last: Number | None, keywords: Filter) -> _native.S
         whole(first if last is None else last, "last"),
         0 if tuplets is None else whole(tuplets, "tuplets", least=2, most=2**32 - 1),
         offsets,
+        _forms_of(keywords.get("forms")),
         1 if modulus is None else whole(modulus, "mod", least=1),
         0 if residue is None else whole(residue, "residue"),
     )
 
 
+def _forms_of(forms: Iterable[Sequence[Number]] | None) -> list[tuple[int, int]]:
+    if forms is None:
+        return []
+    pairs = list(forms) if isinstance(forms, Iterable) else []
+    if not pairs or any(not hasattr(pair, "__len__") or len(pair) != 2 for pair in pairs):
+        raise TypeError("forms must be pairs (A, B) for the members A*p + B, such as [(1, 0), (2, 1)]")
+    return [
+        (whole(factor, "each factor", least=1, most=MAX_64), whole(addend, "each addend", -(2**63), 2**63 - 1))
+        for factor, addend in pairs
+    ]
+
+
 def asks_for_groups(keywords: Filter) -> bool:
-    return keywords.get("tuplets") is not None or keywords.get("pattern") is not None
+    return any(keywords.get(name) is not None for name in ("tuplets", "pattern", "forms"))
 
 
 def take_classes(keywords: Filter) -> int:

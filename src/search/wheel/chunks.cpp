@@ -140,7 +140,7 @@ ChunkSizes ChunkSearcher::chunk_sizes(uint64_t position) const {
   // The lanes share the rest evenly. A list starts with small chunks, since somebody may be waiting.
   u128 most =
       search_.starts_of(positions_).count / (hardware.unit_columns == 1 && lanes_ > 1 ? 4 * lanes_ : lanes_) +
-      1;
+      (u128{1} << search_.shift);
   if (search_.lists)
     most = std::min(most, std::max(opening_, 2 * (u128{position} << search_.shift)) / lanes_ + 1);
   rest = constellation.skip(rest, unsieved);

@@ -279,7 +279,7 @@ class PlanSearch {
 }  // namespace
 
 Hardware Hardware::host() {
-  return {.costs = kHostCosts, .local_words = 32 * kKiB, .most_depth = kDeepest / 2, .block_seconds = 0.25};
+  return {.costs = kHostCosts, .local_words = 112 * kKiB, .most_depth = kDeepest / 2, .block_seconds = 0.25};
 }
 
 Hardware Hardware::device(bool is_gpu, uint64_t local_words, uint64_t groups, uint64_t memory_budget) {

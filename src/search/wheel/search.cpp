@@ -131,7 +131,7 @@ uint64_t best_shift(const Search& search, const MatchOdds& odds) {
 double search_seconds(const Search& search, const MatchOdds& odds, Starts starts, const Hardware& hardware,
                       uint64_t lanes) {
   // Fetching a match, and for a list sorting it, in nanoseconds of one of the host's threads.
-  const double each_match = search.lists ? 25 : 8;
+  const double each_match = search.lists ? 50 + 10 * static_cast<double>(search.constellation.members()) : 8;
   const Constellation& constellation = search.constellation;
   const u128 unsieved = constellation.count_below(starts, constellation.first_sieved_start());
   if (unsieved == starts.count) return 0;

@@ -37,9 +37,9 @@ class Watching(ProcessTest):
         return shown
 
     def test_a_search_for_a_few_results_shows_its_position_and_no_percentage(self):
-        shown = self.first_status("list --pattern 0,2,6,8,12,18,20,26,30,32 --limit 30", r"1 of 30 found, .*at \d+")
+        shown = self.first_status("list --tuplets 16 --limit 30", r"1 of 30 found \(0.00 expected\), .*at \d+")
         self.assertNotIn("%", shown)
-        self.assertRegex(shown, r"stopped \(1 of 30 found, at \d+\); with --checkpoint FILE and -o FILE")
+        self.assertRegex(shown, r"stopped \(1 of 30 found \(0.00 expected\), at \d+\); with --checkpoint FILE and -o FILE")
 
     def test_factoring_shows_the_share_of_the_file(self):
         (self.folder / "numbers").write_text("".join(f"{self.random.getrandbits(128)}\n" for _ in range(100_000)))
@@ -63,7 +63,7 @@ class Watching(ProcessTest):
         self.assertEqual(process.wait(timeout=5), -signal.SIGINT)
 
     def test_a_run_resumes_where_it_said_that_it_stopped(self):
-        job = "count 3e9 --tuplets 2 --checkpoint saved"
+        job = "count 3e9 --tuplets 2 --algorithm sieve --checkpoint saved"
         process = self.start(gpuprimes(f"{job} --checkpoint-every 0 {ON_ONE_THREAD}"))
         await_position(process, self.folder / "saved", 1)
         process.send_signal(signal.SIGINT)

@@ -312,7 +312,7 @@ u128 Planner::best_count(Block block, double seconds) const {
   };
   // A smaller block is less efficient, so each guess is still too large.
   u128 count = std::min(all, static_cast<u128>(kMostStarts));
-  for (double taken = seconds_for(count); taken > 1.3 * seconds && count > kMiB; taken = seconds_for(count))
+  for (double taken = seconds_for(count); taken > 1.3 * seconds && count > 4 * kKiB; taken = seconds_for(count))
     count = count_near(real(count) * std::max(seconds / taken, 1e-3), count);
   if (count == all) return all;
 

@@ -104,7 +104,7 @@ struct WideFactorizations {
 /// Asks through an Engine, which must outlive it, with that Engine's options, devices and `last_run`.
 ///
 /// A range may lie anywhere. Its part above 2^64 is at most 2^64 wide, unless a `limit` ends the question, a
-/// filter leaves at most about 2^64 candidates in it, or Gourdon's algorithm answers it: a count up to 1e27,
+/// filter leaves at most about 2^70 candidates in it, or Gourdon's algorithm answers it: a count up to 1e27,
 /// or a sum or classes modulo at most 128 up to 1e22.
 class GPUPRIMES_API WideEngine {
  public:

@@ -12,6 +12,7 @@
 #include "runtime/session.hpp"
 #include "search/gap_jumps.hpp"
 #include "search/pseudoprimes.hpp"
+#include "search/wheel/device_blocks.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -124,7 +125,7 @@ bool jumps_are_right(Session& session, opencl::Device& device) {
   return true;
 }
 
-std::vector<Check> all_checks() {
+std::vector<Check> all_checks(const Options& options) {
   const Range low{0, 3'000'000};
   const Range middle{1'000'000'000'000, 1'000'001'000'000};
   const Range top{kMax64 - 200'000, kMax64};
@@ -157,7 +158,7 @@ std::vector<Check> all_checks() {
   checks.push_back(
       check("factoring", Algorithm::test, [=](Engine& engine) { return engine.factor(numbers).factors; }));
   add_wide_checks(checks);
-  add_wheel_checks(checks);
+  if (wheel::fits_in(options.local_memory)) add_wheel_checks(checks);
   return checks;
 }
 
@@ -189,7 +190,7 @@ std::vector<SelfTestResult> selftest(const Options& options) {
     const size_t first_result = results.size();
     results.push_back(outcome(name, "transfer", [&] { return transfer_is_right(session.open(index)); }));
     std::map<Algorithm, Engine> engines;
-    for (const Check& check : all_checks()) {
+    for (const Check& check : all_checks(options)) {
       Options on_device = options;
       on_device.device = std::to_string(index);
       on_device.algorithm = check.algorithm;

@@ -25,9 +25,7 @@ std::optional<bool> given_choice(Run& run, const WideMatches& matches) {
   WheelMark mark;
   if (const std::optional<Words> saved = run.saved_ahead()) return from_words(*saved, mark);
   if (options.algorithm != Algorithm::automatic) return options.algorithm == Algorithm::wheel;
-  if (matches.is_every_prime() ||
-      (options.local_memory != 0 && options.local_memory < wheel::kLeastLocalBytes))
-    return false;
+  if (matches.is_every_prime() || !wheel::fits_in(options.local_memory)) return false;
   return std::nullopt;
 }
 
@@ -71,6 +69,8 @@ bool tabulates_by_wheel(Run& run, const WideMatches& matches, const WideTable& t
   const wheel::Search search = tally_search(session, matches, table);
   const std::optional<WantedTotals> wanted = WantedTotals::of(matches, table);
   const Numbers128 range = matches.range;
+  // Beyond the reach of Gourdon's algorithm it is better to hear so than to wait for years.
+  if (wanted && is_too_wide_to_scan(range)) return false;
   const u128 every = from_public(table.every);
   const double points = (every != 0 ? static_cast<double>((range.last - range.first) / every) * 0.7 : 0) +
                         (range.first > range.last / 8 ? 2 : 1);

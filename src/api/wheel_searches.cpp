@@ -31,9 +31,9 @@ class WheelStages {
     if (whole_.limit == kNoLimit) {
       refuse_overflow();
       require_argument(!is_too_wide_to_scan(range_) ||
-                           static_cast<double>(whole_.starts.count) * wheel::candidate_share(odds_) <= 0x1p64,
-                       "above 2^64 a range can be at most 2^64 wide, or hold as many candidates for a match; "
-                       "choose a narrower window");
+                           static_cast<double>(whole_.starts.count) * wheel::candidate_share(odds_) <= 0x1p70,
+                       "above 2^64 a range can be at most 2^64 wide, unless the filter leaves under 2^70 "
+                       "candidates in it; choose a narrower window");
     }
     whole_.shift = run.decide([&] { return WheelMark{.shift = wheel::best_shift(whole_, odds_)}; }).shift;
     require_state(whole_.shift <= wheel::Search::kMostShift);

@@ -41,7 +41,7 @@ inline Options cramped_options(Algorithm algorithm) {
   options.threads = 3;
   if (on_host()) return options;
   options.local_size = 64;
-  options.local_memory = 2048;
+  options.local_memory = algorithm == Algorithm::wheel ? 12 * 1024 : 2048;
   options.groups = on_gpu() ? 1001 : 37;
   options.max_memory = 16U << 20U;
   return options;

@@ -67,9 +67,7 @@ TEST(Kernels, WideScansAndJumps) {
 }
 
 TEST(Kernels, TheWheel) {
-  Options options = cramped_options(Algorithm::wheel);
-  options.local_memory = 12 * kKiB;
-  EXPECT_EQ(Engine(options).primes({0, 6000}, {.tuplets = 3}),
+  EXPECT_EQ(engine(Algorithm::wheel, true).primes({0, 6000}, {.tuplets = 3}),
             oracle_matches(oracle_primes({0, 6000}), {.tuplets = 3}));
 }
 

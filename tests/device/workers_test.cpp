@@ -15,10 +15,11 @@ namespace {
 
 struct Stopped {};
 
-Session& cramped_session() {
+Session& cramped_session(Algorithm algorithm) {
   // Never destroyed: drivers may be gone by the time that statics are.
-  static Session& session = *new Session(cramped_options(Algorithm::automatic));
-  return session;
+  static Session& usual = *new Session(cramped_options(Algorithm::automatic));
+  static Session& for_wheel = *new Session(cramped_options(Algorithm::wheel));
+  return algorithm == Algorithm::wheel ? for_wheel : usual;
 }
 
 // The payloads of the chunks, joined. Stop checks and emitted parts are counted together, from 0.
@@ -38,8 +39,8 @@ std::vector<std::byte> compute_all(Worker& worker, const std::vector<Range>& chu
 
 void survive_each_throw(const Task& task, const std::vector<Range>& chunks,
                         Algorithm algorithm = Algorithm::sieve, bool verify = false) {
-  Route route{cramped_session().place(), algorithm};
-  const auto fresh_lanes = [&] { return make_lanes(cramped_session(), task, route, verify); };
+  Route route{cramped_session(algorithm).place(), algorithm};
+  const auto fresh_lanes = [&] { return make_lanes(cramped_session(algorithm), task, route, verify); };
   const std::vector<std::byte> expected = compute_all(*fresh_lanes().lanes.front().worker, chunks, kMax64);
   ASSERT_FALSE(expected.empty());
   for (uint64_t throw_at = 0;; ++throw_at) {

@@ -123,7 +123,7 @@ TEST(Limits, AreNamedAtOnce) {
     return wide.count(from_zero(ten_to(23)), {.modulus = {4, 0}, .residue = {1, 0}});
   });
   expect_refused("2^64 wide", [&] {
-    return wide.count(from_zero(ten_to(21)), {.modulus = {129, 0}, .residue = {1, 0}});
+    return wide.count(from_zero(ten_to(25)), {.modulus = {129, 0}, .residue = {1, 0}});
   });
   expect_refused("beyond 1e27", [&] { return wide.nth(to_public(ten_to(26))); });
   expect_refused("at most 128", [&] {

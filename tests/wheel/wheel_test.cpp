@@ -110,12 +110,6 @@ std::string describe(const WideFilter& filter) {
 
 uint64_t rounds(uint64_t usual) { return usual * (on_gpu() ? 20 : 1); }
 
-Options with_little_room() {
-  Options options = cramped_options(Algorithm::wheel);
-  if (!on_host()) options.local_memory = wheel::kLeastLocalBytes;
-  return options;
-}
-
 void expect_blocks_agree(const Options& options, uint64_t seed, uint64_t blocks) {
   Session session(options);
   opencl::Device* const device = on_host() ? nullptr : session.place().devices.at(0);
@@ -142,6 +136,7 @@ void expect_blocks_agree(const Options& options, uint64_t seed, uint64_t blocks)
     wheel::Plan plan{.wheel_end = 1 + random() % 4,
                      .spread_bits = device != nullptr && random() % 2 == 0 ? SPREAD_BITS : 0,
                      .table_primes = 1 + random() % 9,
+                     .dense_batches = random() % 3,
                      .rows = 1 + random() % (random() % 4 == 0 ? 140 : 6)};
     plan.has_gap = plan.wheel_end >= 3 && plan.table_primes > 1 && random() % 2 == 0;
     const uint64_t deepest = std::min<uint64_t>(saturating_narrow(block.least_member() - 1), 9000);
@@ -190,7 +185,9 @@ TEST(Wheel, AnyPlanFindsEveryMatchOfABlock) {
   expect_blocks_agree(options_for(Algorithm::wheel), 1, rounds(150));
 }
 
-TEST(Wheel, SoDoSmallGroupsWithLittleMemory) { expect_blocks_agree(with_little_room(), 2, rounds(40)); }
+TEST(Wheel, SoDoSmallGroupsWithLittleMemory) {
+  expect_blocks_agree(cramped_options(Algorithm::wheel), 2, rounds(40));
+}
 
 std::vector<WideTableRow> rows_by_brute_force(Window window, const std::vector<Numbers128>& matches,
                                               bool by_start, const WideTable& table) {
@@ -301,6 +298,16 @@ TEST(Wheel, BaseTwoAloneProvesNothing) {
   for (const uint64_t n :
        Numbers{2'152'302'898'747, 3'474'749'660'383, 341'550'071'728'321, 3'825'123'056'546'413'051})
     EXPECT_EQ(engine(Algorithm::wheel).primes({n - 200, n + 200}), oracle_primes({n - 200, n + 200}));
+}
+
+TEST(Wheel, NoPrimeOfAnyLengthFailsItsTests) {
+  for (unsigned bits = 33; bits <= 64; ++bits) {
+    for (const uint64_t last : {kTop >> (64 - bits), kTop / 9 + 3000}) {
+      const Range range{last - (on_gpu() ? 600'000 : 6000), last};
+      ASSERT_EQ(engine(Algorithm::wheel).primes(range), oracle_primes(range)) << range;
+      if (bits != 64) break;
+    }
+  }
 }
 
 TEST(Wheel, ASumOfLongIntervalsIsAScans) {

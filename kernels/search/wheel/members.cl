@@ -4,7 +4,7 @@
 //
 // A member is terms[2 m] + terms[2 m + 1] * offset, modulo 2^128. It is odd, and at least 2048.
 #include "common/launch.cl"
-#include "common/lucas.cl"
+#include "common/narrow_bpsw.cl"
 #include "common/wide_primality.cl"
 #include "search/wheel/wheel.h"
 
@@ -20,7 +20,7 @@ static inline Wide member_at(Wide first, Wide step, Wide offset) {
 }
 
 LIMB_HELPER bool passes_first_stage(Wide n) {
-  if (n.y == 0) return passes_base_two(n.x);
+  if (n.y == 0) return passes_base_two_quickly(n.x);
   // Fermat's test does not reach the very top, and only saves time.
   return n.y == ULONG_MAX || passes_fermat_test(n);
 }

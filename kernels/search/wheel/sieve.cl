@@ -30,8 +30,30 @@
 typedef uint4 Column;
 static inline ulong start_of(Column column) { return upsample(column.y, column.x); }
 
-static inline ulong add_classes(ulong a, ulong b, ulong wheel) {
-  return a + b - (a + b >= wheel ? wheel : 0);
+// A class is the sum of one from each list, modulo the wheel. The block has `length` bits of each class, and
+// one more of those below `rest`.
+typedef struct {
+  __global const ulong* low;
+  __global const ulong* high;
+  uint low_count;
+  uint high_count;
+  ulong wheel;
+  uint spread_bits;
+  uint length;
+  ulong rest;
+} Classes;
+
+LOCAL_HELPER void find_columns(__local Column* columns, ulong unit, const Classes* classes, uint rows) {
+  for (uint lane = (uint)get_local_id(0); lane < UNIT_COLUMNS; lane += GROUP_SIZE) {
+    const uint index = (uint)((unit * UNIT_COLUMNS + lane) >> classes->spread_bits);
+    const uint high = index / classes->low_count;
+    const ulong sum = classes->low[index % classes->low_count] + classes->high[high % classes->high_count];
+    const ulong start =
+        min(sum, sum - classes->wheel) + (classes->spread_bits != 0 ? lane * classes->wheel : 0);
+    const ulong first_bit = (ulong)(high / classes->high_count) * 32 * rows;
+    const ulong bits = sub_sat((ulong)classes->length + (start < classes->rest ? 1 : 0), first_bit);
+    columns[lane] = (Column)((uint)start, (uint)(start >> 32), (uint)first_bit, (uint)bits);
+  }
 }
 
 // A pair of places is a word, and a column's words for one batch are neighbours.
@@ -50,51 +72,69 @@ LOCAL_HELPER void find_places(__local uint* places, __local const Column* column
   }
 }
 
-// Here a team takes a column, since neighbouring rows are neighbours in each table.
-LOCAL_HELPER void join_tables(__local uint* tile, __local const uint4* places, __local const uint* tables,
-                              uint table_count) {
-  EACH_OF_TEAM(column, UNIT_COLUMNS) {
-    EACH_LANE(lane) {
-      uint words[STRIP_ROWS / 32] = {0};
-      for (uint batch = 0; batch < table_count / TABLE_BATCH; ++batch) {
-        uint pairs[4];
-        vstore4(places[batch * UNIT_COLUMNS + column], 0, pairs);
+// ORs one batch of tables into words that are 32 rows apart. `tables` is moved on to the first one's row.
+LOCAL_HELPER void join_batch(const uint count, uint* words, uint4 places, __local const uint* tables) {
+  uint pairs[4];
+  vstore4(places, 0, pairs);
 #pragma unroll
-        for (uint pair = 0; pair < 4; ++pair) {
-          __local const uint* low = tables + lane + (pairs[pair] & 0xffff);
-          __local const uint* high = tables + lane + (pairs[pair] >> 16);
+  for (uint pair = 0; pair < 4; ++pair) {
+    __local const uint* low = tables + (pairs[pair] & 0xffff);
+    __local const uint* high = tables + (pairs[pair] >> 16);
 #pragma unroll
-          for (uint i = 0; i < STRIP_ROWS / 32; ++i) words[i] |= low[32 * i] | high[32 * i];
-        }
-      }
-#pragma unroll
-      for (uint i = 0; i < STRIP_ROWS / 32; ++i) tile[(32 * i + lane) * TILE_WIDTH + column] = words[i];
+    for (uint i = 0; i < STRIP_ROWS / 32; ++i) {
+      if (i < count) words[i] |= low[32 * i] | high[32 * i];
     }
   }
 }
+
+// Here a team takes a column, since neighbouring rows are neighbours in each table. After the `dense` batches
+// few words have a survivor, so each work-item goes on with only those, one at a time.
+LOCAL_HELPER void join_tables(__local uint* tile, __local const uint4* places, __local const uint* tables,
+                              uint dense_batches, uint batches) {
+  EACH_OF_TEAM(column, UNIT_COLUMNS) {
+    EACH_LANE(lane) {
+      uint words[STRIP_ROWS / 32] = {0};
+      for (uint batch = 0; batch < dense_batches; ++batch)
+        join_batch(STRIP_ROWS / 32, words, places[batch * UNIT_COLUMNS + column], tables + lane);
+      uint alive = 0;
+#pragma unroll
+      for (uint i = 0; i < STRIP_ROWS / 32; ++i) {
+        tile[(32 * i + lane) * TILE_WIDTH + column] = words[i];
+        alive |= words[i] != UINT_MAX ? 1u << i : 0;
+      }
+      while (alive != 0 && dense_batches != batches) {
+        const uint row = 32 * take_bit(&alive) + lane;
+        uint word = tile[row * TILE_WIDTH + column];
+        for (uint batch = dense_batches; batch < batches && word != UINT_MAX; ++batch)
+          join_batch(1, &word, places[batch * UNIT_COLUMNS + column], tables + row);
+        tile[row * TILE_WIDTH + column] = word;
+      }
+    }
+  }
+}
+
+// The loop has a fixed length, since a compiler may unroll it before it knows `members`.
+#define EACH_MEMBER(i) _Pragma("unroll") for (uint i = 0; i < 3; ++i) if (i < members)
 
 // Up to three members share the loop. Each has `sure_hits` in the column, or one more.
 LOCAL_HELPER void mark_members(const uint members, Segment segment, uint lane, __global const uint* roots,
                                uint phase, uint prime, uint sure_hits) {
   uint addresses[3];
   uint masks[3];
-#pragma unroll
-  for (uint i = 0; i < members; ++i) {
+  EACH_MEMBER(i) {
     const uint bit = steps_to_root(roots[i], phase, prime);
     addresses[i] = segment.origin + 4 * bit;
     masks[i] = 1u << bit % 32;
   }
 #pragma unroll 2
   for (uint left = sure_hits; left != 0; --left) {
-#pragma unroll
-    for (uint i = 0; i < members; ++i) {
+    EACH_MEMBER(i) {
       set_bits(segment, join_address(addresses[i], 4 * lane), masks[i]);
       addresses[i] += 4 * prime;
       masks[i] = rotate(masks[i], prime);
     }
   }
-#pragma unroll
-  for (uint i = 0; i < members; ++i) {
+  EACH_MEMBER(i) {
     if (addresses[i] < segment.end) set_bits(segment, join_address(addresses[i], 4 * lane), masks[i]);
   }
 }
@@ -142,13 +182,17 @@ LOCAL_HELPER void mark_large(Segment segment, ulong offset, __global const uint4
     for (uint i = 0; i < 4; ++i) {
       const uint prime = four[i].x;
       const uint phase = steps_in(offset, prime, inverse_of_odd(prime), four[i].y);
-      uint one = position_of(segment, steps_to_root(four[i].z, phase, prime));
-      uint other = position_of(segment, steps_to_root(four[i].w, phase, prime));
+      const uint one = steps_to_root(four[i].z, phase, prime);
+      const uint other = steps_to_root(four[i].w, phase, prime);
+      uint earlier = position_of(segment, min(one, other));
 #pragma unroll 1
-      for (; min(one, other) < end_position(segment); one += prime, other += prime) {
-        if (one < end_position(segment)) mark(segment, one);
-        if (other < end_position(segment)) mark(segment, other);
+      for (uint later = position_of(segment, max(one, other)); later < end_position(segment);
+           earlier += prime, later += prime) {
+        mark(segment, earlier);
+        mark(segment, later);
       }
+#pragma unroll 1
+      for (; earlier < end_position(segment); earlier += prime) mark(segment, earlier);
     }
   }
 }
@@ -184,22 +228,21 @@ LOCAL_HELPER uint gather(__local const uint* words, uint width, uint first_row, 
   return found;
 }
 
-// Units count from `first_unit`. A class is the sum of one from each list, modulo the wheel. The block has
-// `length` bits of each class, and one more of those below `rest`. A unit of turn t needs the large primes up
-// to the root of top_at_start + (t + 1) * top_per_turn, which are floats.
+// Units count from `first_unit`. One of turn t needs the large primes up to the root of
+// top_at_start + (t + 1) * top_per_turn, which are floats.
 //
 // With a `capacity`, each group appends to its region of `candidates`. There must be a region for each group.
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_columns(
     ulong first_unit, __global const ulong* restrict low_classes, uint low_count,
     __global const ulong* restrict high_classes, uint high_count, ulong wheel, uint spread_bits, uint length,
     ulong rest, uint rows, __global const WheelPrime* restrict primes,
-    __global const uint* restrict table_starts, uint table_count, __global const uint* restrict all_tables,
-    uint table_words, __global const uint* restrict roots, uint column_primes, uint members,
-    __global const uint4* restrict large_entries, uint large_count, uint top_at_start, uint top_per_turn,
-    __global ulong2* restrict candidates, uint regions, uint capacity, __global uint* restrict used_by_region,
-    __global ulong* totals, Slice slice, __global uint* stamp) {
+    __global const uint* restrict table_starts, uint table_count, uint dense_tables,
+    __global const uint* restrict all_tables, uint table_words, __global const uint* restrict roots,
+    uint column_primes, uint members, __global const uint4* restrict large_entries, uint large_count,
+    uint top_at_start, uint top_per_turn, __global ulong2* restrict candidates, uint regions, uint capacity,
+    __global uint* restrict used_by_region, __global ulong* totals, Slice slice, __global uint* stamp) {
   __local uint memory[LOCAL_WORDS] __attribute__((aligned(ROW_BYTES)));
-  __local Column columns[UNIT_COLUMNS];
+  __local Column both_columns[2 * UNIT_COLUMNS];  // of this unit and the next
   __local uint used;
   __local uint group_count[4];
   const uint item = (uint)get_local_id(0);
@@ -215,26 +258,24 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sieve_colu
   for (uint i = item; i < table_words; i += GROUP_SIZE) tables[i] = all_tables[i];
   for (uint i = item; i < 4; i += GROUP_SIZE) group_count[i] = 0;
   if (item == 0) used = used_by_region[region];
+  const Classes classes = {low_classes, high_classes, low_count, high_count,
+                           wheel,       spread_bits,  length,    rest};
+  find_columns(both_columns, first_unit + group_unit(slice), &classes, rows);
+  barrier(CLK_LOCAL_MEM_FENCE);
   ulong found = 0;
+  uint side = 0;
   for (uint unit = group_unit(slice); unit < slice_end(slice); unit += group_stride()) {
-    for (uint lane = item; lane < UNIT_COLUMNS; lane += GROUP_SIZE) {
-      const ulong number = (first_unit + unit) * UNIT_COLUMNS + lane;
-      const uint index = (uint)(number >> spread_bits);
-      const uint high = index / low_count;
-      const ulong start =
-          add_classes(low_classes[index % low_count], high_classes[high % high_count], wheel) +
-          (spread_bits != 0 ? lane * wheel : 0);
-      const ulong first_bit = (ulong)(high / high_count) * 32 * rows;
-      const ulong bits = sub_sat((ulong)length + (start < rest ? 1 : 0), first_bit);
-      columns[lane] = (Column)((uint)start, (uint)(start >> 32), (uint)first_bit, (uint)bits);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
+    __local const Column* const columns = both_columns + side * UNIT_COLUMNS;
+    side = 1 - side;
     for (uint first_row = 0; first_row < rows; first_row += STRIP_ROWS) {
       const uint strip_rows = min(rows - first_row, STRIP_ROWS);
       find_places(places, columns, first_row, primes, (__global const uint2*)table_starts, table_count);
       barrier(CLK_LOCAL_MEM_FENCE);
-      join_tables(tile, (__local const uint4*)places, tables, table_count);
+      // One team waits for global memory while the others keep local memory busy.
+      if (first_row == 0)
+        find_columns(both_columns + side * UNIT_COLUMNS, first_unit + unit + group_stride(), &classes, rows);
+      join_tables(tile, (__local const uint4*)places, tables, dense_tables / TABLE_BATCH,
+                  table_count / TABLE_BATCH);
       barrier(CLK_LOCAL_MEM_FENCE);
       if (marks) {
         EACH_LANE(lane) {

@@ -9,6 +9,8 @@ namespace gpuprimes::wheel {
 
 /// With less local memory the kernel has no room for its tables.
 inline constexpr uint64_t kLeastLocalBytes = 12 * kKiB;
+/// For a cap on local memory, which may be 0 for none.
+inline bool fits_in(uint64_t cap) { return cap == 0 || cap >= kLeastLocalBytes; }
 
 /// A device's checked kernels, for members up to some size.
 struct Programs {

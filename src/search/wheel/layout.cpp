@@ -45,6 +45,7 @@ Layout::Layout(const Block& block, const Plan& plan, uint64_t strip_rows, Striki
     primes.push_back(primes.back());
     table_starts.push_back(table_starts.back());
   }
+  dense_tables = std::min<uint64_t>(plan.dense_batches * TABLE_BATCH, table_starts.size());
   for (; next < all.size() && all[next] <= plan.column_depth; ++next)
     add_column_prime(block, all[next], plan.rows);
   first_large = next;

@@ -42,8 +42,9 @@ struct Layout {
   /// The table primes, whose step is a word, and then the column primes, whose step is a bit.
   std::vector<WheelPrime> primes;
   std::vector<uint32_t> table_starts;  ///< Whole batches, in which the last prime may be repeated.
-  std::vector<uint32_t> tables;        ///< Each has a period, and then a strip more.
-  std::vector<uint32_t> roots;         ///< For each column prime, its sure hits and a root for each member.
+  size_t dense_tables = 0;
+  std::vector<uint32_t> tables;  ///< Each has a period, and then a strip more.
+  std::vector<uint32_t> roots;   ///< For each column prime, its sure hits and a root for each member.
 
   StrikingPrimes::List striking_primes;
   size_t first_large = 0;  ///< In that list.

@@ -16,6 +16,8 @@ constexpr uint64_t kDeepest = uint64_t{1} << SIEVING_PRIME_BITS;
 // A block's sum of offsets must fit 128 bits.
 constexpr double kMostStarts = 0x1p86;
 constexpr double kMostCandidates = 0x1p40;
+// Once a smaller share of the words has a survivor, only those are read.
+constexpr double kSparseShare = 0.06;
 // So a unit is short, and on the host stays in a core's cache.
 constexpr uint64_t kRowsWithoutMarks = 2048;
 constexpr uint64_t kFewestHostRows = 8 * kKiB;
@@ -28,6 +30,7 @@ constexpr Costs kHostCosts{.block = 3e4,
                            .column = 150,
                            .bit = 0.012,
                            .table_bit = 0.003,
+                           .sparse_word = 10,
                            .column_visit = 8,
                            .column_mark = 1,
                            .large_visit = 0,
@@ -43,6 +46,7 @@ constexpr Costs kGpuCosts{.block = 5e5,
                           .column = 0.15,
                           .bit = 4e-5,
                           .table_bit = 4.6e-6,
+                          .sparse_word = 45,
                           .column_visit = 6e-4,
                           .column_mark = 2.2e-4,
                           .large_visit = 4e-3,
@@ -59,6 +63,7 @@ constexpr Costs kCpuDeviceCosts{.block = 5e5,
                                 .column = 100,
                                 .bit = 0.15,
                                 .table_bit = 0.012,
+                                .sparse_word = 2,
                                 .column_visit = 6,
                                 .column_mark = 1.5,
                                 .large_visit = 20,
@@ -93,6 +98,8 @@ struct Wheel {
 
 struct Tables {
   uint64_t count;
+  uint64_t dense_batches;
+  double weight;   ///< The number of dense tables that would cost as much.
   uint64_t words;  ///< With all that a device needs beside them.
   const Depth& after;
 };
@@ -168,21 +175,35 @@ class PlanSearch {
             wheel.classes / (left_out.prime - left_out.classes)};
   }
 
+  // `alive` is the share of words with a survivor. A team pays for one word what it pays for 32.
+  [[nodiscard]] double weight_of_sparse_table(double alive) const {
+    constexpr double kFindingItsPlace = 0.06;
+    return kFindingItsPlace +
+           costs_.sparse_word *
+               std::min(alive, hardware_.unit_columns == 1 ? 1 : 1 / real(hardware_.strip_rows));
+  }
+
   void try_tables(const Wheel& wheel) {
     uint64_t words = wheel.has_gap ? strikes_[wheel.end - 2].prime + hardware_.strip_rows : 0;
     uint64_t count = wheel.has_gap ? 1 : 0;
-    // Beyond this a prime is cheaper to mark.
-    const double balance = members_ * costs_.column_mark / costs_.table_bit;
+    uint64_t dense_batches = kMax32;
+    double weight = real(count);
     for (size_t next = wheel.end; next < strikes_.size(); ++next) {
       const uint32_t prime = strikes_[next].prime;
       words += prime + hardware_.strip_rows;
+      const double alive = 32 * strikes_[next].survival * wheel.size / wheel.classes;
+      const double own_weight = dense_batches == kMax32 ? 1 : weight_of_sparse_table(alive);
+      weight += own_weight;
       if ((++count + (planner_.witness ? 1 : 0)) % TABLE_BATCH != 0) continue;
       const uint64_t all_words = words + hardware_.words_beside_tables(count);
       if (all_words > hardware_.local_words) return;
       if (!table_depths_[next]) table_depths_[next] = depth_of(prime);
-      const Tables tables{count, all_words, *table_depths_[next]};
+      if (alive < kSparseShare) dense_batches = std::min(dense_batches, divide_up(count, TABLE_BATCH));
+      const Tables tables{count, dense_batches, weight, all_words, *table_depths_[next]};
       consider(wheel, tables, tables.after, 0);
-      if (prime > 1.3 * balance && count > TABLE_BATCH) continue;
+      // Then its last prime would be cheaper to mark.
+      if (prime * own_weight * costs_.table_bit > 1.3 * members_ * costs_.column_mark && count > TABLE_BATCH)
+        continue;
       for (const Depth& depth : marked_depths_) {
         if (depth.depth <= prime) continue;
         consider(wheel, tables, depth, 0);
@@ -226,7 +247,7 @@ class PlanSearch {
     const double strip = real(hardware_.strip_rows);
     const double bits = 32 * rows;
     double each_column = costs_.column + 32 * strip * std::ceil(rows / strip) *
-                                             (costs_.bit + real(tables.count) * costs_.table_bit);
+                                             (costs_.bit + tables.weight * costs_.table_bit);
     double set_up = costs_.block + 20 * std::sqrt(wheel.classes) + real(tables.words) +
                     100 * members_ * real(tables.count);
     uint64_t column_depth = 0;
@@ -254,6 +275,7 @@ class PlanSearch {
              .has_gap = wheel.has_gap,
              .spread_bits = spread_bits,
              .table_primes = tables.count,
+             .dense_batches = tables.dense_batches,
              .column_depth = column_depth,
              .depth = column_depth != 0 ? depth.depth : 0,
              .rows = static_cast<uint64_t>(rows),
@@ -312,7 +334,8 @@ u128 Planner::best_count(Block block, double seconds) const {
   };
   // A smaller block is less efficient, so each guess is still too large.
   u128 count = std::min(all, static_cast<u128>(kMostStarts));
-  for (double taken = seconds_for(count); taken > 1.3 * seconds && count > 4 * kKiB; taken = seconds_for(count))
+  for (double taken = seconds_for(count); taken > 1.3 * seconds && count > 4 * kKiB;
+       taken = seconds_for(count))
     count = count_near(real(count) * std::max(seconds / taken, 1e-3), count);
   if (count == all) return all;
 

@@ -14,6 +14,7 @@ struct Costs {
   double column;
   double bit;
   double table_bit;
+  double sparse_word;   ///< One that is read alone, as a multiple of one that is read with all.
   double column_visit;  ///< By a prime, for each member.
   double column_mark;
   double large_visit;  ///< Of a unit, for each pair of members.

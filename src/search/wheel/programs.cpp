@@ -15,7 +15,7 @@ namespace gpuprimes::wheel {
 namespace {
 
 // For the kernel's own small arrays, and for alignment.
-constexpr uint64_t kBytesBesideMemory = 768;
+constexpr uint64_t kBytesBesideMemory = 1280;
 constexpr uint64_t kCpuLocalBytes = 192 * kKiB;
 constexpr uint64_t kSampleBudget = 4 * kMiB;
 
@@ -73,7 +73,7 @@ bool sieves_as_host(opencl::Device& device, const Programs& programs) {
     return agrees_with_host(device, programs, filter, {first, 100'000}, plan, Detail::count);
   };
   return agrees({.tuplets = 2}, kMax32,
-                {.wheel_end = 3, .table_primes = 9, .rows = 35, .needs_tests = false}) &&
+                {.wheel_end = 3, .table_primes = 9, .dense_batches = 1, .rows = 35, .needs_tests = false}) &&
          agrees({.tuplets = 4}, kMax32,
                 {.wheel_end = 2,
                  .table_primes = 3,

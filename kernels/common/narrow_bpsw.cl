@@ -1,8 +1,30 @@
-// The strong Lucas test with Selfridge's parameters, in one word. No composite below 2^64 passes both it and
-// the strong test to base 2, as Feitsma's and Gilchrist's searches showed. It takes a quarter of the time of
-// six more bases.
+// The Baillie-PSW test in one word: base 2, and then the strong Lucas test with Selfridge's parameters. No
+// composite below 2^64 passes both, as Feitsma's and Gilchrist's searches showed. The second costs a fraction
+// of six more bases.
 #pragma once
 #include "common/primality.cl"
+
+// Below this a modulus is roomy: a product of factors below 3 n, or below 2 n and 4 n, is below n * 2^64.
+#define FIRST_CRAMPED (ULONG_MAX / 9)
+
+// For a roomy modulus n. The result is below 2 n, and nothing is compared.
+static inline ulong loose_product(Ring ring, ulong a, ulong b) {
+  return mul_hi(a, b) - mul_hi(a * b * ring.inverse, ring.modulus) + ring.modulus;
+}
+
+static inline ulong tighten(Ring ring, ulong loose) { return min(loose, loose - ring.modulus); }
+
+static inline bool passes_base_two_quickly(ulong n) {
+  if (n >= FIRST_CRAMPED) return passes_base_two(n);
+  const Ring ring = make_ring(n);
+  const ulong one = ring_one(ring);
+  const uint zeros = (uint)clz(n);
+  ulong power = 2 * one;
+  ulong bits = n << zeros << 1;
+  for (uint left = 63 - zeros - trailing_zeros(n - 1); left != 0; --left, bits *= 2)
+    power = loose_product(ring, power, power << (bits >> 63));
+  return reaches_minus_one(ring, one, tighten(ring, power));
+}
 
 // Bit r is set if r is a square modulo the prime, and not 0.
 static inline ulong squares_modulo(uint prime) {
@@ -60,10 +82,20 @@ static inline bool is_prime_after_base_two(ulong n) {
   const ulong exponent = (n + 1) >> twos >> 1;
   const uint length = 64 - (uint)clz(exponent);
   ulong changes = (exponent ^ exponent >> 1) << 1 << (63 - length);
-  for (uint left = length; left != 0; --left, changes *= 2) {
-    const ulong chosen = changes >> 63 != 0 ? between : doubled;
-    between = ring_subtract(ring, ring_multiply(ring, doubled, between), first);
-    doubled = ring_subtract(ring, ring_multiply(ring, chosen, chosen), two);
+  if (n < FIRST_CRAMPED) {
+    for (uint left = length; left != 0; --left, changes *= 2) {
+      const ulong chosen = changes >> 63 != 0 ? between : doubled;
+      between = loose_product(ring, doubled, between) + (n - first);
+      doubled = loose_product(ring, chosen, chosen) + (n - two);
+    }
+    between = tighten(ring, tighten(ring, between));
+    doubled = tighten(ring, tighten(ring, doubled));
+  } else {
+    for (uint left = length; left != 0; --left, changes *= 2) {
+      const ulong chosen = changes >> 63 != 0 ? between : doubled;
+      between = ring_subtract(ring, ring_multiply(ring, doubled, between), first);
+      doubled = ring_subtract(ring, ring_multiply(ring, chosen, chosen), two);
+    }
   }
   if (doubled == between || doubled == n - between) return true;
   ulong term = ring_subtract(ring, ring_multiply(ring, doubled, between), first);

@@ -42,11 +42,12 @@ struct Plan {
   size_t wheel_end = 0;
   bool has_gap = false;
   uint64_t spread_bits = 0;
-  uint64_t table_primes = 0;        ///< The least that are not in the wheel.
-  uint64_t dense_batches = kMax32;  ///< The later tables are read only for the words that have a survivor.
-  uint64_t column_depth = 0;        ///< The primes after those are marked up to here column by column,
-  uint64_t depth = 0;               ///< and up to here across a spread wheel. Both are 0 if none is marked.
-  uint64_t rows = 1;                ///< Words in a column.
+  uint64_t table_primes = 0;  ///< The least that are not in the wheel.
+  uint64_t dense_batches =
+      kMax32;                 ///< A device reads the later tables only for the words that have a survivor.
+  uint64_t column_depth = 0;  ///< The primes after those are marked up to here column by column,
+  uint64_t depth = 0;         ///< and up to here across a spread wheel. Both are 0 if none is marked.
+  uint64_t rows = 1;          ///< Words in a column.
   bool needs_tests = true;
   double candidates_per_unit = 0;
   double seconds = 0;

@@ -1,7 +1,5 @@
 #include "search/wheel/host_blocks.hpp"
 
-#include <utility>
-
 #include "core/instruction_sets.hpp"
 #include "math/strong_test.hpp"
 #include "math/wide_primality.hpp"
@@ -41,10 +39,8 @@ class ColumnSieve {
         check_stop_(check_stop),
         words_(divide_up(plan.rows, kHostStripRows) * kHostStripRows),
         places_(layout.table_starts.size()) {
-    for (const WheelPrime q : std::span(layout.primes).first(places_.size())) {
-      periods_.push_back(q.prime);
-      strip_steps_.push_back(kHostStripRows % q.prime);
-    }
+    for (size_t i = 0; i < places_.size(); ++i)
+      strip_steps_.push_back(kHostStripRows % layout.primes[i].prime);
   }
 
   Found run() {
@@ -95,43 +91,21 @@ class ColumnSieve {
   }
 
   void join_tables(uint64_t start, uint32_t first_word, size_t rows) {
-    const size_t tables = places_.size();
-    for (size_t i = 0; i < tables; ++i)
-      places_[i] = layout_.table_starts[i] + phase_of(layout_.primes[i], start, first_word);
+    for (size_t i = 0; i < places_.size(); ++i) places_[i] = phase_of(layout_.primes[i], start, first_word);
     for (size_t row = 0; row < rows; row += kHostStripRows) {
       std::array<uint32_t, kHostStripRows> strip{};
-      for (size_t first = 0; first < layout_.dense_tables; first += TABLE_BATCH) {
+      for (size_t first = 0; first < places_.size(); first += TABLE_BATCH) {
         std::array<const uint32_t*, TABLE_BATCH> from{};
-        for (size_t i = 0; i < TABLE_BATCH; ++i) from[i] = &layout_.tables[places_[first + i]];
+        for (size_t i = first; i < first + TABLE_BATCH; ++i) {
+          from[i - first] = &layout_.tables[layout_.table_starts[i] + places_[i]];
+          places_[i] += strip_steps_[i];
+          places_[i] = std::min(places_[i], places_[i] - layout_.primes[i].prime);
+        }
         for (size_t i = 0; i < kHostStripRows; ++i)
           strip[i] |= from[0][i] | from[1][i] | from[2][i] | from[3][i] | from[4][i] | from[5][i] |
                       from[6][i] | from[7][i];
       }
-      if (layout_.dense_tables != tables) join_sparse_tables(strip);
       std::ranges::copy(strip, &words_[row]);
-      for (size_t i = 0; i < tables; ++i) {
-        const uint32_t place = places_[i] + strip_steps_[i];
-        places_[i] = place - (place >= layout_.table_starts[i] + periods_[i] ? periods_[i] : 0);
-      }
-    }
-  }
-
-  // Lists take the place of branches, which would fail half the time.
-  void join_sparse_tables(std::array<uint32_t, kHostStripRows>& strip) const {
-    std::array<uint8_t, kHostStripRows> alive{};
-    size_t count = 0;
-    for (size_t row = 0; row < kHostStripRows; ++row) {
-      alive[count] = static_cast<uint8_t>(row);
-      count += strip[row] != ~0U ? 1U : 0U;
-    }
-    for (size_t first = layout_.dense_tables; first < places_.size() && count != 0; first += TABLE_BATCH) {
-      for (const uint8_t row : std::span(alive).first(std::exchange(count, 0))) {
-        uint32_t word = strip[row];
-        for (size_t i = first; i < first + TABLE_BATCH; ++i) word |= layout_.tables[places_[i] + row];
-        strip[row] = word;
-        alive[count] = row;
-        count += word != ~0U ? 1U : 0U;
-      }
     }
   }
 
@@ -192,8 +166,7 @@ class ColumnSieve {
   const Layout& layout_;
   const StopCheck& check_stop_;
   std::vector<uint32_t> words_;
-  std::vector<uint32_t> places_;  // of the current strip, in the tables
-  std::vector<uint32_t> periods_;
+  std::vector<uint32_t> places_;
   std::vector<uint32_t> strip_steps_;
   std::vector<u128> candidates_;
   Found found_;

@@ -16,7 +16,7 @@ constexpr uint64_t kDeepest = uint64_t{1} << SIEVING_PRIME_BITS;
 // A block's sum of offsets must fit 128 bits.
 constexpr double kMostStarts = 0x1p86;
 constexpr double kMostCandidates = 0x1p40;
-// Once a smaller share of the words has a survivor, only those are read.
+// Once a smaller share of the words has a survivor, a device reads only those.
 constexpr double kSparseShare = 0.06;
 // So a unit is short, and on the host stays in a core's cache.
 constexpr uint64_t kRowsWithoutMarks = 2048;
@@ -30,7 +30,7 @@ constexpr Costs kHostCosts{.block = 3e4,
                            .column = 150,
                            .bit = 0.012,
                            .table_bit = 0.003,
-                           .sparse_word = 10,
+                           .sparse_word = 0,
                            .column_visit = 8,
                            .column_mark = 1,
                            .large_visit = 0,
@@ -178,9 +178,7 @@ class PlanSearch {
   // `alive` is the share of words with a survivor. A team pays for one word what it pays for 32.
   [[nodiscard]] double weight_of_sparse_table(double alive) const {
     constexpr double kFindingItsPlace = 0.06;
-    return kFindingItsPlace +
-           costs_.sparse_word *
-               std::min(alive, hardware_.unit_columns == 1 ? 1 : 1 / real(hardware_.strip_rows));
+    return kFindingItsPlace + costs_.sparse_word * std::min(alive, 1 / real(hardware_.strip_rows));
   }
 
   void try_tables(const Wheel& wheel) {
@@ -198,7 +196,8 @@ class PlanSearch {
       const uint64_t all_words = words + hardware_.words_beside_tables(count);
       if (all_words > hardware_.local_words) return;
       if (!table_depths_[next]) table_depths_[next] = depth_of(prime);
-      if (alive < kSparseShare) dense_batches = std::min(dense_batches, divide_up(count, TABLE_BATCH));
+      if (hardware_.unit_columns != 1 && alive < kSparseShare)
+        dense_batches = std::min(dense_batches, divide_up(count, TABLE_BATCH));
       const Tables tables{count, dense_batches, weight, all_words, *table_depths_[next]};
       consider(wheel, tables, tables.after, 0);
       // Then its last prime would be cheaper to mark.

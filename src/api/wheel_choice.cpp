@@ -4,7 +4,7 @@
 
 #include "api/planner.hpp"
 #include "api/table_plan.hpp"
-#include "api/wheel_searches.hpp"
+#include "api/wheel_stages.hpp"
 #include "search/wheel/device_blocks.hpp"
 
 namespace gpuprimes {

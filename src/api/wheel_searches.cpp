@@ -1,117 +1,9 @@
 #include "api/wheel_searches.hpp"
 
-#include "api/planner.hpp"
-#include "api/remote_task.hpp"
-#include "api/table_plan.hpp"
-#include "api/wheel_choice.hpp"
-#include "opencl/limbs.hpp"
+#include "api/wheel_stages.hpp"
 
 namespace gpuprimes {
 namespace {
-
-// Nobody notices a shorter wait for a list's first results.
-constexpr double kLongestOpeningSeconds = 0.02;
-
-wheel::Search search_of(const WideMatches& matches) {
-  const Constellation constellation = matches.constellation();
-  return {constellation, constellation.with_members_within(
-                             constellation.starts_within(matches.range.first, matches.range.last))};
-}
-
-/// Runs one question's stages.
-class WheelStages {
- public:
-  /// Refuses at once what cannot be finished, unless a limit may end it first.
-  WheelStages(Run& run, const WideMatches& matches, wheel::Search whole)
-      : run_(run),
-        range_(matches.range),
-        whole_(std::move(whole)),
-        constellation_(whole_.constellation),
-        odds_(constellation_) {
-    if (whole_.limit == kNoLimit) {
-      refuse_overflow();
-      require_argument(!is_too_wide_to_scan(range_) ||
-                           static_cast<double>(whole_.starts.count) * wheel::candidate_share(odds_) <= 0x1p70,
-                       "above 2^64 a range can be at most 2^64 wide, unless the filter leaves under 2^70 "
-                       "candidates in it; choose a narrower window");
-    }
-    whole_.shift = run.decide([&] { return WheelMark{.shift = wheel::best_shift(whole_, odds_)}; }).shift;
-    require_state(whole_.shift <= wheel::Search::kMostShift);
-  }
-
-  void refuse_overflow() const {
-    if (whole_.starts.count != constellation_.starts_within(range_.first, range_.last).count)
-      constellation_.refuse_overflow();
-  }
-
-  /// Empty if all are done.
-  [[nodiscard]] std::optional<wheel::Search> next_stage(const WideProgress& progress) const {
-    const u128 done = constellation_.count_below(whole_.starts, progress.next);
-    if (progress.finished || done == whole_.starts.count) return std::nullopt;
-    wheel::Search stage = whole_;
-    stage.starts = constellation_.skip(whole_.starts, done);
-    stage.starts.count = std::min(stage.starts.count, u128{wheel::Search::kMostPositions} << stage.shift);
-    for (const u128 bound : {u128{kMax64}, opencl::largest_with_limbs(3), opencl::largest_with_limbs(4)}) {
-      const Starts lower = constellation_.with_members_within(stage.starts, bound);
-      if (lower.count != 0) stage.starts = lower;
-    }
-    return stage;
-  }
-
-  void execute(const wheel::Search& stage, Consumer& consumer, WideProgress& progress) {
-    const u128 last = constellation_.last_of(stage.starts);
-    const ProgressTracker::Scope scope = enter_piece(
-        run_, {stage.starts.first, last}, {whole_.starts.first, constellation_.last_of(whole_.starts)});
-    const auto expect = [&](u128 number) {
-      return Expectation{
-          odds_.expected({whole_.starts.first, constellation_.count_below(whole_.starts, number)}),
-          odds_.expected(whole_.starts)};
-    };
-    run_.execute(*wheel::make_task(stage), consumer,
-                 {.route_for = [&](Range rest) { return route_for(stage, rest); },
-                  .task_for_peers = to_words(RemoteTask(stage)),
-                  .origin = stage.starts.first,
-                  .stride = constellation_.modulus << stage.shift,
-                  .expect = expect});
-    progress.finished = last == constellation_.last_of(whole_.starts);
-    progress.next = last + 1;
-  }
-
-  void finish() {
-    if (!run_.has_noted()) run_.note(Algorithm::wheel, run_.session().place());
-  }
-
- private:
-  // A list that its limit will end is planned up to where that probably is, and then for ever more.
-  [[nodiscard]] Route route_for(const wheel::Search& stage, Range rest) const {
-    Session& session = run_.session();
-    const auto seconds = [&](Range positions, Machine machine) {
-      return wheel_seconds(machine, stage, odds_, stage.starts_of(positions), session.host_threads());
-    };
-    const uint64_t expected_last = low_half((stage.expected_count(odds_) - 1) >> stage.shift);
-    const Range part =
-        prefix(rest, rest.first <= expected_last ? expected_last - rest.first + 1 : 3 * rest.first);
-    if (!session.device_is_automatic()) return {session.place(), Algorithm::wheel, Algorithm::wheel, part};
-
-    if (stage.lists && rest.first == 0 && !session.has_launch_options() &&
-        session.is_worth_a_gpu({seconds(part, Machine::host)})) {
-      const Range opening = prefix(part, low_half(stage.opening(odds_) >> stage.shift) + 1);
-      if (seconds(opening, Machine::host) < kLongestOpeningSeconds)
-        return {{.host = true}, Algorithm::wheel, Algorithm::wheel, opening, true};
-    }
-    const Way way{Algorithm::wheel, [&](Machine machine) { return seconds(part, machine); }};
-    Route route = choose_route(session, std::array{way},
-                               stage.lists ? "listing constellations" : "adding up constellations");
-    route.positions = part;
-    return route;
-  }
-
-  Run& run_;
-  Numbers128 range_;
-  wheel::Search whole_;
-  const Constellation& constellation_;
-  MatchOdds odds_;
-};
 
 class WheelTable final : public ConsumerOf<uint64_t, TableState> {
  public:
@@ -231,22 +123,6 @@ struct ListState {
 };
 
 }  // namespace
-
-wheel::Search tally_search(const Session& session, const WideMatches& matches, const WideTable& table) {
-  wheel::Search search = search_of(matches);
-  // The sum is the checksum that verification compares.
-  search.with_sums = table.sums || session.options().verify;
-  search.every = from_public(table.every);
-  search.classes = std::max<uint64_t>(table.modulus, 1);
-  return search;
-}
-
-wheel::Search list_search(const WideMatches& matches, uint64_t limit) {
-  wheel::Search search = search_of(matches);
-  search.lists = true;
-  search.limit = limit;
-  return search;
-}
 
 u128 tabulate_by_wheel(Run& run, const WideMatches& matches, const WideTable& table,
                        const ReceiveRows& receive) {

@@ -1,15 +1,9 @@
-// Questions that the wheel search answers. Each is a row of stages, since a stage's members are of one size.
+// Questions that the wheel search answers.
 #pragma once
 
 #include "api/table_rows.hpp"
-#include "search/wheel/search.hpp"
 
 namespace gpuprimes {
-
-/// These two have all the starts of the range at which no member passes 2^128, which may be none, and no
-/// shift.
-wheel::Search tally_search(const Session& session, const WideMatches& matches, const WideTable& table);
-wheel::Search list_search(const WideMatches& matches, uint64_t limit);
 
 /// Delivers the rows of a checked table, and returns the number of matches.
 u128 tabulate_by_wheel(Run& run, const WideMatches& matches, const WideTable& table,

@@ -85,11 +85,15 @@ class LaneMaker {
     const uint64_t count = std::min<uint64_t>(lanes.size(), most_lanes(device));
     for (uint64_t first = 0; first < count; ++first) {
       Witness& witness = witnesses.emplace_back(make_lane(device, true));
-      for (uint64_t i = first; i < lanes.size(); i += count) {
-        lanes[i].worker = make_verified_worker(lanes[i], witness, [&task = task_](uint64_t position) {
-          return task.chunk_for_bytes(position, kVerifiedChunkBytes);
-        });
-      }
+      const uint64_t position = settings_.positions.value_or(task_.positions()).first;
+      const bool host_checks_device = device == nullptr && lanes[first].device != DeviceId{};
+      const uint64_t enough =
+          host_checks_device ? witness.lane.worker->chunk_sizes(position).smallest : kMax64;
+      const auto largest = [&task = task_](uint64_t from) {
+        return task.chunk_for_bytes(from, kVerifiedChunkBytes);
+      };
+      for (uint64_t i = first; i < lanes.size(); i += count)
+        lanes[i].worker = make_verified_worker(lanes[i], witness, largest, enough);
     }
   }
 

@@ -25,13 +25,17 @@ bool consume(std::deque<Payload>& expected, std::span<const std::byte> bytes) {
 
 class VerifiedWorker final : public Worker {
  public:
-  VerifiedWorker(Lane primary, Witness& witness, std::function<uint64_t(uint64_t)> largest_chunk)
-      : primary_(std::move(primary)), witness_(witness), largest_chunk_(std::move(largest_chunk)) {}
+  VerifiedWorker(Lane primary, Witness& witness, std::function<uint64_t(uint64_t)> largest_chunk,
+                 uint64_t enough)
+      : primary_(std::move(primary)),
+        witness_(witness),
+        largest_chunk_(std::move(largest_chunk)),
+        enough_(enough) {}
 
   [[nodiscard]] ChunkSizes chunk_sizes(uint64_t position) const override {
     const ChunkSizes sizes = primary_.worker->chunk_sizes(position);
     const uint64_t largest = largest_chunk_(position);
-    return {std::min(sizes.smallest, largest), std::min(sizes.largest, largest)};
+    return {std::min({sizes.smallest, largest, enough_}), std::min(sizes.largest, largest)};
   }
 
   void compute(Range chunk, const PartSink& sink) override {
@@ -86,13 +90,15 @@ class VerifiedWorker final : public Worker {
   Lane primary_;
   Witness& witness_;
   std::function<uint64_t(uint64_t)> largest_chunk_;
+  uint64_t enough_;
 };
 
 }  // namespace
 
 std::unique_ptr<Worker> make_verified_worker(Lane primary, Witness& witness,
-                                             std::function<uint64_t(uint64_t)> largest_chunk) {
-  return std::make_unique<VerifiedWorker>(std::move(primary), witness, std::move(largest_chunk));
+                                             std::function<uint64_t(uint64_t)> largest_chunk,
+                                             uint64_t enough) {
+  return std::make_unique<VerifiedWorker>(std::move(primary), witness, std::move(largest_chunk), enough);
 }
 
 }  // namespace gpuprimes

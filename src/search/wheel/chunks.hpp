@@ -1,4 +1,4 @@
-// Cuts a chunk into blocks for a sieve, and makes the chunk's part from what that finds.
+// Cuts a chunk into blocks for a sieve, and says how large a chunk should be.
 #pragma once
 
 #include "search/wheel/layout.hpp"
@@ -11,8 +11,7 @@ using SearchBlock =
     std::function<std::optional<Found>(const Block&, const Plan&, const Layout&, const StopCheck&)>;
 
 /// The first block that a planner would take of these starts, all of which a sieve can take.
-Block first_block(const Search& search, const MatchOdds& odds, size_t pattern, Starts starts,
-                  const Hardware& hardware);
+Block first_block(const Search& search, const PatternOdds& odds, Starts starts, const Hardware& hardware);
 
 /// One worker's own.
 class ChunkSearcher {
@@ -25,11 +24,13 @@ class ChunkSearcher {
   void compute(Range chunk, const SearchBlock& search_block, const PartSink& sink);
 
  private:
-  class Results;
-
-  /// Returns how many of the starts it took.
-  u128 take_block(Block block, size_t pattern, const SearchBlock& search_block, Results& results,
-                  const StopCheck& check_stop);
+  [[nodiscard]] double least_seconds() const;
+  /// These two say how many of the remaining starts a chunk may have.
+  [[nodiscard]] u128 fair_share(Block rest, uint64_t position) const;
+  [[nodiscard]] u128 most_for_one_part(const Block& rest) const;
+  Found search_or_shrink(Block& block, Range chunk, const SearchBlock& search_block,
+                         const StopCheck& check_stop);
+  void keep_proven(const Block& block, std::vector<u128>& offsets, const StopCheck& check_stop) const;
 
   const Search& search_;
   const MatchOdds& odds_;

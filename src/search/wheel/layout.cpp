@@ -12,7 +12,7 @@ uint32_t product_modulo(uint64_t a, uint64_t b, uint32_t prime) { return rest_mo
 
 StrikingPrimes::List StrikingPrimes::through(uint64_t depth, uint64_t threads) {
   const std::lock_guard lock(mutex_);
-  if (depth <= depth_) return list_;
+  if (depth <= depth_ && depth_ != 0) return list_;
   // Successive blocks each need a little more.
   depth = std::max<uint64_t>({depth, depth_ + depth_ / 4, PatternOdds::kExactBelow});
   std::vector<uint32_t> primes = *list_;

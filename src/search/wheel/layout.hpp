@@ -16,7 +16,7 @@ class StrikingPrimes {
   using List = std::shared_ptr<const std::vector<uint32_t>>;
 
   explicit StrikingPrimes(u128 modulus) : modulus_(modulus) {}
-  /// Ascending, at least up to `depth`.
+  /// Ascending, at least up to `depth` and to all that a table can have.
   List through(uint64_t depth, uint64_t threads);
 
  private:

@@ -50,8 +50,7 @@ bool agrees_with_host(opencl::Device& device, const Programs& programs, const Wi
   const Constellation constellation = Constellation::of(filter);
   const PatternOdds odds(constellation, constellation.patterns.front());
   const Block block{odds, constellation.modulus, starts, detail};
-  const StrikingPrimes::List primes =
-      StrikingPrimes(constellation.modulus).through(std::max<uint64_t>(plan.depth, 1), 1);
+  const StrikingPrimes::List primes = StrikingPrimes(constellation.modulus).through(plan.depth, 1);
   plan.candidates_per_unit = 1024 * static_cast<double>(plan.rows);
   opencl::Usage usage;
   opencl::Queue queue(device, kSampleBudget, usage);

@@ -141,7 +141,7 @@ double search_seconds(const Search& search, const MatchOdds& odds, Starts starts
   double seconds = 0;
   for (size_t pattern = 0; pattern < odds.patterns().size(); ++pattern) {
     if (odds.patterns()[pattern].is_finite()) continue;
-    Block block = first_block(search, odds, pattern, upper, hardware);
+    Block block = first_block(search, odds.patterns()[pattern], upper, hardware);
     block.starts.count = std::min(block.starts.count, starts.count / lanes + 1);
     block.starts.count = planner.best_count(block, hardware.block_seconds);
     seconds += planner.plan(block).seconds * static_cast<double>(starts.count) /

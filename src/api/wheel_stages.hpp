@@ -1,0 +1,50 @@
+// A wheel search is a row of stages, since the members of each are of one size.
+#pragma once
+
+#include "api/wide_scans.hpp"
+#include "search/wheel/search.hpp"
+
+namespace gpuprimes {
+
+/// The first stage of every wheel search, by which a checkpoint tells it from the other routes.
+struct WheelMark {
+  static constexpr uint64_t kWord = 0x6c65656877206120;
+
+  uint64_t word = kWord;
+  uint64_t shift = 0;  ///< Of its positions.
+  void fields(auto& words) {
+    words(word, shift);
+    words.require(word == kWord);
+  }
+};
+
+/// These two have all the starts of the range at which no member passes 2^128, which may be none, and no
+/// shift.
+wheel::Search tally_search(const Session& session, const WideMatches& matches, const WideTable& table);
+wheel::Search list_search(const WideMatches& matches, uint64_t limit);
+
+class WheelStages {
+ public:
+  /// Refuses at once what cannot be finished, unless a limit may end it first.
+  WheelStages(Run& run, const WideMatches& matches, wheel::Search whole);
+
+  /// If the range goes on where a member passes 2^128.
+  void refuse_overflow() const;
+  /// Empty if all are done.
+  [[nodiscard]] std::optional<wheel::Search> next_stage(const WideProgress& progress) const;
+  /// For such a stage or its beginning, past which it moves the progress.
+  void execute(const wheel::Search& stage, Consumer& consumer, WideProgress& progress);
+  /// A question that needed no stage still says where it would have run.
+  void finish();
+
+ private:
+  [[nodiscard]] Route route_for(const wheel::Search& stage, Range rest) const;
+
+  Run& run_;
+  Numbers128 range_;
+  wheel::Search whole_;
+  const Constellation& constellation_;
+  MatchOdds odds_;
+};
+
+}  // namespace gpuprimes

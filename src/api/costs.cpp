@@ -141,7 +141,24 @@ Seconds on_cpu_device(Algorithm algorithm, const ScanSize& size, uint64_t thread
   return {first + each * size.numbers, first + each * std::min(size.numbers, size.root > 1e7 ? 1e9 : 1e7)};
 }
 
-Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Demands& demands) {
+// The marks of a count of the pattern, as a share of those of a count of all primes. Both take the wheel
+// 30030.
+double share_of_marks(const Selection& selection) {
+  double planes = 0;
+  for (const Pattern& pattern : selection.patterns) {
+    double share = 1;
+    for (const uint32_t prime : {2U, 3U, 5U, 7U, 11U, 13U}) {
+      uint32_t struck = 0;
+      for (const uint32_t offset : pattern) struck |= 1U << offset % prime;
+      share *= (prime - static_cast<double>(std::popcount(struck))) / (prime - 1);
+    }
+    planes += share;
+  }
+  return 0.03 + planes * std::min(static_cast<double>(selection.members()), 8.0);
+}
+
+Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Selection& selection,
+               const Demands& demands) {
   const double output = kPico * 350 * size.written;
   if (algorithm == Algorithm::trial) {
     const double first = 0.001 + kNano * 2 * size.root;
@@ -153,11 +170,13 @@ Seconds on_gpu(Algorithm algorithm, const ScanSize& size, const Demands& demands
   // Without large sieving primes, a pattern leaves most planes out. With them, each member costs a pass.
   const bool large_primes =
       size.root > (demands.unordered_span == 0 ? 1.6e7 : std::clamp(size.numbers / 4000, 1.6e7, 6.5e7));
-  const double members = large_primes ? std::min(size.members, 8.0) : 1;
+  const bool counts_a_pattern = demands.wants_one_count && size.members > 1 && selection.modulus == 1;
+  const double passes = large_primes ? std::min(size.members, 8.0) : 1;
+  const double marks = counts_a_pattern && !large_primes ? share_of_marks(selection) : passes;
   const double each = large_primes ? 0.4 + 0.7 * std::pow(size.root / 1e9, 0.4) : 0.09 + size.root / 1.3e8;
-  const double first = 0.002 + kNano * std::min(size.root, 8e6) + kPico * 2 * size.root * members;
+  const double first = 0.002 + kNano * std::min(size.root, 8e6) + kPico * 2 * size.root * passes;
   const bool in_order = demands.unordered_span == 0;
-  return {first + kPico * (each * members + (in_order ? 0.15 : 0)) * size.numbers + output, first};
+  return {first + kPico * (each * marks + (in_order ? 0.15 : 0)) * size.numbers + output, first};
 }
 
 Seconds wide_on_device(Algorithm algorithm, Machine machine, const ScanSize& size, const Selection& selection,
@@ -200,7 +219,8 @@ Seconds scan_seconds(Algorithm algorithm, Machine machine, const Selection& sele
     return seconds;
   }
   if (machine == Machine::host) return on_host(algorithm, size, selection, demands, starts, threads);
-  return machine == Machine::gpu ? on_gpu(algorithm, size, demands) : on_cpu_device(algorithm, size, threads);
+  return machine == Machine::gpu ? on_gpu(algorithm, size, selection, demands)
+                                 : on_cpu_device(algorithm, size, threads);
 }
 
 double plain_sieve_seconds(const Frame& frame, Range starts, uint64_t threads) {

@@ -108,13 +108,22 @@ void add_wheel_checks(std::vector<Check>& checks) {
   add("wheel, 67 bits", u128{kMax64} * 5, u128{kMax64} * 5 + 30'000'000, {.tuplets = 4});
 }
 
-// The planner takes these routes only for ranges that are far too wide for a test.
+WorkerSettings settings_for(Session& session, opencl::Device& device, Algorithm algorithm) {
+  return {.algorithm = algorithm,
+          .verified = true,
+          .limits = opencl::LaunchLimits::of(session.options()),
+          .memory_budget = session.memory_budget(device),
+          .warn = [&](const std::string& message) { session.warn(message); }};
+}
+
+// The planner takes this route and the next only for ranges that are far too wide for a test.
+bool large_wheel_primes_are_right(Session& session, opencl::Device& device) {
+  return wheel::Programs::build(device, settings_for(session, device, Algorithm::wheel), kMax64)
+      .sieve_as_host(device);
+}
+
 bool jumps_are_right(Session& session, opencl::Device& device) {
-  const WorkerSettings settings{.algorithm = Algorithm::test,
-                                .verified = true,
-                                .limits = opencl::LaunchLimits::of(session.options()),
-                                .memory_budget = session.memory_budget(device),
-                                .warn = [&](const std::string& message) { session.warn(message); }};
+  const WorkerSettings settings = settings_for(session, device, Algorithm::test);
   require_agreement(*make_pseudoprime_task({{9'000'000'000, 11'000'000'000}}), device, settings);
   const Frame frame{u128{kMax64} * 30};
   for (const bool knows_pseudoprimes : {false, true}) {
@@ -201,6 +210,9 @@ std::vector<SelfTestResult> selftest(const Options& options) {
       Engine host({.device = "host", .threads = options.threads, .verify = true});
       results.push_back(outcome(name, check.name, [&] { return check.agrees(engine, host); }));
     }
+    if (wheel::fits_in(options.local_memory))
+      results.push_back(outcome(name, "wheel, large primes",
+                                [&] { return large_wheel_primes_are_right(session, session.open(index)); }));
     results.push_back(
         outcome(name, "large gaps", [&] { return jumps_are_right(session, session.open(index)); }));
     const auto passed = [](const SelfTestResult& result) { return result.failure.empty(); };

@@ -65,7 +65,7 @@ class WheelList final : public ConsumerOf<wheel::Match, WheelListed> {
   [[nodiscard]] std::optional<Quota> quota() const override { return Quota{state_.found, search_.limit}; }
 
  private:
-  static constexpr size_t kMembersAtOnce = 256 * kKiB;
+  static constexpr size_t kMembersAtOnce = 512 * kKiB;
 
   bool take(const PartOf<wheel::Match>& part) override {
     check(part);
@@ -76,10 +76,11 @@ class WheelList final : public ConsumerOf<wheel::Match, WheelListed> {
       const std::span<const wheel::Match> some =
           matches.first(std::min(matches.size(), kMembersAtOnce / constellation.members()));
       if (receive_) {
-        members_.clear();
+        members_.resize(some.size() * constellation.members());
+        Uint128* member = members_.data();
         for (const wheel::Match& match : some) {
           for (const Form form : constellation.patterns[match.pattern])
-            members_.push_back(to_public(form.at(from_public(match.start))));
+            *member++ = to_public(form.at(from_public(match.start)));
         }
         receive_(members_, state_.found);
       }

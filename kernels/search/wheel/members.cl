@@ -1,6 +1,6 @@
-// Tests the candidates that sieve.cl has listed. Each member in turn takes the test to base 2, and what is
-// left then takes the rest of the test, again member by member. After each of these stages a group closes
-// ranks, so that no work-item waits beside a candidate that has failed.
+// Tests the candidates that sieve.cl has listed. Each member in turn takes the test to base 2, and after each
+// a group closes ranks, so that no work-item waits beside a candidate that has failed. What is left may be
+// very few and nearly always matches, so all their members take the rest of the test side by side.
 //
 // A member is terms[2 m] + terms[2 m + 1] * offset, modulo 2^128. It is odd, and at least 2048.
 #include "common/launch.cl"
@@ -13,7 +13,9 @@
     "the host defines WIDE_FRAME, if a member may pass 2^64, and TILE_CANDIDATES, whose indices fit 16 bits"
 #endif
 
-static inline Wide member_at(Wide first, Wide step, Wide offset) {
+static inline Wide member_at(__global const Wide* terms, uint member, Wide offset) {
+  const Wide first = terms[2 * member];
+  const Wide step = terms[2 * member + 1];
   if (!WIDE_FRAME) return (Wide)(first.x + step.x * offset.x, 0);
   return wide_add(
       first, (Wide)(step.x * offset.x, mul_hi(step.x, offset.x) + step.x * offset.y + step.y * offset.x));
@@ -30,16 +32,17 @@ LIMB_HELPER bool passes_second_stage(Wide n) {
   return (n.y == 0 || wide_passes_base_two(n)) && passes_further_tests(n);
 }
 
-// A unit is a tile of one region: of the next region each time, and after the last one the next tile of the
-// first. With no `members` every candidate is a match. Matches are added to the totals, and listed unless
-// there is no room at all. The counter of those goes on past the room.
+// A unit is a tile of one region, with up to TILE_CANDIDATES: of the next region each time, and after the
+// last one the next tile of the first. With no `members` every candidate is a match. Matches are added to the
+// totals, and listed unless there is no room at all. The counter of those goes on past the room.
 __kernel void test_members(__global const ulong2* restrict candidates, uint regions, uint capacity,
-                           __global const uint* restrict used_by_region,
+                           uint tile_size, __global const uint* restrict used_by_region,
                            __global const ulong2* restrict terms, uint members,
                            __global ulong2* restrict matches, uint room, __global uint* counters,
                            __global ulong* totals, Slice slice, __global uint* stamp) {
   __local ushort lists[2][TILE_CANDIDATES];
   __local uint counts[2];
+  __local uint refuted[TILE_CANDIDATES / 32 + 1];
   __local uint first_slot;
   __local uint group_offsets[4];
   const uint item = (uint)get_local_id(0);
@@ -49,32 +52,47 @@ __kernel void test_members(__global const ulong2* restrict candidates, uint regi
   Wide offsets = (Wide)(0);
   for (uint unit = group_unit(slice); unit < slice_end(slice); unit += group_stride()) {
     const uint used = used_by_region[unit % regions];
-    const uint first = unit / regions * TILE_CANDIDATES;
+    const uint first = unit / regions * tile_size;
     __global const Wide* const tile = candidates + (ulong)(unit % regions) * capacity + first;
     if (used > capacity && item == 0) atomic_or(counters + OVERFLOW_COUNTER, 1u);
-    uint count = used > capacity ? 0 : min(sub_sat(used, first), TILE_CANDIDATES);
+    uint count = used > capacity ? 0 : min(sub_sat(used, first), tile_size);
     for (uint i = item; i < count; i += items) lists[0][i] = (ushort)i;
 
-    for (uint stage = 0; stage < 2 * members; ++stage) {
-      const uint to = 1 - stage % 2;
+    uint from = 0;
+    for (uint member = 0; member < members; ++member, from = 1 - from) {
+      const uint to = 1 - from;
       if (item == 0) counts[to] = 0;
       barrier(CLK_LOCAL_MEM_FENCE);
-      const uint member = stage < members ? stage : stage - members;
       for (uint i = item; i < count; i += items) {
-        const ushort index = lists[1 - to][i];
-        const Wide n = member_at(terms[2 * member], terms[2 * member + 1], tile[index]);
-        if (stage < members ? passes_first_stage(n) : passes_second_stage(n))
+        const ushort index = lists[from][i];
+        if (passes_first_stage(member_at(terms, member, tile[index])))
           lists[to][atomic_inc(counts + to)] = index;
       }
       barrier(CLK_LOCAL_MEM_FENCE);
       count = counts[to];
     }
 
+    const uint to = 1 - from;
+    if (item == 0) counts[to] = 0;
+    for (uint i = item; 32 * i < count; i += items) refuted[i] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint pair = item; pair < count * members; pair += items) {
+      const uint i = pair % count;
+      if (!passes_second_stage(member_at(terms, pair / count, tile[lists[from][i]])))
+        atomic_or(refuted + i / 32, 1u << i % 32);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint i = item; i < count; i += items) {
+      if ((refuted[i / 32] >> i % 32 & 1) == 0) lists[to][atomic_inc(counts + to)] = lists[from][i];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    count = counts[to];
+
     if (item == 0 && count != 0 && room != 0) first_slot = atomic_add(counters + LISTED_COUNTER, count);
     barrier(CLK_LOCAL_MEM_FENCE);
     found += count;
     for (uint i = item; i < count; i += items) {
-      const Wide offset = tile[lists[0][i]];
+      const Wide offset = tile[lists[to][i]];
       offsets = wide_add(offsets, offset);
       if (room != 0 && first_slot < room && i < room - first_slot) matches[first_slot + i] = offset;
     }

@@ -10,7 +10,6 @@ namespace gpuprimes {
 namespace {
 
 constexpr size_t kLongestNumber = 20;
-constexpr size_t kLongestWideNumber = 39;
 constexpr size_t kLongestText = 16;
 constexpr std::string_view kDigits = "0123456789";
 constexpr uint64_t kTailLimit = 10'000;

@@ -8,6 +8,8 @@
 
 namespace gpuprimes {
 
+inline constexpr size_t kLongestWideNumber = 39;
+
 unsigned decimal_digits(uint64_t n);
 
 /// The largest number with as many digits as n, or 2^64 - 1.

@@ -1,7 +1,5 @@
 #include "scan/listing/line_writer.hpp"
 
-#include <iterator>
-
 #include <fmt/format.h>
 
 namespace gpuprimes {
@@ -33,15 +31,27 @@ void LineWriter::write_any(std::span<const Uint128> members, uint64_t earlier) {
     std::ranges::transform(members, narrowed_.begin(), &Uint128::low);
     return write(narrowed_, earlier);
   }
-  std::string lines;
-  for (size_t i = 0; i < members.size(); ++i) {
-    const size_t member = i % line_.members();
-    if (member == 0 && first_index_)
-      fmt::format_to(std::back_inserter(lines), "{}", *first_index_ + earlier++);
-    fmt::format_to(std::back_inserter(lines), "{}{}", line_.texts[member], from_public(members[i]));
-    if (member + 1 == line_.members()) lines += line_.texts.back();
-  }
-  receive_(lines);
+  const uint64_t piece_matches = 4 * kKiB / line_.members();
+  const uint64_t matches = members.size() / line_.members();
+  for_each_piece({0, matches - 1}, piece_matches * pieces_.size(), [&](Range some) {
+    const std::span<Piece> used = std::span(pieces_).first(divide_up(width(some), piece_matches));
+    for (Piece& piece : used)
+      piece.room.resize(std::max<uint64_t>(
+          piece.room.size(), piece_matches * (line_.line_size(kLongestWideNumber) + kLongestWideNumber)));
+    team_.run(used.size(), [&](uint64_t index) {
+      const Range own = prefix({some.first + index * piece_matches, some.last}, piece_matches);
+      char* out = used[index].room.data();
+      for (uint64_t match = own.first; match <= own.last; ++match) {
+        if (first_index_) out = fmt::format_to(out, "{}", *first_index_ + earlier + match);
+        for (size_t i = 0; i < line_.members(); ++i)
+          out =
+              fmt::format_to(out, "{}{}", line_.texts[i], from_public(members[match * line_.members() + i]));
+        out = std::ranges::copy(line_.texts.back(), out).out;
+      }
+      used[index].lines = {used[index].room.data(), out};
+    });
+    for (const Piece& piece : used) receive_(piece.lines);
+  });
 }
 
 }  // namespace gpuprimes

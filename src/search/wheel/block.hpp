@@ -50,6 +50,7 @@ struct Plan {
   uint64_t rows = 1;          ///< Words in a column.
   bool needs_tests = true;
   double candidates_per_unit = 0;
+  double candidate_nanoseconds = 1;  ///< For all its tests.
   double seconds = 0;
 
   [[nodiscard]] bool has_in_wheel(size_t index) const {

@@ -143,7 +143,6 @@ void ChunkSearcher::compute(Range chunk, const SearchBlock& search_block, const 
       part.add_block(block, pattern, std::move(found));
       done += block.starts.count;
     }
-    part.end_pattern();
   }
   part.emit(sink);
 }

@@ -9,6 +9,10 @@
 namespace gpuprimes::wheel {
 namespace {
 
+// A launch of tiles that each take longer has too few of them to fill a GPU.
+constexpr double kTileNanoseconds = 1500;
+constexpr uint64_t kSmallestTile = 256;
+
 // What the queue takes for a cost, from the planner's seconds.
 double in_core_nanoseconds(double seconds, const opencl::Device& device) {
   return seconds * (device.traits().is_gpu ? 3e12 : 1e9);
@@ -99,6 +103,13 @@ std::optional<Found> DeviceBlocks::search(const Block& block, const Plan& plan, 
   const u128 offsets_per_turn = std::min(u128{layout.stride} * 32 * plan.rows, block.starts.count - 1);
   const uint64_t steepest = std::ranges::max(block.pattern(), {}, &Form::factor).factor;
   const double unit_cost = in_core_nanoseconds(plan.seconds, queue_.device()) / static_cast<double>(units);
+  const uint64_t tile_size = lists
+                                 ? std::clamp(saturating_cast(kTileNanoseconds / plan.candidate_nanoseconds) /
+                                                  kSmallestTile * kSmallestTile,
+                                              kSmallestTile, programs_.tile_candidates)
+                                 : 0;
+  const double tile_cost = in_core_nanoseconds(
+      1e-9 * plan.candidate_nanoseconds * static_cast<double>(tile_size), queue_.device());
   for_each_piece({0, units - 1}, rounds * regions, [&](Range batch) {
     queue_.zero(used_, regions);
     opencl::Work sieving = opencl::for_groups(width(batch), unit_cost);
@@ -137,15 +148,13 @@ std::optional<Found> DeviceBlocks::search(const Block& block, const Plan& plan, 
                                .totals = totals_},
         programs_.sieve);
     if (!lists) return;
-    const double bits = bit_length(block.largest_member());
-    opencl::Work testing =
-        opencl::for_groups(regions * divide_up(capacity, programs_.tile_candidates),
-                           static_cast<double>(programs_.tile_candidates) * bits * bits / 8);
+    opencl::Work testing = opencl::for_groups(regions * divide_up(capacity, tile_size), tile_cost);
     testing.surprise = 4;
     queue_.launch(testing,
                   kernels::test_members{.candidates = candidates_,
                                         .regions = regions,
                                         .capacity = capacity,
+                                        .tile_size = tile_size,
                                         .used_by_region = used_,
                                         .terms = terms_,
                                         .members = plan.needs_tests ? block.pattern().size() : 0,

@@ -21,6 +21,8 @@ struct Programs {
   Hardware hardware;
 
   static Programs build(opencl::Device& device, const WorkerSettings& settings, u128 largest_member);
+  /// Whether a small block of each kind is sieved as on the host.
+  [[nodiscard]] bool sieve_as_host(opencl::Device& device) const;
 };
 
 class DeviceBlocks {

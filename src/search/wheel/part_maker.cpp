@@ -6,19 +6,6 @@
 namespace gpuprimes::wheel {
 namespace {
 
-// The offsets are spread evenly below `count`, so their top bits nearly sort them.
-void sort_offsets(std::vector<u128>& offsets, u128 count) {
-  const int shift = std::max(bit_length(count) - bit_length(offsets.size() / 4), 0);
-  std::vector<uint32_t> ends(low_half(count >> shift) + 2);
-  for (const u128 offset : offsets) ++ends[low_half(offset >> shift) + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<u128> sorted(offsets.size());
-  for (const u128 offset : offsets) sorted[ends[low_half(offset >> shift)]++] = offset;
-  for (size_t i = 0; i + 1 < ends.size(); ++i)
-    std::sort(sorted.begin() + (i == 0 ? 0 : ends[i - 1]), sorted.begin() + ends[i]);
-  offsets = std::move(sorted);
-}
-
 Sum192 sum_of_starts(const Block& block, const Found& found) {
   Sum192 sum;
   sum.add_product(block.starts.first, found.count);
@@ -40,29 +27,52 @@ PartMaker::PartMaker(const Search& search, Range chunk)
 }
 
 void PartMaker::add_match(u128 start, size_t pattern) {
-  if (search_.lists) return matches_.push_back({to_public(start), pattern});
-  add_to_tally(start, 1, {start});
+  if (!search_.lists) return add_to_tally(start, 1, {start});
+  ++found_;
+  listed_.push_back({start, pattern, {0}});
 }
 
 void PartMaker::add_block(const Block& block, size_t pattern, Found found) {
   if (block.detail != Detail::each)
     return add_to_tally(block.starts.first, found.count, sum_of_starts(block, found));
   if (search_.lists) {
-    sort_offsets(found.offsets, block.starts.count);
-    matches_.reserve(matches_.size() + found.offsets.size());
+    found_ += found.offsets.size();
+    return listed_.push_back({block.starts.first, pattern, std::move(found.offsets)});
   }
   for (const u128 offset : found.offsets) add_match(block.start_at(offset), pattern);
 }
 
-void PartMaker::end_pattern() {
-  std::ranges::inplace_merge(matches_, matches_.begin() + static_cast<std::ptrdiff_t>(merged_), {},
-                             [](const Match& match) { return from_public(match.start); });
-  merged_ = matches_.size();
+void PartMaker::emit(const PartSink& sink) {
+  if (search_.lists) return SinkOf<Match>(sink).emit({chunk_, found_, sorted_matches()});
+  SinkOf<uint64_t>(sink).emit({chunk_, found_, std::move(words_)});
 }
 
-void PartMaker::emit(const PartSink& sink) {
-  if (search_.lists) return SinkOf<Match>(sink).emit({chunk_, matches_.size(), std::move(matches_)});
-  SinkOf<uint64_t>(sink).emit({chunk_, found_, std::move(words_)});
+// Matches are spread evenly over the chunk, so the top bits of their distances from its start nearly sort
+// them.
+std::vector<Match> PartMaker::sorted_matches() const {
+  const Starts starts = search_.starts_of(chunk_);
+  const u128 span = search_.constellation.last_of(starts) - starts.first;
+  const int shift = std::max(bit_length(span) - bit_length(found_ | 1U), 0);
+  const auto for_each_match = [&, modulus = search_.constellation.modulus](const auto& take) {
+    for (const Listed& listed : listed_) {
+      for (const u128 offset : listed.offsets) {
+        const u128 start = listed.first + modulus * offset;
+        take(low_half((start - starts.first) >> shift), Match{to_public(start), listed.pattern});
+      }
+    }
+  };
+  std::vector<uint32_t> places(low_half(span >> shift) + 2);
+  for_each_match([&](uint64_t bucket, const Match& /*match*/) { ++places[bucket + 1]; });
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  std::vector<Match> matches(narrow(found_));
+  for_each_match([&](uint64_t bucket, const Match& match) { matches[places[bucket]++] = match; });
+
+  const auto key = [](const Match& match) { return std::pair(from_public(match.start), match.pattern); };
+  for (size_t i = 1; i < matches.size(); ++i) {
+    for (size_t j = i; j != 0 && key(matches[j]) < key(matches[j - 1]); --j)
+      std::swap(matches[j], matches[j - 1]);
+  }
+  return matches;
 }
 
 void PartMaker::add_to_tally(u128 start, uint64_t count, Sum192 sum) {

@@ -53,7 +53,7 @@ constexpr Costs kGpuCosts{.block = 5e5,
                           .large_mark = 5e-4,
                           .candidate = 0.02,
                           .narrow_step = 1.7e-3,
-                          .wide_step = 3.6e-3,
+                          .wide_step = 4.5e-3,
                           .narrow_confirmation = 3};
 // Of one core. Its kernels use no vectors.
 constexpr Costs kCpuDeviceCosts{.block = 5e5,
@@ -86,7 +86,7 @@ struct Depth {
   double log_log;
   bool needs_tests;
   double survival;
-  double nanoseconds;
+  double candidate_nanoseconds;
 };
 
 struct Wheel {
@@ -137,7 +137,7 @@ class PlanSearch {
     Depth result{depth,         primes_up_to(real(depth)),         log_log(real(depth)),
                  depth < root_, block_.odds.survival(real(depth)), 0};
     if (!result.needs_tests) {
-      if (block_.detail != Detail::count) result.nanoseconds = result.survival * costs_.candidate;
+      if (block_.detail != Detail::count) result.candidate_nanoseconds = costs_.candidate;
       return result;
     }
     const double chance = PatternOdds::chance_of_prime(real(top_), real(depth));
@@ -149,8 +149,8 @@ class PlanSearch {
                             : hardware_.unit_columns == 1 ? costs_.wide_step
                                                           : costs_.wide_step * limbs * limbs / 9);
     const double confirmation = top_ <= kMax64 ? costs_.narrow_confirmation : top_ < kFirstUnproven ? 20 : 4;
-    result.nanoseconds =
-        result.survival * (costs_.candidate + test * (first_tests + matches * members_ * confirmation));
+    result.candidate_nanoseconds =
+        costs_.candidate + test * (first_tests + matches * members_ * confirmation);
     return result;
   }
 
@@ -268,7 +268,8 @@ class PlanSearch {
       if (visits > real(hardware_.most_depth) / 8) return;
     }
 
-    const double seconds = 1e-9 * (set_up + units * unit_columns * each_column + starts_ * depth.nanoseconds);
+    const double seconds = 1e-9 * (set_up + units * unit_columns * each_column +
+                                   starts_ * depth.survival * depth.candidate_nanoseconds);
     if (seconds >= best_.seconds) return;
     best_ = {.wheel_end = wheel.end,
              .has_gap = wheel.has_gap,
@@ -280,6 +281,7 @@ class PlanSearch {
              .rows = static_cast<uint64_t>(rows),
              .needs_tests = depth.needs_tests,
              .candidates_per_unit = candidates_per_row * rows,
+             .candidate_nanoseconds = depth.candidate_nanoseconds,
              .seconds = seconds};
   }
 

@@ -66,10 +66,22 @@ bool agrees_with_host(opencl::Device& device, const Programs& programs, const Wi
          found->offsets == expected.offsets;
 }
 
+bool tests_as_host(opencl::Device& device, const Programs& programs, u128 top) {
+  const auto agrees = [&](const WideFilter& filter, u128 last) {
+    return agrees_with_host(device, programs, filter, {last - 3000, 2990},
+                            {.wheel_end = 2, .table_primes = 1, .rows = 1}, Detail::each);
+  };
+  // Base 2 alone would let this through.
+  const u128 pseudoprime = top > kMax64 ? kFirstUnproven : 3'825'123'056'546'413'051;
+  return agrees({}, top) && agrees({}, pseudoprime + 1500) && agrees({.tuplets = 2}, 8000);
+}
+
+}  // namespace
+
 // It only counts what the sieve leaves, which needs no other program.
-bool sieves_as_host(opencl::Device& device, const Programs& programs) {
+bool Programs::sieve_as_host(opencl::Device& device) const {
   const auto agrees = [&](const WideFilter& filter, u128 first, const Plan& plan) {
-    return agrees_with_host(device, programs, filter, {first, 100'000}, plan, Detail::count);
+    return agrees_with_host(device, *this, filter, {first, 100'000}, plan, Detail::count);
   };
   return agrees({.tuplets = 2}, kMax32,
                 {.wheel_end = 3, .table_primes = 9, .dense_batches = 1, .rows = 35, .needs_tests = false}) &&
@@ -90,18 +102,6 @@ bool sieves_as_host(opencl::Device& device, const Programs& programs) {
                  .rows = 7,
                  .needs_tests = false});
 }
-
-bool tests_as_host(opencl::Device& device, const Programs& programs, u128 top) {
-  const auto agrees = [&](const WideFilter& filter, u128 last) {
-    return agrees_with_host(device, programs, filter, {last - 3000, 2990},
-                            {.wheel_end = 2, .table_primes = 1, .rows = 1}, Detail::each);
-  };
-  // Base 2 alone would let this through.
-  const u128 pseudoprime = top > kMax64 ? kFirstUnproven : 3'825'123'056'546'413'051;
-  return agrees({}, top) && agrees({}, pseudoprime + 1500) && agrees({.tuplets = 2}, 8000);
-}
-
-}  // namespace
 
 Programs Programs::build(opencl::Device& device, const WorkerSettings& settings, u128 largest_member) {
   const std::vector<Shape> shapes = shapes_for(device, settings.limits);
@@ -126,7 +126,7 @@ Programs Programs::build(opencl::Device& device, const WorkerSettings& settings,
                         .group_size = shape.group_size,
                         .check =
                             [&](const opencl::Program& sieve) {
-                              return sieves_as_host(device, programs_for(shape, sieve, kSampleBudget));
+                              return programs_for(shape, sieve, kSampleBudget).sieve_as_host(device);
                             },
                         .only_for_small_groups = shape.group_size < kSmallestUsualGroup});
   }

@@ -21,22 +21,27 @@ static inline Wide member_at(__global const Wide* terms, uint member, Wide offse
       first, (Wide)(step.x * offset.x, mul_hi(step.x, offset.x) + step.x * offset.y + step.y * offset.x));
 }
 
-LIMB_HELPER bool passes_first_stage(Wide n) {
+LIMB_HELPER bool passes_first_step(Wide n) {
   if (n.y == 0) return passes_base_two_quickly(n.x);
   // Fermat's test does not reach the very top, and only saves time.
-  return n.y == ULONG_MAX || passes_fermat_test(n);
+  return (n.y == ULONG_MAX && n.x >= ULONG_MAX - 256) || passes_fermat_test(n);
 }
 
-LIMB_HELPER bool passes_second_stage(Wide n) {
+// A wide member's rest has two steps. Without a barrier between them, a GPU's work-items that end the first
+// in different ways take the second apart, which is four times as slow.
+#define LATER_STEPS (WIDE_FRAME ? 2 : 1)
+
+LIMB_HELPER bool passes_later_step(uint step, Wide n) {
   if (!WIDE_FRAME) return is_prime_after_base_two(n.x);
-  return (n.y == 0 || wide_passes_base_two(n)) && passes_further_tests(n);
+  if (step == 0) return n.y == 0 || wide_passes_base_two(n);
+  return passes_further_tests(n);
 }
 
-// A unit is a tile of one region, with up to TILE_CANDIDATES: of the next region each time, and after the
-// last one the next tile of the first. With no `members` every candidate is a match. Matches are added to the
-// totals, and listed unless there is no room at all. The counter of those goes on past the room.
-__kernel void test_members(__global const ulong2* restrict candidates, uint regions, uint capacity,
-                           uint tile_size, __global const uint* restrict used_by_region,
+// A unit is a tile of one region, with up to TILE_CANDIDATES. With no `members` every candidate is a match.
+// Matches are added to the totals, and listed unless there is no room at all. The counter of those goes on
+// past the room.
+__kernel void test_members(__global const ulong2* restrict candidates, uint capacity, uint tile_size,
+                           __global const uint* restrict used_by_region,
                            __global const ulong2* restrict terms, uint members,
                            __global ulong2* restrict matches, uint room, __global uint* counters,
                            __global ulong* totals, Slice slice, __global uint* stamp) {
@@ -48,12 +53,13 @@ __kernel void test_members(__global const ulong2* restrict candidates, uint regi
   const uint item = (uint)get_local_id(0);
   const uint items = (uint)get_local_size(0);
   for (uint i = item; i < 4; i += items) group_offsets[i] = 0;
+  const uint tiles = (capacity + tile_size - 1) / tile_size;  // in a region
   ulong found = 0;
   Wide offsets = (Wide)(0);
   for (uint unit = group_unit(slice); unit < slice_end(slice); unit += group_stride()) {
-    const uint used = used_by_region[unit % regions];
-    const uint first = unit / regions * tile_size;
-    __global const Wide* const tile = candidates + (ulong)(unit % regions) * capacity + first;
+    const uint used = used_by_region[unit / tiles];
+    const uint first = unit % tiles * tile_size;
+    __global const Wide* const tile = candidates + (ulong)(unit / tiles) * capacity + first;
     if (used > capacity && item == 0) atomic_or(counters + OVERFLOW_COUNTER, 1u);
     uint count = used > capacity ? 0 : min(sub_sat(used, first), tile_size);
     for (uint i = item; i < count; i += items) lists[0][i] = (ushort)i;
@@ -65,7 +71,7 @@ __kernel void test_members(__global const ulong2* restrict candidates, uint regi
       barrier(CLK_LOCAL_MEM_FENCE);
       for (uint i = item; i < count; i += items) {
         const ushort index = lists[from][i];
-        if (passes_first_stage(member_at(terms, member, tile[index])))
+        if (passes_first_step(member_at(terms, member, tile[index])))
           lists[to][atomic_inc(counts + to)] = index;
       }
       barrier(CLK_LOCAL_MEM_FENCE);
@@ -76,12 +82,14 @@ __kernel void test_members(__global const ulong2* restrict candidates, uint regi
     if (item == 0) counts[to] = 0;
     for (uint i = item; 32 * i < count; i += items) refuted[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint pair = item; pair < count * members; pair += items) {
-      const uint i = pair % count;
-      if (!passes_second_stage(member_at(terms, pair / count, tile[lists[from][i]])))
-        atomic_or(refuted + i / 32, 1u << i % 32);
+    for (uint step = 0; step < LATER_STEPS; ++step) {
+      for (uint pair = item; pair < count * members; pair += items) {
+        const uint i = pair % count;
+        if (!passes_later_step(step, member_at(terms, pair / count, tile[lists[from][i]])))
+          atomic_or(refuted + i / 32, 1u << i % 32);
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
     for (uint i = item; i < count; i += items) {
       if ((refuted[i / 32] >> i % 32 & 1) == 0) lists[to][atomic_inc(counts + to)] = lists[from][i];
     }

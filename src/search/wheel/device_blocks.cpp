@@ -10,7 +10,7 @@ namespace gpuprimes::wheel {
 namespace {
 
 // A launch of tiles that each take longer has too few of them to fill a GPU.
-constexpr double kTileNanoseconds = 1500;
+constexpr double kTileNanoseconds = 3000;
 constexpr uint64_t kSmallestTile = 256;
 
 // What the queue takes for a cost, from the planner's seconds.
@@ -149,10 +149,9 @@ std::optional<Found> DeviceBlocks::search(const Block& block, const Plan& plan, 
         programs_.sieve);
     if (!lists) return;
     opencl::Work testing = opencl::for_groups(regions * divide_up(capacity, tile_size), tile_cost);
-    testing.surprise = 4;
+    testing.surprise = 2;
     queue_.launch(testing,
                   kernels::test_members{.candidates = candidates_,
-                                        .regions = regions,
                                         .capacity = capacity,
                                         .tile_size = tile_size,
                                         .used_by_region = used_,

@@ -53,7 +53,7 @@ constexpr Costs kGpuCosts{.block = 5e5,
                           .large_mark = 5e-4,
                           .candidate = 0.02,
                           .narrow_step = 1.7e-3,
-                          .wide_step = 4.5e-3,
+                          .wide_step = 3.6e-3,
                           .narrow_confirmation = 3};
 // Of one core. Its kernels use no vectors.
 constexpr Costs kCpuDeviceCosts{.block = 5e5,

@@ -61,12 +61,11 @@ class SearchTask final : public Task {
                                           set_up<DeviceChunks>(searcher, programs));
   }
 
-  /// One sieves while the host lays out the other's block, or sorts its matches.
+  /// One sieves while the host sorts the other's matches, or while the last of the other's tests run.
   [[nodiscard]] uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const override {
-    return odds_.expected(search_.starts) > 1e6 &&
-                   (search_.lists || search_.every != 0 || search_.classes != 1)
-               ? 4
-               : 1;
+    const double matches = odds_.expected(search_.starts);
+    if (matches > 1e6 && (search_.lists || search_.every != 0 || search_.classes != 1)) return 4;
+    return matches > 1e8 && search_.starts.first >> 2 * SIEVING_PRIME_BITS != 0 ? 2 : 1;
   }
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t position, uint64_t bytes) const override {
     if (!search_.lists) return kMax64;
@@ -130,8 +129,8 @@ uint64_t best_shift(const Search& search, const MatchOdds& odds) {
 
 double search_seconds(const Search& search, const MatchOdds& odds, Starts starts, const Hardware& hardware,
                       uint64_t lanes) {
-  // Fetching a match, and for a list sorting it, in nanoseconds of one of the host's threads.
-  const double each_match = search.lists ? 50 + 10 * static_cast<double>(search.constellation.members()) : 8;
+  // Fetching a match, and for a list sorting and writing it, in nanoseconds of one of the host's threads.
+  const double each_match = search.lists ? 35 + 22 * static_cast<double>(search.constellation.members()) : 8;
   const Constellation& constellation = search.constellation;
   const u128 unsieved = constellation.count_below(starts, constellation.first_sieved_start());
   if (unsieved == starts.count) return 0;

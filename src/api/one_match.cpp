@@ -5,6 +5,7 @@
 #include "api/tables.hpp"
 #include "api/wheel_choice.hpp"
 #include "api/wheel_searches.hpp"
+#include "math/estimates.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -47,6 +48,11 @@ std::vector<Uint128> find_nth_match(Run& run, const WideMatches& matches, u128 n
   const MatchOdds odds(constellation);
   const Starts all = constellation.starts_within(matches.range.first, matches.range.last);
   const Starts starts = constellation.with_members_within(all);
+  // Each match starts at a prime.
+  if (all.count == 0 || !fit_into(constellation.last_of(all) - all.first + 1, n)) {
+    run.note(Algorithm::wheel, run.session().place());
+    return {};
+  }
   Passed passed;
   run.repeat(passed, [&](Passed& state) {
     require_state(state.starts <= starts.count && state.found < n);

@@ -70,7 +70,7 @@ bool tabulates_by_wheel(Run& run, const WideMatches& matches, const WideTable& t
   const std::optional<WantedTotals> wanted = WantedTotals::of(matches, table);
   const Numbers128 range = matches.range;
   // Beyond the reach of Gourdon's algorithm it is better to hear so than to wait for years.
-  if (wanted && is_too_wide_to_scan(range)) return false;
+  if (is_too_wide_to_scan(range)) return !wanted;
   const u128 every = from_public(table.every);
   const double points = (every != 0 ? static_cast<double>((range.last - range.first) / every) * 0.7 : 0) +
                         (range.first > range.last / 8 ? 2 : 1);
@@ -85,6 +85,8 @@ bool tabulates_by_wheel(Run& run, const WideMatches& matches, const WideTable& t
 bool lists_by_wheel(Run& run, const WideMatches& matches, uint64_t limit) {
   if (const std::optional<bool> choice = given_choice(run, matches)) return *choice;
   wheel::Search search = list_search(matches, limit);
+  if (is_too_wide_to_scan(matches.range) && (limit == kNoLimit || search.constellation.is_finite()))
+    return true;
   if (search.starts.count == 0) return false;
   if (limit != kNoLimit) search.starts.count = search.expected_count(MatchOdds(search.constellation));
   const Numbers128 numbers{matches.range.first,

@@ -73,7 +73,7 @@ double estimate_nth_prime(double n) {
 double prime_spacing(uint64_t x) { return std::log(static_cast<double>(x) + 8); }
 
 // Montgomery and Vaughan: any y > 1 consecutive numbers hold at most 2y / ln(y) primes.
-bool fit_into(uint64_t numbers, uint64_t primes) {
+bool fit_into(u128 numbers, u128 primes) {
   const double y = static_cast<double>(numbers);
   return static_cast<double>(primes) <= (y < 8 ? y : 2 * y / std::log(y));
 }

@@ -27,6 +27,6 @@ Bounded bounded_prime_sum(u128 x, uint64_t classes = 1);
 /// False only if a theorem rules out `count` primes in the range.
 bool is_possible_prime_count(Range range, uint64_t count);
 /// The same for so many consecutive numbers, wherever they lie.
-bool fit_into(uint64_t numbers, uint64_t primes);
+bool fit_into(u128 numbers, u128 primes);
 
 }  // namespace gpuprimes

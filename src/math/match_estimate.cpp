@@ -95,7 +95,7 @@ u128 MatchOdds::starts_for(double matches, Starts starts) const {
        expectation = expected({starts.first, count})) {
     // Matches only get rarer, so each guess falls short.
     const u128 better = count_near(static_cast<double>(count) * matches / expectation, starts.count);
-    if (better <= count + count / 1024) return better;
+    if (better - std::min(better, count) <= count / 1024) return better;
     count = better;
   }
   return starts.count;

@@ -26,7 +26,8 @@ TEST_F(Constellations, FormsMayBeSpelledAsPeopleWriteThem) {
         "\"pattern\":\"p,6p-1\"\n");
   }
   for (const char* spelling :
-       {"p,2", "p,", "p,p2", "p,p+", "p,pp", "p,p-1+2", "p,1+2p", "p,-p+9", "'p,*p'", "p,p/2", "p,p^2+1"})
+       {"p,2", "p,", "p,p2", "p,p+", "p,pp", "p,p-1+2", "p,1+2p", "p,-p+9", "'p,*p'", "p,p/2", "p,p^2+1",
+        "p,0xe+2p+1", "p,p+0x1e-2", "'p,(p-1)/2'", "'p,2(p+1)'", "p,2^p-1"})
     expect_failure(std::string("list 4 --pattern ") + spelling, 2, "not of the form Ap+B");
   expect_failure("list 4 --pattern p,2^64p+1", 2, "2^64p+1' is too large");
   expect_failure("list 4 --pattern 2p+1,p", 2, "first member is p");
@@ -53,10 +54,33 @@ TEST_F(Constellations, WhereNoneCanExistTheAnswerComesAtOnce) {
   expect_failure("next 3 --pattern 0,2,4 --wide", 1, "always has a small or a fixed factor");
   expect_failure("nth 2 --mod 10 --residue 5", 1, "fewer than 2 matches");
   expect_failure("nth 1e19 --mod 4 --residue 1", 1, "--wide goes on");
+  expect_failure("nth 1e18 --tuplets 2", 1, "--wide goes on");
+  expect_failure("nth 1e37 --tuplets 2", 1, "fewer than");
   expect_failure("prev 5 --tuplets 2", 1, "no match below 5");
   expect_failure("next 2^64-1 --tuplets 2", 1, "--wide goes on");
   expect_answer("prev 2^128-1 --pattern 0,2,4", "3 5 7\n");
   expect_answer("list --limit 9 --wide --pattern p,2p+1,4p+1", "3 7 13\n");
+}
+
+TEST_F(Constellations, AFilterThatLeavesLittleTakesAnyRange) {
+  expect_answer("list 1e30 --pattern 0,2,4", "3 5 7\n");
+  expect_answer("list 1e30 --mod 10 --residue 5", "5\n");
+  expect_answer("list 1e30 --tuplets 2 --mod 3 --residue 1", "");
+  expect_answer("list 1e30 --mod 1e31 --residue 2e30", "");
+  expect_answer("count 1e30 --mod 1e31 --residue 2e30", "0\n");
+}
+
+TEST_F(Constellations, NothingWrapsAtTheTop) {
+  // Fewer than one match is to be expected below 2^128.
+  expect_answer(
+      "list --limit 1 --wide --format bfile --pattern "
+      "0,4,10,12,22,24,30,40,42,52,54,60,78,82,84,88,94,100,108,114,120,142,144,154,162,172",
+      "1 1009\n");
+  expect_answer("count 2^128-1000 2^128-1 --powers 2^128-1 --algorithm wheel --format bfile", "1 9\n");
+}
+
+TEST_F(Constellations, ManyRowsOfManyClassesComeInParts) {
+  expect_answer("count 2000 --pattern p,2p+1 --every 1 --mod 4194304 | head -n 1 || true", "1 1 0\n");
 }
 
 TEST_F(Constellations, AScansAlgorithmGivesWayAloud) {

@@ -15,15 +15,16 @@ std::string_view without_blanks(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
-// Whether a sign outside all brackets would make 2+3p or p-1+2 mean something else than it seems to.
-bool has_loose_sign(std::string_view number) {
+// Whether it cannot be read apart from its p, as in 2+3p, p-1+2, 2(p+1) and 2^p.
+bool is_fragment(std::string_view number) {
+  const bool has_hexadecimal = number.find_first_of("xX") != std::string_view::npos;
   int depth = 0;
   for (size_t i = 0; i < number.size(); ++i) {
     depth += number[i] == '(' ? 1 : number[i] == ')' ? -1 : 0;
-    const bool is_in_exponent = i != 0 && (number[i - 1] == 'e' || number[i - 1] == 'E');
+    const bool is_in_exponent = !has_hexadecimal && i != 0 && (number[i - 1] == 'e' || number[i - 1] == 'E');
     if (depth == 0 && (number[i] == '+' || number[i] == '-') && !is_in_exponent) return true;
   }
-  return false;
+  return depth != 0 || number.ends_with('^') || number.ends_with('/') || number.ends_with("**");
 }
 
 LinearForm read_form(std::string_view text) {
@@ -32,7 +33,7 @@ LinearForm read_form(std::string_view text) {
   const std::string_view rest = without_blanks(text.substr(std::min(variable, text.size() - 1) + 1));
   const std::string_view addend = without_blanks(rest.substr(rest.empty() ? 0 : 1));
   if (variable == std::string_view::npos || variable != text.find_last_of("pP") || factor == "*" ||
-      has_loose_sign(factor) || has_loose_sign(addend) ||
+      is_fragment(factor) || is_fragment(addend) ||
       (!rest.empty() && (addend.empty() || (rest.front() != '+' && rest.front() != '-')))) {
     refuse(
         "the --pattern member {} is not of the form Ap+B or Ap-B; write p,2p+1, or only offsets, as in 0,2,6",

@@ -77,6 +77,10 @@ ChunkSizes ChunkSearcher::chunk_sizes(uint64_t position) const {
   const Range positions{position, std::max(position, positions_.last)};
   const Starts rest = search_.starts_of(positions);
   const u128 unsieved = constellation.count_below(rest, constellation.first_sieved_start());
+  if (const u128 most = most_for_intervals(rest); most < unsieved) {
+    const uint64_t size = std::max<uint64_t>(low_half(most >> search_.shift), 1);
+    return {size, size};
+  }
   if (unsieved == rest.count) return {width(positions)};
   const std::vector<PatternOdds>::const_iterator live =
       std::ranges::find(odds_.patterns(), false, &PatternOdds::is_finite);
@@ -111,16 +115,20 @@ u128 ChunkSearcher::fair_share(Block rest, uint64_t position) const {
   return std::max(block.starts.count, planner_.best_count(rest, least_seconds()));
 }
 
-u128 ChunkSearcher::most_for_one_part(const Block& rest) const {
-  u128 most = rest.starts.count;
-  if (const Block block = first_block(search_, rest.odds, rest.starts, planner_.hardware);
-      block.detail == Detail::each) {
-    const double matches = most_fetched(search_, block, planner_.hardware) / 2;
-    most = count_near(matches / odds_.match_share(static_cast<double>(rest.starts.first)), most);
-  }
-  if (search_.every == 0) return most;
+u128 ChunkSearcher::most_for_intervals(Starts rest) const {
+  if (search_.every == 0) return rest.count;
   const double intervals = static_cast<double>(kMiB) / static_cast<double>(search_.words_per_interval());
-  return count_near(intervals * static_cast<double>(search_.every) / static_cast<double>(rest.modulus), most);
+  return count_near(
+      intervals * static_cast<double>(search_.every) / static_cast<double>(search_.constellation.modulus),
+      rest.count);
+}
+
+u128 ChunkSearcher::most_for_one_part(const Block& rest) const {
+  const u128 most = most_for_intervals(rest.starts);
+  const Block block = first_block(search_, rest.odds, rest.starts, planner_.hardware);
+  if (block.detail != Detail::each) return most;
+  const double matches = most_fetched(search_, block, planner_.hardware) / 2;
+  return count_near(matches / odds_.match_share(static_cast<double>(rest.starts.first)), most);
 }
 
 void ChunkSearcher::compute(Range chunk, const SearchBlock& search_block, const PartSink& sink) {

@@ -28,6 +28,7 @@ class ChunkSearcher {
   /// These two say how many of the remaining starts a chunk may have.
   [[nodiscard]] u128 fair_share(Block rest, uint64_t position) const;
   [[nodiscard]] u128 most_for_one_part(const Block& rest) const;
+  [[nodiscard]] u128 most_for_intervals(Starts rest) const;
   Found search_or_shrink(Block& block, Range chunk, const SearchBlock& search_block,
                          const StopCheck& check_stop);
   void keep_proven(const Block& block, std::vector<u128>& offsets, const StopCheck& check_stop) const;

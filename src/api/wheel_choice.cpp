@@ -72,8 +72,8 @@ bool tabulates_by_wheel(Run& run, const WideMatches& matches, const WideTable& t
   // Beyond the reach of Gourdon's algorithm it is better to hear so than to wait for years.
   if (is_too_wide_to_scan(range)) return !wanted;
   const u128 every = from_public(table.every);
-  const double points = (every != 0 ? static_cast<double>((range.last - range.first) / every) * 0.7 : 0) +
-                        (range.first > range.last / 8 ? 2 : 1);
+  const u128 multiples = every != 0 ? (range.last - range.first) / every : 0;
+  const double points = static_cast<double>(multiples) * 0.7 + (range.first > range.last / 8 ? 2 : 1);
   return search.starts.count != 0 && is_cheaper(session, search, [&](Machine machine) {
            const double scanning = seconds_to_scan(session, matches, range, machine, &table);
            return wanted ? std::min(scanning,

@@ -71,7 +71,7 @@ class SearchTask final : public Task {
     if (!search_.lists) return kMax64;
     const double share =
         odds_.match_share(static_cast<double>(search_.starts_of({position, position}).first));
-    return std::max<uint64_t>(saturating_cast(std::ldexp(static_cast<double>(bytes / sizeof(Match)) / share,
+    return std::max<uint64_t>(saturating_cast(std::ldexp(static_cast<double>(bytes) / sizeof(Match) / share,
                                                          -static_cast<int>(search_.shift))),
                               1);
   }
@@ -138,15 +138,15 @@ double search_seconds(const Search& search, const MatchOdds& odds, Starts starts
   // The upper half stands for all.
   const Starts upper = constellation.skip(starts, std::max(unsieved, starts.count / 2));
   double seconds = 0;
-  for (size_t pattern = 0; pattern < odds.patterns().size(); ++pattern) {
-    if (odds.patterns()[pattern].is_finite()) continue;
-    Block block = first_block(search, odds.patterns()[pattern], upper, hardware);
+  for (const PatternOdds& pattern : odds.patterns()) {
+    if (pattern.is_finite()) continue;
+    Block block = first_block(search, pattern, upper, hardware);
     block.starts.count = std::min(block.starts.count, starts.count / lanes + 1);
     block.starts.count = planner.best_count(block, hardware.block_seconds);
     seconds += planner.plan(block).seconds * static_cast<double>(starts.count) /
                static_cast<double>(block.starts.count);
     if (block.detail == Detail::each)
-      seconds += 1e-9 * each_match * odds.patterns()[pattern].match_share(static_cast<double>(upper.first)) *
+      seconds += 1e-9 * each_match * pattern.match_share(static_cast<double>(upper.first)) *
                  static_cast<double>(starts.count) / (hardware.unit_columns == 1 ? 1 : 3);
   }
   return seconds;

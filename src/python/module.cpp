@@ -104,6 +104,7 @@ void bind_questions(py::module_& module) {
           WithoutGil())
       .def("nth", &Questions::nth, WithoutGil())
       .def("neighbour", &Questions::neighbour, WithoutGil())
+      .def("one_match", &Questions::one_match, WithoutGil())
       .def("is_prime", on_buffer(&Questions::is_prime))
       .def("factor", on_buffer(&Questions::factor))
       .def("last_devices", &Questions::last_devices)

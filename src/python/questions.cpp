@@ -154,6 +154,15 @@ std::optional<Uint128> Questions::neighbour(Uint128 number, bool above) {
   return ask([&] { return above ? wide().next(number) : wide().prev(number); });
 }
 
+std::vector<Uint128> Questions::one_match(const Search& search, std::optional<Uint128> n) {
+  std::vector<Uint128> members;
+  ask_resumably([&] {
+    members = n ? wide().nth_match(*n, search.range, search.filter)
+                : wide().last_match(search.range, search.filter);
+  });
+  return members;
+}
+
 // On one thread this would take longer than a GPU takes for the tests.
 void Questions::refuse_negative(GivenNumbers numbers) const {
   if (!numbers.is_signed) return;

@@ -44,6 +44,8 @@ class Questions {
   std::vector<WideGapCount> gap_histogram(const Search& search);
   std::optional<Uint128> nth(Uint128 n, Uint128 after);
   std::optional<Uint128> neighbour(Uint128 number, bool above);
+  /// The members of the nth match, or without an n of the last. Empty if there is none.
+  std::vector<Uint128> one_match(const Search& search, std::optional<Uint128> n);
   /// A byte a number.
   Payload is_prime(GivenNumbers numbers);
   /// The factors and their starts, as in Factorizations.

@@ -39,7 +39,9 @@ class Watching(ProcessTest):
     def test_a_search_for_a_few_results_shows_its_position_and_no_percentage(self):
         shown = self.first_status("list --tuplets 16 --limit 30", r"1 of 30 found \(0.00 expected\), .*at \d+")
         self.assertNotIn("%", shown)
-        self.assertRegex(shown, r"stopped \(1 of 30 found \(0.00 expected\), at \d+\); with --checkpoint FILE and -o FILE")
+        self.assertRegex(
+            shown, r"stopped \(1 of 30 found \(0.00 expected\), at \d+\); with --checkpoint FILE and -o FILE"
+        )
 
     def test_factoring_shows_the_share_of_the_file(self):
         (self.folder / "numbers").write_text("".join(f"{self.random.getrandbits(128)}\n" for _ in range(100_000)))

@@ -158,6 +158,17 @@ class Values(ProcessTest):
         self.assertEqual(gpuprimes.primes(2**64 - 9000, p, forms=germain).tolist(), [[p, 2 * p + 1]])
         self.assertEqual(next(gpuprimes.iterate(2**64 - 9000, forms=germain)), (p, 2 * p + 1))
 
+    def test_one_match_of_a_filter(self):
+        self.assertEqual(gpuprimes.nth(100000, tuplets=2), (18409199, 18409201))
+        self.assertEqual(gpuprimes.nth(2, after=5, tuplets=4), (101, 103, 107, 109))
+        self.assertEqual(gpuprimes.next_prime(100, mod=10, residue=9), 109)
+        self.assertEqual(gpuprimes.next_prime(3, pattern=(0, 2)), (5, 7))
+        self.assertEqual(gpuprimes.prev_prime(11, forms=[(1, 0), (2, 1)]), (5, 11))
+        self.assertEqual(gpuprimes.prev_prime(11, tuplets=None), 7)
+        self.assertRaisesRegex(ValueError, "no such match below 5", gpuprimes.prev_prime, 5, tuplets=2)
+        self.assertRaisesRegex(ValueError, "no such match between 3", gpuprimes.next_prime, 3, pattern=(0, 2, 4))
+        self.assertRaisesRegex(TypeError, "unexpected keyword", gpuprimes.next_prime, 3, tuplet=2)
+
     def test_an_array_is_the_librarys_memory_and_outlives_its_engine(self):
         primes = gpuprimes.Engine().primes(10**6)
         self.assertFalse(primes.flags.owndata)

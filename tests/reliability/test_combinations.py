@@ -164,7 +164,9 @@ class Combinations(ProcessTest):
             terms = numbered(group[0] for group in groups)
             return Question(f"list {first} {last} {options}", groups, algorithms, terms=terms)
         if kind == "count":
-            rows = brute_force.table([group[:1] for group in groups], brute_force.points(first, last, 10**5, 0), False, 1)
+            rows = brute_force.table(
+                [group[:1] for group in groups], brute_force.points(first, last, 10**5, 0), False, 1
+            )
             return Question(f"count {first} {last} {options} --every 1e5", [[x, n] for x, _, n in rows], algorithms)
         if kind == "prev":
             return Question(f"prev {last + 1} {options}", groups[-1:], algorithms, resumable=False)

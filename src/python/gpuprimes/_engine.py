@@ -17,7 +17,7 @@ from . import _native, _results
 from ._devices import devices
 from ._numbers import MAX_64, MAX_128, Number, Numbers, batch_of, whole
 from ._results import GapCount, Row
-from ._search import Filter, asks_for_groups, search_of, take_classes
+from ._search import Filter, asks_for_groups, is_given, search_of, take_classes
 from ._session import Options, Progress, Session
 
 if TYPE_CHECKING:
@@ -201,26 +201,48 @@ class Engine:
             GapCount(*row) for row in self._session.ask(lambda questions: questions.gap_histogram(search), progress)
         ]
 
-    def nth(self, n: Number, /, *, after: Number = 0, progress: Progress | None = None) -> int:
-        """The nth prime above `after`. nth(1) is 2."""
+    @overload
+    def nth(self, n: Number, /, *, after: Number = 0, progress: Progress | None = None) -> int: ...
+    @overload
+    def nth(
+        self, n: Number, /, *, after: Number = 0, progress: Progress | None = None, **filter: Unpack[Filter]
+    ) -> Any: ...
+    def nth(
+        self, n: Number, /, *, after: Number = 0, progress: Progress | None = None, **filter: Unpack[Filter]
+    ) -> Any:
+        """The nth prime above `after`. nth(1) is 2. A group is a tuple."""
         index, start = whole(n, "n", least=1), whole(after, "after")
+        if is_given(filter):
+            return self._one_match(index, start, filter, progress)
         prime = self._session.ask(lambda questions: questions.nth(index, start), progress)
         if prime is None:
             raise ValueError(f"there are fewer than {index} primes between {start} and 2**128, where gpuprimes ends")
         return prime
 
-    def next_prime(self, number: Number, /) -> int:
-        """The smallest prime above the number."""
+    @overload
+    def next_prime(self, number: Number, /) -> int: ...
+    @overload
+    def next_prime(self, number: Number, /, **filter: Unpack[Filter]) -> Any: ...
+    def next_prime(self, number: Number, /, **filter: Unpack[Filter]) -> Any:
+        """The smallest prime above the number, or as a tuple the first group above it."""
         start = whole(number, "the number")
+        if is_given(filter):
+            return self._one_match(1, start, filter, None)
         prime = self._answers_at_once(start + 1) and _native.first_prime_in(start + 1, MAX_64)
         prime = prime or self._session.ask(lambda questions: questions.neighbour(start, True), None)
         if prime is None:
             raise ValueError(f"there is no prime between {start} and 2**128, where gpuprimes ends")
         return prime
 
-    def prev_prime(self, number: Number, /) -> int:
-        """The largest prime below the number."""
+    @overload
+    def prev_prime(self, number: Number, /) -> int: ...
+    @overload
+    def prev_prime(self, number: Number, /, **filter: Unpack[Filter]) -> Any: ...
+    def prev_prime(self, number: Number, /, **filter: Unpack[Filter]) -> Any:
+        """The largest prime below the number, or as a tuple the last group below it."""
         end = whole(number, "the number")
+        if is_given(filter):
+            return self._one_match(None, end, filter, None)
         prime = self._answers_at_once(end) and _native.last_prime_in(0, max(end - 1, 0))
         prime = prime or self._session.ask(lambda questions: questions.neighbour(end, False), None)
         if prime is None:
@@ -266,6 +288,19 @@ class Engine:
             return False
         self._session.last_devices = ("host",)
         return True
+
+    def _one_match(
+        self, n: int | None, number: int, filter: Filter, progress: Progress | None
+    ) -> int | tuple[int, ...]:
+        """The nth match above the number, or without an n the last below it."""
+        # Neither 0 nor 2**128 - 1 is prime, so each may stand in for its own neighbour.
+        first, last = (0, max(number - 1, 0)) if n is None else (min(number + 1, MAX_128), MAX_128)
+        search = search_of(first, last, filter)
+        members = self._session.ask(lambda questions: questions.one_match(search, n), progress)
+        if not members:
+            where = f"below {number}" if n is None else f"between {number} and 2**128, where gpuprimes ends"
+            raise ValueError(f"there is no such match {where}")
+        return tuple(members) if asks_for_groups(filter) else members[0]
 
     def _require_room(self, numbers: float, size: float) -> None:
         _results.require_memory(size)

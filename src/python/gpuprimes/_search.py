@@ -53,6 +53,10 @@ def _forms_of(forms: Iterable[Sequence[Number]] | None) -> list[tuple[int, int]]
     ]
 
 
+def is_given(keywords: Filter) -> bool:
+    return bool(keywords) and any(value is not None for value in keywords.values())
+
+
 def asks_for_groups(keywords: Filter) -> bool:
     return any(keywords.get(name) is not None for name in ("tuplets", "pattern", "forms"))
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import time
 
 from faults import TWO_DEVICES, FaultTest
@@ -59,7 +60,7 @@ class Automatic(PosingTest):
 
     def test_every_kind_of_question_falls_back(self):
         (self.folder / "numbers").write_text("18446743979220271189\n" * 40_000)
-        jobs = ["count 2e14 --verify", "list 2e9 --tuplets 6 --checkpoint saved -o listed", "factor --input numbers"]
+        jobs = ["count 2e14 --verify", "list 4e11 --tuplets 6 --checkpoint saved -o listed", "factor --input numbers"]
         for index, job in enumerate(jobs):
             with self.subTest(job=job):
                 self.changes["XDG_CACHE_HOME"] = self.folder / f"cache{index}"
@@ -83,9 +84,10 @@ class Automatic(PosingTest):
         if not MPI_PROGRAM.exists():
             self.skipTest("there is no MPI")
         layer = {"OPENCL_LAYERS": BUILD / "libfault_layer.so", "FAULT": "build", "FAULT_LOG": self.log}
-        one_class = "count 1e18 --dist 4e11 --mod 100003 --residue 1 --threads 1"
-        for job, warnings in ((one_class, 0), (JOB, 2)):
+        one_class = "count 1e18 --dist 4e11 --mod 100003 --residue 1 --algorithm test --threads 1"
+        for job, warnings in ((one_class, 0), (JOB, 2), ("count 1e12 --tuplets 6 --threads 1", 2)):
             with self.subTest(job=job):
+                shutil.rmtree(self.folder / "cache", ignore_errors=True)
                 result = self.execute(mpirun(2, f"{job} --report run.json"), **layer)
                 self.expect_answer(result, self.output_of(gpuprimes(f"{job} --device host")))
                 self.assertEqual(self.used(), ["host", "host (rank 1)"])
@@ -152,6 +154,8 @@ class FirstUse(PosingTest):
         "scan/tally.cl": "count 100 200 --algorithm sieve",
         "search/jumps.cl": "gaps 1e20 --dist 1e6 --min 600 --algorithm test",
         "search/pseudoprimes.cl": "gaps 1e13 --dist 1e12 --min 600 --algorithm test",
+        "search/wheel/members.cl": "count 1e6 --tuplets 2 --algorithm wheel",
+        "search/wheel/sieve.cl": "count 1e6 --tuplets 2 --algorithm wheel",
         "sieve/count_tiles.cl": "list 100 200 --algorithm sieve",
         "sieve/large_primes.cl": "count 1e15 --dist 100 --algorithm sieve",
         "sieve/refine.cl": "count 100 200 --algorithm test",

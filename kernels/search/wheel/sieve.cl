@@ -177,7 +177,8 @@ LOCAL_HELPER void mark_large(Segment segment, ulong offset, __global const uint4
     uint4 four[4];
 #pragma unroll
     for (uint i = 0; i < 4; ++i) four[i] = entries[min(first + i * GROUP_SIZE, count - 1)];
-    if (four[0].x > depth) return;
+    // An entry that was never made is 0, and its marks would never end.
+    if (four[0].x - 1 >= depth) return;
 #pragma unroll
     for (uint i = 0; i < 4; ++i) {
       const uint prime = four[i].x;

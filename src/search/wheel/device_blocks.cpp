@@ -58,7 +58,7 @@ uint64_t DeviceBlocks::upload(const Block& block, const Plan& plan, const Layout
                                                    std::max(plan.depth, programs_.hardware.most_depth)) -
                           layout.striking_primes->begin())));
   queue_.upload(forms_, forms);
-  queue_.reserve(large_entries_, 4 * entries);
+  queue_.zero(large_entries_, 4 * entries);
   queue_.launch(opencl::for_items(entries, 300),
                 kernels::prepare_large_primes{.primes = striking_primes_,
                                               .first_prime = layout.first_large,

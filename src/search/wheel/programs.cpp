@@ -105,11 +105,11 @@ bool Programs::sieve_as_host(opencl::Device& device) const {
 
 Programs Programs::build(opencl::Device& device, const WorkerSettings& settings, u128 largest_member) {
   const std::vector<Shape> shapes = shapes_for(device, settings.limits);
-  const auto programs_for = [&](const Shape& shape, const opencl::Program& sieve, uint64_t memory_budget) {
+  const auto programs_for = [&](const Shape& shape, const opencl::Program& built, uint64_t memory_budget) {
     // Where a compute unit has room for several groups, it needs them all.
     const uint64_t groups =
         device.compute_units() * (device.traits().serial_groups || shape.group_size == 1024 ? 1 : 4);
-    return Programs{.sieve = sieve,
+    return Programs{.sieve = built,
                     .group_size = shape.group_size,
                     .tests = nullptr,
                     .tile_candidates = std::min<uint64_t>(std::bit_floor(shape.local_bytes / 5), 4096),
@@ -125,8 +125,8 @@ Programs Programs::build(opencl::Device& device, const WorkerSettings& settings,
                             shape.group_size, hardware.local_words, hardware.strip_rows, shape.inline_ptx),
                         .group_size = shape.group_size,
                         .check =
-                            [&](const opencl::Program& sieve) {
-                              return programs_for(shape, sieve, kSampleBudget).sieve_as_host(device);
+                            [&](const opencl::Program& built) {
+                              return programs_for(shape, built, kSampleBudget).sieve_as_host(device);
                             },
                         .only_for_small_groups = shape.group_size < kSmallestUsualGroup});
   }
@@ -141,9 +141,9 @@ Programs Programs::build(opencl::Device& device, const WorkerSettings& settings,
   Programs programs = programs_for(shapes[chosen.index], chosen.program, settings.memory_budget);
   const uint64_t limbs = opencl::limbs_for(largest_member);
   const bool is_wide = largest_member > kMax64;
-  const auto check = [&](const opencl::Program& tests) {
+  const auto check = [&](const opencl::Program& built) {
     Programs sample = programs_for(shapes[chosen.index], chosen.program, kSampleBudget);
-    sample.tests = tests;
+    sample.tests = built;
     return tests_as_host(device, sample, is_wide ? opencl::largest_with_limbs(limbs) : kMax64);
   };
   programs.tests = device.program(kernels::test_members::kFile, check,

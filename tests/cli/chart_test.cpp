@@ -9,7 +9,7 @@ namespace {
 using Chart = Program;
 
 TEST_F(Chart, ADevicesNameStaysText) {
-  if (lacks("command -v gnuplot python3")) GTEST_SKIP() << "needs gnuplot and Python";
+  if (lacks("command -v gnuplot && command -v python3")) GTEST_SKIP() << "needs gnuplot and Python";
   const std::string name = "'\"`echo run`@x_1 <b>&amp; Ü %s";
   for (const uint64_t threads : {0, 1}) {
     SCOPED_TRACE(threads == 0 ? "bars" : "lines");

@@ -217,9 +217,10 @@ TEST_F(Endings, EveryFormatResumesByteForByte) {
     SCOPED_TRACE(job);
     fail_part_way(job);
     expect_answer(job + " -o out --checkpoint saved --threads 1", "");
-    // JSON ends with its timings.
-    EXPECT_EQ(printed(R"(cmp <(sed 's/"devices".*//' out) <(sed 's/"devices".*//' whole) && rm out whole)"),
-              "");
+    // JSON ends with its route, which depends on the threads, and its timings.
+    EXPECT_EQ(
+        printed(R"(cmp <(sed 's/"algorithm".*//' out) <(sed 's/"algorithm".*//' whole) && rm out whole)"),
+        "");
     EXPECT_EQ(files(), "\n");
   }
 }

@@ -179,7 +179,7 @@ std::vector<Workload> constellation_workloads() {
       {"pattern16-48e18", "list 4.8e19, to the first 16-tuplet of one pattern", false, wheel,
        list_matches(48 * e(18), {0, 2, 6, 12, 14, 20, 26, 30, 32, 36, 42, 44, 50, 54, 56, 60}),
        "1 matches to 47710850533373130107"},
-      {"pattern17-163e19", "list 1.63e21, to the first 17-tuplet of one pattern", false, wheel,
+      {"pattern17-16e20", "list 1.63e21, to the first 17-tuplet of one pattern", false, wheel,
        list_matches(163 * e(19), {0, 6, 8, 12, 18, 20, 26, 32, 36, 38, 42, 48, 50, 56, 60, 62, 66}),
        "1 matches to 1620784518619319025971"},
       {"germain-1e13", "count 1e13 --pattern p,2p+1", false, wheel,

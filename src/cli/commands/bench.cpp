@@ -31,7 +31,7 @@ int list_workloads(const Arguments& arguments) {
   Results results(arguments);
   for (const Workload& workload : named_workloads()) {
     if (results.format() == Format::text) {
-      results.add_formatted(fmt::format("{:16}{}{}\n", workload.name, workload.purpose,
+      results.add_formatted(fmt::format("{:15} {}{}\n", workload.name, workload.purpose,
                                         workload.is_default ? " (default)" : ""));
     } else {
       results.add_record(

@@ -5,8 +5,6 @@
 namespace gpuprimes {
 namespace {
 
-// Nobody notices a shorter wait for the first result.
-constexpr double kUnnoticedSeconds = 0.02;
 // Openings may add this much to a question that runs to its end, or this share of its time if that is more.
 constexpr double kFreeSeconds = 5e-4;
 constexpr double kOpeningShare = 0.015;

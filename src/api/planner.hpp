@@ -6,6 +6,9 @@
 
 namespace gpuprimes {
 
+/// Nobody notices a shorter wait for the first result.
+inline constexpr double kUnnoticedSeconds = 0.02;
+
 /// One way of doing some work. A new route joins the list of its kind of work with its cost.
 struct Way {
   Algorithm algorithm;

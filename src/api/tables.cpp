@@ -97,9 +97,7 @@ class PointByPoint {
     }
     totals.sum.subtract(state.below.sum);
     const u128 more = totals.found() - state.progress.found;
-    const u128 numbers = piece.last - piece.first + 1;
-    require_counts_agree(is_possible &&
-                         (numbers > kMax64 || fit_into(low_half(numbers), saturating_narrow(more))));
+    require_counts_agree(is_possible && fit_into(piece.last - piece.first + 1, more));
     state.progress.found = totals.found();
     state.totals = std::move(totals);
   }

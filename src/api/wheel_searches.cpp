@@ -140,9 +140,8 @@ u128 tabulate_by_wheel(Run& run, const WideMatches& matches, const WideTable& ta
     // Each power ends a stage.
     const u128 before_first_end = stage->starts.first + constellation.reach - 1;
     if (const std::optional<u128> power =
-            whole.every == 0 ? point_after(table, before_first_end) : std::nullopt;
-        power && *power != kMax128)
-      stage->starts.count = constellation.count_below(stage->starts, *power - constellation.reach + 1);
+            whole.every == 0 ? point_after(table, before_first_end) : std::nullopt)
+      stage->starts.count = constellation.count_through(stage->starts, *power - constellation.reach);
     WheelTable consumer(*stage, matches.range.last, rows, so_far);
     WideProgress progress;
     stages.execute(*stage, consumer, progress);

@@ -8,8 +8,6 @@
 namespace gpuprimes {
 namespace {
 
-// Nobody notices a shorter wait for a list's first results.
-constexpr double kLongestOpeningSeconds = 0.02;
 // Years on a GPU, for the rarest patterns.
 constexpr double kMostCandidates = 0x1p70;
 
@@ -110,7 +108,7 @@ Route WheelStages::route_for(const wheel::Search& stage, Range rest) const {
   if (stage.lists && rest.first == 0 && !session.has_launch_options() &&
       session.is_worth_a_gpu({seconds(part, Machine::host)})) {
     const Range opening = prefix(part, low_half(stage.opening(odds_) >> stage.shift) + 1);
-    if (seconds(opening, Machine::host) < kLongestOpeningSeconds)
+    if (seconds(opening, Machine::host) < kUnnoticedSeconds)
       return {{.host = true}, Algorithm::wheel, Algorithm::wheel, opening, true};
   }
   const Way way{Algorithm::wheel, [&](Machine machine) { return seconds(part, machine); }};

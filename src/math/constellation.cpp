@@ -137,7 +137,13 @@ u128 Constellation::largest_member(u128 start) const {
 }
 
 u128 Constellation::count_below(Starts starts, u128 number) const {
-  return number <= starts.first ? 0 : std::min((number - starts.first - 1) / modulus + 1, starts.count);
+  return number == 0 ? 0 : count_through(starts, number - 1);
+}
+
+u128 Constellation::count_through(Starts starts, u128 number) const {
+  if (number < starts.first) return 0;
+  const u128 steps = (number - starts.first) / modulus;
+  return steps < starts.count ? steps + 1 : starts.count;
 }
 
 bool Constellation::is_finite(const Forms& pattern) const {
@@ -179,8 +185,7 @@ Starts Constellation::starts_within(u128 first, u128 last) const {
 }
 
 Starts Constellation::with_members_within(Starts starts, u128 bound) const {
-  const u128 last = first_to_pass(*this, bound).last_start_within(bound);
-  return last == kMax128 ? starts : Starts{starts.first, count_below(starts, last + 1)};
+  return {starts.first, count_through(starts, first_to_pass(*this, bound).last_start_within(bound))};
 }
 
 void Constellation::refuse_overflow() const {

@@ -68,6 +68,8 @@ struct Constellation {
   [[nodiscard]] u128 largest_member(u128 start) const;
   /// How many of them lie below this number.
   [[nodiscard]] u128 count_below(Starts starts, u128 number) const;
+  /// The same with the number itself, which may be 2^128 - 1.
+  [[nodiscard]] u128 count_through(Starts starts, u128 number) const;
 
   /// Whether some member always has a small or a fixed factor. Then it matches only below first_sieved_start.
   [[nodiscard]] bool is_finite(const Forms& pattern) const;

@@ -10,6 +10,7 @@ namespace gpuprimes {
 namespace {
 
 constexpr size_t kLongestNumber = 20;
+constexpr size_t kLongestWideNumber = 39;
 constexpr size_t kLongestText = 16;
 constexpr std::string_view kDigits = "0123456789";
 constexpr uint64_t kTailLimit = 10'000;
@@ -170,6 +171,23 @@ std::string_view write_lines(char* room, std::span<const uint64_t> members, cons
                              std::optional<u128> index, u128 origin) {
   return origin == 0 ? write_cells<false>(room, members, line, index, 0)
                      : write_cells<true>(room, members, line, index, origin);
+}
+
+size_t room_for_lines(std::span<const Uint128> members, const LineTexts& line, bool numbered) {
+  return members.size() / line.members() *
+         (line.line_size(kLongestWideNumber) + (numbered ? kLongestWideNumber : 0));
+}
+
+std::string_view write_lines(char* room, std::span<const Uint128> members, const LineTexts& line,
+                             std::optional<u128> index) {
+  char* out = room;
+  for (; !members.empty(); members = members.subspan(line.members())) {
+    if (index) out = fmt::format_to(out, "{}", (*index)++);
+    for (size_t i = 0; i < line.members(); ++i)
+      out = fmt::format_to(out, "{}{}", line.texts[i], from_public(members[i]));
+    out = std::ranges::copy(line.texts.back(), out).out;
+  }
+  return {room, out};
 }
 
 PayloadOf<char> format_lines(std::span<const uint64_t> members, const LineTexts& line) {

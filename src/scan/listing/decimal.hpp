@@ -8,8 +8,6 @@
 
 namespace gpuprimes {
 
-inline constexpr size_t kLongestWideNumber = 39;
-
 unsigned decimal_digits(uint64_t n);
 
 /// The largest number with as many digits as n, or 2^64 - 1.
@@ -45,6 +43,11 @@ size_t room_for_lines(std::span<const uint64_t> members, const LineTexts& line, 
 /// before them.
 std::string_view write_lines(char* room, std::span<const uint64_t> members, const LineTexts& line,
                              std::optional<u128> index = std::nullopt, u128 origin = 0);
+
+/// The same two for members that share no origin.
+size_t room_for_lines(std::span<const Uint128> members, const LineTexts& line, bool numbered);
+std::string_view write_lines(char* room, std::span<const Uint128> members, const LineTexts& line,
+                             std::optional<u128> index);
 
 PayloadOf<char> format_lines(std::span<const uint64_t> members, const LineTexts& line);
 

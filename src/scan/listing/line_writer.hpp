@@ -31,11 +31,14 @@ class LineWriter {
   static constexpr uint64_t kMostPieces = 64;
 
   struct Piece {
-    std::span<const uint64_t> members;
     std::optional<u128> index;
     std::vector<char> room;
     std::string_view lines;
   };
+
+  template <typename Member, typename... Origin>
+  void write_in_pieces(std::span<const Member> members, uint64_t earlier, uint64_t piece_members,
+                       Origin... origin);
 
   LineTexts line_;
   std::optional<u128> first_index_;

@@ -49,7 +49,7 @@ Block first_block(const Search& search, const PatternOdds& odds, Starts starts, 
         share * static_cast<double>(starts_per_interval) * kTallyingNanoseconds < hardware.costs.block;
     const u128 point = (search.interval_of(starts.first) + 1) * search.every;
     if (!needs_each)
-      block.starts.count = constellation.count_below(block.starts, point - constellation.reach + 1);
+      block.starts.count = constellation.count_through(block.starts, point - constellation.reach);
   }
   if (needs_each) {
     block.detail = Detail::each;

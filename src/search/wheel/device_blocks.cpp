@@ -103,13 +103,6 @@ std::optional<Found> DeviceBlocks::search(const Block& block, const Plan& plan, 
   const u128 offsets_per_turn = std::min(u128{layout.stride} * 32 * plan.rows, block.starts.count - 1);
   const uint64_t steepest = std::ranges::max(block.pattern(), {}, &Form::factor).factor;
   const double unit_cost = in_core_nanoseconds(plan.seconds, queue_.device()) / static_cast<double>(units);
-  const uint64_t tile_size = lists
-                                 ? std::clamp(saturating_cast(kTileNanoseconds / plan.candidate_nanoseconds) /
-                                                  kSmallestTile * kSmallestTile,
-                                              kSmallestTile, programs_.tile_candidates)
-                                 : 0;
-  const double tile_cost = in_core_nanoseconds(
-      1e-9 * plan.candidate_nanoseconds * static_cast<double>(tile_size), queue_.device());
   for_each_piece({0, units - 1}, rounds * regions, [&](Range batch) {
     queue_.zero(used_, regions);
     opencl::Work sieving = opencl::for_groups(width(batch), unit_cost);
@@ -148,6 +141,11 @@ std::optional<Found> DeviceBlocks::search(const Block& block, const Plan& plan, 
                                .totals = totals_},
         programs_.sieve);
     if (!lists) return;
+    const uint64_t affordable = saturating_cast(kTileNanoseconds / plan.candidate_nanoseconds);
+    const uint64_t tile_size =
+        std::clamp(affordable / kSmallestTile * kSmallestTile, kSmallestTile, programs_.tile_candidates);
+    const double tile_cost = in_core_nanoseconds(
+        1e-9 * plan.candidate_nanoseconds * static_cast<double>(tile_size), queue_.device());
     opencl::Work testing = opencl::for_groups(regions * divide_up(capacity, tile_size), tile_cost);
     testing.surprise = 2;
     queue_.launch(testing,

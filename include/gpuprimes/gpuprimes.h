@@ -94,9 +94,9 @@ GPUPRIMES_API gpuprimes_status gpuprimes_factor(gpuprimes_engine* engine, const 
                                                 size_t count, uint64_t* factors, size_t capacity,
                                                 size_t* starts);
 
-/* ---- Numbers below 2^128. Each "wide" function is like the one of the same name above, if there is one.
- * ----
+/* ---- Numbers below 2^128 ----
  *
+ * Each "wide" function is like the one of the same name above, if there is one.
  * A range may lie anywhere. Unless a `limit` ends the question, its part above 2^64 is at most 2^64 wide. */
 
 /* high * 2^64 + low */
@@ -206,13 +206,22 @@ GPUPRIMES_API gpuprimes_status gpuprimes_wide_factor(gpuprimes_engine* engine, c
 /* ---- The filter ----
  *
  * It chooses the primes that later calls count, sum, tabulate and list, and leaves the devices open.
- * While one is set, nth, next, prev and the questions about gaps are refused. */
+ * nth, next and prev give the first member of a match. While one is set, questions about gaps are refused. */
+
+/* The member factor * p + addend of a match that starts at p. */
+typedef struct gpuprimes_form {
+  uint64_t factor;
+  int64_t addend;
+} gpuprimes_form;
 
 /* A match becomes a group of primes, all inside the range, and a list holds the members of each in turn.
- * Each of these two replaces the other, and 0 members means single primes again. */
+ * Each of these three replaces the others, and 0 members means single primes again. */
 GPUPRIMES_API gpuprimes_status gpuprimes_set_tuplets(gpuprimes_engine* engine, unsigned members);
 GPUPRIMES_API gpuprimes_status gpuprimes_set_pattern(gpuprimes_engine* engine, const uint64_t* offsets,
                                                      size_t members);
+/* The first form is p itself, and a range bounds only that. Forms need the wide functions. */
+GPUPRIMES_API gpuprimes_status gpuprimes_set_forms(gpuprimes_engine* engine, const gpuprimes_form* forms,
+                                                   size_t members);
 /* A match starts with a number that leaves `residue` when divided by `modulus`. With 1 and 0, any does. */
 GPUPRIMES_API gpuprimes_status gpuprimes_set_residue_class(gpuprimes_engine* engine, gpuprimes_u128 modulus,
                                                            gpuprimes_u128 residue);

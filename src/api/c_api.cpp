@@ -10,6 +10,7 @@
 #include "gpuprimes/gpuprimes.h"
 
 #include "api/c_engine.hpp"
+#include "core/integers.hpp"
 
 using gpuprimes::Algorithm;
 using gpuprimes::Error;
@@ -46,11 +47,25 @@ gpuprimes_device describe(const gpuprimes::PlatformInfo& platform, const gpuprim
   return device;
 }
 
-gpuprimes::Filter narrow_filter(const gpuprimes::WideFilter& filter) {
+void require_narrow(const gpuprimes::WideFilter& filter) {
   gpuprimes::require_argument(
-      filter.modulus.high == 0,
-      "the filter's modulus has more than 64 bits; use the wide function of this name");
+      filter.modulus.high == 0 && filter.forms.empty(),
+      "the filter has forms, or a modulus of more than 64 bits; use the wide function of this name");
+}
+
+gpuprimes::Filter narrow_filter(const gpuprimes::WideFilter& filter) {
+  require_narrow(filter);
   return {filter.tuplets, filter.pattern, gpuprimes::ResidueClass{filter.modulus.low, filter.residue.low}};
+}
+
+std::optional<uint64_t> start_of_nth_match(gpuprimes_engine& engine, uint64_t n, uint64_t after) {
+  using gpuprimes::kMax64;
+  require_narrow(engine.filter);
+  // 2^64 - 1 is no prime, so it may stand in for its own neighbour.
+  const std::vector<gpuprimes::Uint128> members =
+      gpuprimes::WideEngine(engine.opened())
+          .nth_match({n, 0}, {{gpuprimes::saturating_add(after, 1), 0}, {kMax64, 0}}, engine.filter);
+  return members.empty() ? std::nullopt : std::optional(members.front().low);
 }
 
 }  // namespace
@@ -121,8 +136,9 @@ gpuprimes_status gpuprimes_count(gpuprimes_engine* engine, uint64_t first, uint6
 gpuprimes_status gpuprimes_nth(gpuprimes_engine* engine, uint64_t n, uint64_t after, uint64_t* prime) {
   return guarded(engine, [&] {
     require(prime, "prime");
-    gpuprimes::c_api::refuse_filter(*engine);
-    const std::optional<uint64_t> found = engine->opened().nth(n, after);
+    const std::optional<uint64_t> found = gpuprimes::c_api::has_filter(*engine)
+                                              ? start_of_nth_match(*engine, n, after)
+                                              : engine->opened().nth(n, after);
     if (!found) throw NoSuchPrime{"there is no such prime below 2^64"};
     *prime = *found;
   });

@@ -53,7 +53,9 @@ class WideCall {
   WideEngine* operator->() { return &wide_; }
   /// For a question that takes no filter.
   WideEngine& about_all_primes() {
-    refuse_filter(engine_);
+    require_argument(!has_filter(engine_),
+                     "gaps are between all primes; clear the filter first, with gpuprimes_set_tuplets and "
+                     "gpuprimes_set_residue_class");
     return wide_;
   }
   [[nodiscard]] uint64_t found() const { return engine_.opened().last_run().found; }
@@ -70,13 +72,29 @@ class WideCall {
     prime = to_c(*found);
   }
 
+  void store(const std::vector<Uint128>& members, gpuprimes_u128& start) {
+    for (const Uint128 member : members) rely_on_primes_to(member);
+    store(members.empty() ? std::nullopt : std::optional(members.front()), start);
+  }
+
+  // Neither 0 nor 2^128 - 1 is prime, so each may stand in for its own neighbour.
+  void store_nth_match(Uint128 n, gpuprimes_u128 after, gpuprimes_u128& start) {
+    const u128 first = std::min(from_public(from_c(after)), kMax128 - 1) + 1;
+    store(wide_.nth_match(n, {to_public(first), to_public(kMax128)}, engine_.filter), start);
+  }
+  void store_last_match(gpuprimes_u128 below, gpuprimes_u128& start) {
+    const u128 last = std::max<u128>(from_public(from_c(below)), 1) - 1;
+    store(wide_.last_match({{}, to_public(last)}, engine_.filter), start);
+  }
+
   /// What passes blocks on to a receiver of C.
   template <typename Item, typename Receiver>
   std::function<void(std::span<const Item>)> passing_to(Receiver receive, void* context) {
     require(receive, "receive");
     return [this, receive, context](std::span<const Item> block) {
       if (block.empty()) return;
-      rely_on_primes_to(largest_in(block.back()));
+      // Forms and a histogram's rows do not ascend.
+      for (const Item& item : block) rely_on_primes_to(largest_in(item));
       std::vector<decltype(to_c(block.back()))> copies(block.size());
       std::ranges::transform(block, copies.begin(), [](const Item& item) { return to_c(item); });
       if (receive(copies.data(), copies.size(), context) == 0)
@@ -114,6 +132,7 @@ using gpuprimes::WideGap;
 using gpuprimes::c_api::ask_wide;
 using gpuprimes::c_api::from_c;
 using gpuprimes::c_api::guarded;
+using gpuprimes::c_api::has_filter;
 using gpuprimes::c_api::require;
 using gpuprimes::c_api::set_filter;
 using gpuprimes::c_api::to_c;
@@ -214,21 +233,24 @@ gpuprimes_status gpuprimes_wide_nth(gpuprimes_engine* engine, gpuprimes_u128 n, 
                                     gpuprimes_u128* prime) {
   return ask_wide(engine, [&](WideCall& call) {
     require(prime, "prime");
-    call.store(call.about_all_primes().nth(from_c(n), from_c(after)), *prime);
+    if (has_filter(*engine)) return call.store_nth_match(from_c(n), after, *prime);
+    call.store(call->nth(from_c(n), from_c(after)), *prime);
   });
 }
 
 gpuprimes_status gpuprimes_wide_next(gpuprimes_engine* engine, gpuprimes_u128 above, gpuprimes_u128* prime) {
   return ask_wide(engine, [&](WideCall& call) {
     require(prime, "prime");
-    call.store(call.about_all_primes().next(from_c(above)), *prime);
+    if (has_filter(*engine)) return call.store_nth_match({1, 0}, above, *prime);
+    call.store(call->next(from_c(above)), *prime);
   });
 }
 
 gpuprimes_status gpuprimes_wide_prev(gpuprimes_engine* engine, gpuprimes_u128 below, gpuprimes_u128* prime) {
   return ask_wide(engine, [&](WideCall& call) {
     require(prime, "prime");
-    call.store(call.about_all_primes().prev(from_c(below)), *prime);
+    if (has_filter(*engine)) return call.store_last_match(below, *prime);
+    call.store(call->prev(from_c(below)), *prime);
   });
 }
 
@@ -271,6 +293,16 @@ gpuprimes_status gpuprimes_set_pattern(gpuprimes_engine* engine, const uint64_t*
   return guarded(engine, [&] {
     require(offsets, "offsets", members);
     set_filter(*engine, {0, {offsets, offsets + members}, engine->filter.modulus, engine->filter.residue});
+  });
+}
+
+gpuprimes_status gpuprimes_set_forms(gpuprimes_engine* engine, const gpuprimes_form* forms, size_t members) {
+  return guarded(engine, [&] {
+    require(forms, "forms", members);
+    gpuprimes::WideFilter filter{.modulus = engine->filter.modulus, .residue = engine->filter.residue};
+    for (const gpuprimes_form& form : std::span(forms, members))
+      filter.forms.push_back({form.factor, form.addend});
+    set_filter(*engine, filter);
   });
 }
 

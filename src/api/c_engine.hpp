@@ -94,12 +94,10 @@ void require(Pointer pointer, const char* name, size_t length = 1) {
   }
 }
 
-inline void refuse_filter(const gpuprimes_engine& engine) {
+inline bool has_filter(const gpuprimes_engine& engine) {
   const WideFilter& filter = engine.filter;
-  require_argument(
-      filter.tuplets == 0 && filter.pattern.empty() && filter.modulus == WideFilter{}.modulus,
-      "this question is about all primes; clear the filter first, with gpuprimes_set_tuplets and "
-      "gpuprimes_set_residue_class");
+  return filter.tuplets != 0 || !filter.pattern.empty() || !filter.forms.empty() ||
+         filter.modulus != WideFilter{}.modulus;
 }
 
 inline void require_capacity(size_t capacity, size_t factors) {

@@ -288,14 +288,50 @@ TEST_F(CApi, RefusesAFilterThatCannotApply) {
   ASSERT_EQ(gpuprimes_count(engine_, 0, 100, &number_), GPUPRIMES_OK);
   EXPECT_EQ(number_, 8U);
 
-  gpuprimes_u128 prime{};
-  expect_failure(gpuprimes_nth(engine_, 1, 0, &number_), GPUPRIMES_INVALID_ARGUMENT, "clear the filter");
+  const auto ignore = [](const gpuprimes_wide_gap* /*gaps*/, size_t /*count*/, void* /*context*/) {
+    return 1;
+  };
+  const auto find_gaps = [&] {
+    return gpuprimes_wide_record_gaps(engine_, {}, {100, 0}, 1, ignore, nullptr);
+  };
+  const std::array<gpuprimes_form, 2> forms{{{1, 0}, {2, 1}}};
+  expect_failure(gpuprimes_set_forms(engine_, &forms[1], 1), GPUPRIMES_INVALID_ARGUMENT, "p");
+  ASSERT_EQ(gpuprimes_set_forms(engine_, forms.data(), 2), GPUPRIMES_OK);
+  expect_failure(gpuprimes_nth(engine_, 1, 0, &number_), GPUPRIMES_INVALID_ARGUMENT, "wide function");
+  expect_failure(find_gaps(), GPUPRIMES_INVALID_ARGUMENT, "clear the filter");
   ASSERT_EQ(gpuprimes_set_tuplets(engine_, 0), GPUPRIMES_OK);
   ASSERT_EQ(gpuprimes_set_residue_class(engine_, {1, 1}, {}), GPUPRIMES_OK);
   expect_failure(gpuprimes_count(engine_, 0, 100, &number_), GPUPRIMES_INVALID_ARGUMENT, "wide function");
-  expect_failure(gpuprimes_wide_next(engine_, {}, &prime), GPUPRIMES_INVALID_ARGUMENT, "clear the filter");
+  expect_failure(find_gaps(), GPUPRIMES_INVALID_ARGUMENT, "clear the filter");
   ASSERT_EQ(gpuprimes_set_residue_class(engine_, {1, 0}, {}), GPUPRIMES_OK);
-  EXPECT_EQ(gpuprimes_wide_next(engine_, {}, &prime), GPUPRIMES_OK);
+  EXPECT_EQ(find_gaps(), GPUPRIMES_OK);
+}
+
+TEST_F(CApi, FindsOneMatchOfAFilter) {
+  gpuprimes_u128 start{};
+  ASSERT_EQ(gpuprimes_set_tuplets(engine_, 2), GPUPRIMES_OK);
+  ASSERT_EQ(gpuprimes_nth(engine_, 2, 5, &number_), GPUPRIMES_OK);
+  EXPECT_EQ(number_, 17U);
+  expect_failure(gpuprimes_nth(engine_, 0, 5, &number_), GPUPRIMES_INVALID_ARGUMENT, "1");
+  expect_failure(gpuprimes_nth(engine_, 1, UINT64_MAX, &number_), GPUPRIMES_NOT_FOUND, "2^64");
+  ASSERT_EQ(gpuprimes_wide_prev(engine_, {19, 0}, &start), GPUPRIMES_OK);
+  EXPECT_EQ(digits_of(start), "11") << "the whole match lies below";
+  expect_failure(gpuprimes_wide_prev(engine_, {}, &start), GPUPRIMES_NOT_FOUND, "no such");
+  expect_failure(gpuprimes_wide_next(engine_, {UINT64_MAX, UINT64_MAX}, &start), GPUPRIMES_NOT_FOUND,
+                 "2^128");
+
+  const std::array<gpuprimes_form, 2> germain{{{1, 0}, {2, 1}}};
+  ASSERT_EQ(gpuprimes_set_forms(engine_, germain.data(), 2), GPUPRIMES_OK);
+  gpuprimes_u128 count{};
+  ASSERT_EQ(gpuprimes_wide_count(engine_, {}, {1000, 0}, &count), GPUPRIMES_OK);
+  EXPECT_EQ(digits_of(count), "37");
+  ASSERT_EQ(gpuprimes_wide_nth(engine_, {5, 0}, {}, &start), GPUPRIMES_OK);
+  EXPECT_EQ(digits_of(start), "23");
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 0);
+  // Only 2p + 1 lies beyond the proven range.
+  ASSERT_EQ(gpuprimes_wide_next(engine_, {0, 1U << 17U}, &start), GPUPRIMES_OK);
+  EXPECT_EQ(digits_of(start), "2417851639229258349412871");
+  EXPECT_EQ(gpuprimes_is_probable(engine_), 1);
 }
 
 TEST_F(CApi, Tabulates) {

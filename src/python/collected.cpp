@@ -22,7 +22,7 @@ void Collected::add(Uint128 number) {
 }
 
 void Collected::add(std::span<const uint64_t> numbers) {
-  if (words_.size() + numbers.size() > touched_) touch_pages_ahead();
+  if (words_.size() + numbers.size() > touched_) touch_pages_ahead(numbers.size());
   words_.insert(words_.end(), numbers.begin(), numbers.end());
 }
 
@@ -48,13 +48,16 @@ void Collected::add(std::span<const WideTableRow> rows) {
 }
 
 // Faulting fresh memory in can take longer than finding the primes that fill it, so all threads share that.
-void Collected::touch_pages_ahead() {
+void Collected::touch_pages_ahead(size_t coming) {
   constexpr size_t kPage = 4 * kKiB / sizeof(uint64_t);
   constexpr size_t kPiece = 2 * kMiB / sizeof(uint64_t);
   const size_t first = std::max(touched_, words_.size());
+  const size_t left = words_.capacity() - first;
   // A short list is not worth the threads.
-  const size_t pieces = std::min<size_t>({16, first / kPiece, (words_.capacity() - first) / kPiece});
+  const size_t pieces = threads_ == 1 ? 0 : std::min<size_t>({16, first / kPiece, left / kPiece});
   uint64_t* const room = words_.data() + first;
+  // Alone, it takes only what is about to be filled, which is then still in the cache.
+  if (pieces == 0) return os::prefault(room, std::min(coming, left) * sizeof(uint64_t));
   parallel_for(pieces, threads_, [&](uint64_t piece) {
     os::prefault(room + piece * kPiece, kPiece * sizeof(uint64_t));
     for (size_t word = 0; word < kPiece; word += kPage) room[piece * kPiece + word] = 0;

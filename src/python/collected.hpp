@@ -31,7 +31,7 @@ class Collected {
   void add(std::span<const WideGap> gaps);
   void add(std::span<const TableRow> rows);
   void add(std::span<const WideTableRow> rows);
-  void touch_pages_ahead();
+  void touch_pages_ahead(size_t coming);
 
   bool is_wide_ = false;
   uint64_t threads_ = 1;

@@ -89,6 +89,7 @@ void ChunkBoard::reopen(LaneState& state) {
   holders_.erase(state.owed->first);
   open_[state.owed->first] = *state.owed;
   state.owed.reset();
+  state.positions_under_way = 0;
 }
 
 void ChunkBoard::submit(size_t lane, Part part) {
@@ -133,6 +134,18 @@ void ChunkBoard::check_lease(size_t lane) {
   if (closed_ || !states_[lane].owed) throw ChunkWithdrawn{};
 }
 
+void ChunkBoard::advance(size_t lane, double positions) {
+  const std::lock_guard lock(mutex_);
+  if (states_[lane].owed) states_[lane].positions_under_way += positions;
+}
+
+double ChunkBoard::positions_under_way() {
+  const std::lock_guard lock(mutex_);
+  double total = 0;
+  for (const LaneState& state : states_) total += state.positions_under_way;
+  return total;
+}
+
 bool ChunkBoard::release(size_t lane) {
   const std::lock_guard lock(mutex_);
   const bool owed = states_[lane].owed.has_value();
@@ -175,8 +188,11 @@ std::optional<ChunkBoard::Delivery> ChunkBoard::next_part(double seconds) {
   }
   Delivery delivery = std::move(waiting_.extract(next_position_).mapped());
   next_position_ = delivery.part.range.last + 1;
-  states_[delivery.lane].waiting_bytes -= weight(delivery.part);
-  states_[delivery.lane].wake.notify_one();
+  LaneState& state = states_[delivery.lane];
+  state.waiting_bytes -= weight(delivery.part);
+  state.positions_under_way =
+      std::max(state.positions_under_way - static_cast<double>(width(delivery.part.range)), 0.0);
+  state.wake.notify_one();
   if (holders_.contains(next_position_)) states_[holders_[next_position_]].wake.notify_one();
   return delivery;
 }

@@ -31,12 +31,14 @@ class ChunkBoard {
   /// Takes the lane's next part, waiting while the lane is too far ahead of the consumer.
   void submit(size_t lane, Part part);
   void check_lease(size_t lane);
+  void advance(size_t lane, double positions);
   /// Reopens whatever the lane has not submitted of its chunk, and says whether there was any.
   bool release(size_t lane);
   /// The same for every lane of a device that has failed, for good. Resting lanes may be needed now.
   void retire(size_t lane);
 
   [[nodiscard]] Pace pace();
+  [[nodiscard]] double positions_under_way();
 
   /// The next part in order, if it comes within `seconds` and nobody calls wake_consumer.
   std::optional<Delivery> next_part(double seconds);
@@ -51,6 +53,7 @@ class ChunkBoard {
     double seconds_blocked = 0;
     double seconds_to_rest = 0;  ///< Counted from its last lease.
     size_t waiting_bytes = 0;
+    double positions_under_way = 0;  ///< Advanced over, and not yet delivered.
     bool retired = false;
     std::condition_variable wake;
   };

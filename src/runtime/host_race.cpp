@@ -22,7 +22,7 @@ HostRace::HostRace(Session& session, const Task& task, const Route& route, Range
       verify_(verify),
       estimated_host_pace_(static_cast<double>(width(positions)) / route.placement.automatic->host_seconds),
       probation_(session.track_record().probation(route.placement.devices.front()->found(),
-                                                  route.placement.automatic->work)) {}
+                                                  route.placement.automatic->kind())) {}
 
 HostRace::~HostRace() {
   count_time();
@@ -48,7 +48,7 @@ void HostRace::start_host(Range rest) {
       host_positions_ = static_cast<double>(width({rest.first, part.range.last}));
       return true;
     };
-    hooks.tick = [&] {
+    hooks.tick = [&](double /*positions_under_way*/) {
       if (stop_) throw ChunkWithdrawn{};
     };
     hooks.tick_seconds = 0.005;
@@ -60,8 +60,10 @@ void HostRace::start_host(Range rest) {
 bool HostRace::host_has_won(Range rest, Pace gpu) {
   count_time();
   if (probation_.passed || probation_.gpu_seconds < kWarmUpSeconds) return false;
+  // The host's results are dropped here, but would have to pass through the same consumer.
+  const bool host_could_gain = 2 * probation_.consumer_seconds < probation_.gpu_seconds;
   if (!running_.valid()) {
-    if (gpu.at_most > kPlainlyFaster * estimated_host_pace_) return false;
+    if (!host_could_gain || gpu.at_most > kPlainlyFaster * estimated_host_pace_) return false;
     start_host(rest);
   }
   // The host's threads may slow down the one that feeds the GPU, so the GPU's best counts.
@@ -71,7 +73,7 @@ bool HostRace::host_has_won(Range rest, Pace gpu) {
   const double finish_seconds = host_finish_seconds_;
   const double seconds = finish_seconds != 0 ? finish_seconds : since_start_.seconds();
   if (finish_seconds == 0 && seconds < kShortestRaceSeconds) return false;
-  if (host_positions_ / seconds > kWinningLead * gpu_pace) return true;
+  if (host_could_gain && host_positions_ / seconds > kWinningLead * gpu_pace) return true;
   // High up, the host's first results take seconds.
   probation_.passed = gpu.measured && probation_.race_seconds >
                                           std::max(kUsualRaceSeconds, 3 * positions_in_round_ / gpu_pace);

@@ -18,6 +18,7 @@ class HostRace {
   HostRace(const HostRace&) = delete;
   HostRace& operator=(const HostRace&) = delete;
 
+  void count_consumer_seconds(double seconds) { probation_.consumer_seconds += seconds; }
   /// Call it often, with the positions that the GPU has yet to deliver.
   bool host_has_won(Range rest, Pace gpu);
 

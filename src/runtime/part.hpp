@@ -23,10 +23,12 @@ struct PartOf {
 };
 using Part = PartOf<std::byte>;
 
-/// Where a worker puts the parts of its chunk. Both calls throw when the chunk is no longer wanted.
+/// Where a worker puts the parts of its chunk. The first two throw when the chunk is no longer wanted.
 struct PartSink {
   std::function<void(Part)> emit;
   StopCheck check_stop;
+  /// For a part that takes seconds: the work of so many more positions is done. Only progress shows it.
+  std::function<void(double positions)> advance = [](double /*positions*/) {};
 };
 
 template <typename Item>

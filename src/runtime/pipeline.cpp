@@ -75,7 +75,8 @@ class LaneThreads {
 
   void compute(size_t lane, Range chunk) {
     const PartSink sink{[&](Part part) { board_.submit(lane, std::move(part)); },
-                        [&] { board_.check_lease(lane); }};
+                        [&] { board_.check_lease(lane); },
+                        [&](double positions) { board_.advance(lane, positions); }};
     try {
       lanes_[lane].worker->compute(chunk, sink);
     } catch (const ChunkWithdrawn&) {
@@ -119,7 +120,7 @@ void run_pipeline(Range range, std::span<Lane> lanes, const PipelineHooks& hooks
     threads.review_failures(hooks);
     if (hooks.watch) hooks.watch(board.pace());
     if (since_tick.seconds() >= hooks.tick_seconds) {
-      if (hooks.tick) hooks.tick();
+      if (hooks.tick) hooks.tick(board.positions_under_way());
       since_tick = {};
     }
   }

@@ -8,8 +8,9 @@ namespace gpuprimes {
 struct PipelineHooks {
   /// Takes each part once, in ascending order, with the lane that made it. Returns false to end early.
   std::function<bool(const Part&, const Lane&)> accept;
-  /// Runs between parts, about every `tick_seconds`. It throws to cancel.
-  std::function<void()> tick;
+  /// Runs between parts, about every `tick_seconds`. It throws to cancel. It hears the work that lanes
+  /// have reported beyond the parts accepted.
+  std::function<void(double positions_under_way)> tick;
   /// Runs after each part, and before each tick. It may throw.
   std::function<void(Pace)> watch;
   /// Hears once of each device whose chunks go to the others. It throws to end the work instead.

@@ -15,6 +15,9 @@ struct Estimate {
   double gpu_seconds = 0;
   /// Names the kind of work. A GPU that proves slow at one kind may be fast at another.
   std::string work{};
+
+  /// A GPU's fixed costs can make it lose short jobs, which says nothing of long ones.
+  [[nodiscard]] std::string kind() const { return host_seconds < 1 ? work + ", in short jobs" : work; }
 };
 
 /// Where a task runs.

@@ -136,14 +136,15 @@ void Run::follow(Route& route, Stage& stage) {
   }
 }
 
-Progress Run::measure_progress(const Stage& stage, Algorithm algorithm) {
+Progress Run::measure_progress(const Stage& stage, Algorithm algorithm, double positions_under_way) {
   const uint64_t next = stage.rest.first;
+  const uint64_t ahead = std::min(saturating_cast(positions_under_way), stage.rest.last - next);
   const std::optional<u128> number =
       stage.plan.origin ? std::optional(*stage.plan.origin + stage.plan.stride * next) : std::nullopt;
   const Progress progress = progress_.update(
       {.name = stage.plan.name,
        .portion = stage.plan.portion,
-       .share = stage.task.share_before(next, algorithm),
+       .share = stage.task.share_before(next + ahead, algorithm),
        .positions = static_cast<double>(width(stage.task.positions())),
        .number = number,
        .quota = stage.consumer.quota(),
@@ -159,6 +160,7 @@ void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
   const auto save = [&] {
     if (journal_ != nullptr) journal_->save(stage_index_, {rest.first, stage.consumer.save()});
   };
+  std::optional<HostRace> race;
   PipelineHooks hooks;
   hooks.accept = [&](const Part& part, const Lane& lane) {
     const Stopwatch accepting;
@@ -166,15 +168,16 @@ void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
       stage.finished = !stage.consumer.accept(part) || part.range.last == rest.last;
       rest.first = part.range.last + 1;
       info_.seconds.output += accepting.seconds();
+      if (race) race->count_consumer_seconds(accepting.seconds());
       return !stage.finished;
     } catch (const WrongResult& error) {
       throw WrongResult::from(lane.device_name, error.what());
     }
   };
-  hooks.tick = [&] {
+  hooks.tick = [&](double positions_under_way) {
     if (journal_ != nullptr && journal_->due()) save();
     since_tick_ = {};
-    const Progress progress = measure_progress(stage, route.algorithm);
+    const Progress progress = measure_progress(stage, route.algorithm, positions_under_way);
     if (!session_.options().on_progress || session_.options().on_progress(progress)) return;
     save();
     throw_cancelled();
@@ -185,7 +188,6 @@ void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
   };
   hooks.before_failing = save;
 
-  std::optional<HostRace> race;
   const Placement& placement = route.placement;
   if (placement.automatic && !placement.peers && placement.devices.size() == 1 &&
       !session_.has_launch_options()) {
@@ -195,7 +197,7 @@ void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
     };
   }
   // A question of many short stages must report and stop as promptly as any other.
-  if (since_tick_.seconds() >= hooks.tick_seconds) hooks.tick();
+  if (since_tick_.seconds() >= hooks.tick_seconds) hooks.tick(0);
   if (journal_ != nullptr) {
     hooks.tick_seconds = std::clamp(journal_->seconds_between_saves(), 0.002, hooks.tick_seconds);
     // A file that cannot be written is better found out now.

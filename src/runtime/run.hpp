@@ -80,7 +80,7 @@ class Run {
   /// Returns when the route ends, or "auto" gives it up.
   void follow(Route& route, Stage& stage);
   void feed(Route& route, Stage& stage, std::span<Lane> lanes);
-  Progress measure_progress(const Stage& stage, Algorithm algorithm);
+  Progress measure_progress(const Stage& stage, Algorithm algorithm, double positions_under_way = 0);
 
   Session& session_;
   Journal* journal_ = nullptr;

@@ -133,7 +133,7 @@ Placement Session::place_automatically(const Estimate& estimate) {
   for (const std::vector<size_t>& candidates : automatic_candidates()) {
     for (const size_t index : candidates) {
       try {
-        if (!is_ruled_out(index, estimate.work))
+        if (!is_ruled_out(index, estimate.kind()))
           placement.devices.push_back(open_all(false, {index}).devices.at(0));
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::device_failed) throw;
@@ -174,7 +174,7 @@ void Session::report_loss(const Placement& placement, const DeviceLost& lost) {
 
 void Session::report_slowness(const Placement& placement) {
   const opencl::Device& gpu = *placement.devices.front();
-  track_record_.add_slowness(gpu.found(), placement.automatic->work, host_threads());
+  track_record_.add_slowness(gpu.found(), placement.automatic->kind(), host_threads());
   warn(fmt::format(
       "{} is slower than the host at this kind of work, so it is left out of it, now and for a day",
       gpu.label()));
@@ -182,7 +182,7 @@ void Session::report_slowness(const Placement& placement) {
 
 void Session::renew(Placement& placement) {
   const auto ruled_out = [&](const opencl::Device* device) {
-    return is_ruled_out(device->found().info.index, placement.automatic->work);
+    return is_ruled_out(device->found().info.index, placement.automatic->kind());
   };
   if (placement.automatic && std::ranges::any_of(placement.devices, ruled_out))
     placement = place_automatically(Estimate(*placement.automatic));

@@ -13,7 +13,8 @@ class TrackRecord {
   /// How a GPU has fared so far at one kind of work.
   struct Probation {
     double gpu_seconds = 0;
-    double race_seconds = 0;  ///< Of those, with the host running beside it.
+    double race_seconds = 0;      ///< Of those, with the host running beside it.
+    double consumer_seconds = 0;  ///< Of those, with the consumer at work.
     bool passed = false;
   };
 

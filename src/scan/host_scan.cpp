@@ -14,9 +14,10 @@ HostScan::HostScan(const Selection& selection, std::unique_ptr<BitmapSource> sou
       // A witness starts each window early, which moves every boundary within it.
       skew_(!settings.witness ? 0 : kWheel * (settings.algorithm == Algorithm::trial ? 1 : kWitnessSkew)) {}
 
-void HostScan::begin(uint64_t horizon, StopCheck check_stop) {
+void HostScan::begin(uint64_t horizon, const PartSink& sink) {
   horizon_ = horizon;
-  check_stop_ = std::move(check_stop);
+  check_stop_ = sink.check_stop;
+  advance_ = sink.advance;
 }
 
 uint64_t HostScan::window(uint64_t position) const {
@@ -24,6 +25,16 @@ uint64_t HostScan::window(uint64_t position) const {
   if (selection_.frame.proves && selection_.is_every_prime()) return 4096;
   return sparse_ ? saturating_multiply(selection_.modulus, 4096)
                  : std::max(source_->window(position), selection_.reach());
+}
+
+// High up, one window takes many seconds.
+void HostScan::fill(Range numbers) {
+  double reported = 0;
+  source_->fill(bitmap_, numbers, [&] {
+    check_stop_();
+    if (const double share = source_->share_filled(); share > reported)
+      advance_((share - std::exchange(reported, share)) * static_cast<double>(width(numbers)));
+  });
 }
 
 Range HostScan::load(Range starts) {
@@ -34,7 +45,7 @@ Range HostScan::load(Range starts) {
     // A little more than a window, so that looking just past a chunk does not cost another.
     const uint64_t size = window(starts.first) + selection_.reach() + 4096;
     const Range numbers = prefix({starts.first, horizon_}, size);
-    source_->fill(bitmap_, {numbers.first - std::min(numbers.first, skew_), numbers.last}, check_stop_);
+    fill({numbers.first - std::min(numbers.first, skew_), numbers.last});
     if (source_->leaves_composites() && !tests_matches_) {
       bitmap_.for_each(numbers, [&](uint64_t candidate) {
         if (selection_.frame.proves) check_stop_();

@@ -2,6 +2,7 @@
 
 #include "math/selection.hpp"
 #include "runtime/task.hpp"
+#include "scan/part_rooms.hpp"
 #include "scan/start_finder.hpp"
 #include "sieve/host/prime_bitmap.hpp"
 
@@ -16,7 +17,7 @@ class HostScan {
   HostScan(const Selection& selection, std::unique_ptr<BitmapSource> source, const WorkerSettings& settings);
 
   /// Starts a chunk, whose scans need no number above `horizon`.
-  void begin(uint64_t horizon, StopCheck check_stop);
+  void begin(uint64_t horizon, const PartSink& sink);
   /// How many numbers it takes at a time.
   [[nodiscard]] uint64_t window(uint64_t position) const;
 
@@ -27,9 +28,13 @@ class HostScan {
   using VisitBlock = std::function<void(std::span<const uint64_t>)>;
   void for_each_block(Range starts, const VisitBlock& visit);
 
+  /// For the parts that are made of these matches.
+  PartRooms rooms;
+
  private:
   /// Returns the first of these starts whose members are now all in the bitmap's range.
   Range load(Range starts);
+  void fill(Range numbers);
   [[nodiscard]] bool members_are_prime(uint64_t start) const;
   void for_each_in_class(Range starts, const VisitBlock& visit) const;
 
@@ -41,6 +46,7 @@ class HostScan {
   uint64_t skew_;
   uint64_t horizon_ = 0;
   StopCheck check_stop_;
+  std::function<void(double)> advance_;
   PrimeBitmap bitmap_;  ///< Of a pattern, only the starts.
   std::optional<Range> loaded_;
 };

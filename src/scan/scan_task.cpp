@@ -88,7 +88,7 @@ class ScanTask final : public Task {
 
   [[nodiscard]] ComputeChunk reducing_on_host(const std::shared_ptr<HostScan>& matches) const {
     return [this, matches](Range chunk, const PartSink& sink) {
-      matches->begin(scan().horizon(chunk.last, question_.demands().look_ahead), sink.check_stop);
+      matches->begin(scan().horizon(chunk.last, question_.demands().look_ahead), sink);
       cut_at_first_device_number(chunk,
                                  [&](Range starts) { question_.reduce_on_host(*matches, starts, sink); });
     };

@@ -112,6 +112,12 @@ class Automatic(PosingTest):
         self.expect_answer(self.attempt("count 1e7 --algorithm sieve --device gpu", "trace"), "664579\n")
         self.assertIn("sieve_segments", self.log.read_text())
 
+    def test_a_loss_at_short_jobs_leaves_the_long_ones_to_the_gpu(self):
+        for job, answer in (("count 4e9", "189961812\n"), ("count 2e10", "882206716\n")):
+            result = self.attempt(f"{job} --algorithm sieve --threads 1", "crawl")
+            self.expect_answer(result, answer)
+            self.assertEqual(result.stderr.count("slower than the host"), 1, result.stderr)
+
 
 class SmallGpus(PosingTest):
     def test_groups_keep_within_each_kernels_limit(self):

@@ -53,8 +53,11 @@ class WholeQuestion : public testing::Test {
       EXPECT_NEAR(progress.done / progress.total, seen.back().share, 1e-9);
       return seen.back().share < stop_at;
     };
-    WideEngine wide(engine.emplace(
-        Options{.device = "host", .threads = 1, .on_progress = on_progress, .checkpoint = &checkpoint}));
+    WideEngine wide(engine.emplace(Options{.device = "host",
+                                           .algorithm = algorithm_,
+                                           .threads = 1,
+                                           .on_progress = on_progress,
+                                           .checkpoint = &checkpoint}));
     try {
       ask(wide);
       checkpoint.remove();
@@ -88,6 +91,8 @@ class WholeQuestion : public testing::Test {
     }
   }
 
+  Algorithm algorithm_ = Algorithm::automatic;
+
  private:
   std::filesystem::path file_ =
       testing::TempDir() + "gpuprimes-progress-" + std::to_string(std::random_device()());
@@ -98,6 +103,19 @@ constexpr WideRange kAcrossTwoTo64{{kMax64 - 3'000'000, 0}, {3'000'000, 1}};
 
 TEST_F(WholeQuestion, ATableOfSeveralScans) {
   expect_one_course(kAcrossTwoTo64, [](WideEngine& wide) { EXPECT_GT(wide.sum(kAcrossTwoTo64).middle, 0U); });
+}
+
+TEST_F(WholeQuestion, MovesWithinOneWindowOfTheSieve) {
+  constexpr uint64_t kFirst = 100'000'000'000'000'000;
+  algorithm_ = Algorithm::sieve;
+  const auto count = [](WideEngine& wide) {
+    std::ignore = wide.count({{kFirst, 0}, {kFirst + 10'000'000, 0}});
+  };
+  const std::vector<Milestone> seen = watch(count, 0.2);
+  ASSERT_FALSE(seen.empty());
+  EXPECT_TRUE(std::ranges::is_sorted(seen, {}, &Milestone::share));
+  EXPECT_GE(seen.back().share, 0.2);
+  EXPECT_EQ(seen.back().position, (Uint128{kFirst, 0}));
 }
 
 TEST_F(WholeQuestion, ASumByGourdonHasNoPosition) {

@@ -82,7 +82,7 @@ class Peer {
       report(message::Deliver{part});
       return true;
     };
-    hooks.tick = [&] { report(message::Working{}); };
+    hooks.tick = [&](double /*positions_under_way*/) { report(message::Working{}); };
     hooks.tick_seconds = 0.25;
     // Only the coordinator can tell the user of a failed device, so the whole peer steps down.
     hooks.on_device_failure = [](const DeviceLost& lost) { throw DeviceLost(lost); };

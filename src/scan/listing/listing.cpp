@@ -1,7 +1,5 @@
 #include "scan/listing/listing.hpp"
 
-#include "scan/part_buffer.hpp"
-
 namespace gpuprimes {
 namespace {
 
@@ -43,36 +41,22 @@ PayloadOf<uint64_t> members_of(const PayloadOf<uint64_t>& starts, const Selectio
   return members;
 }
 
-// Each block is formatted while it is in the cache, straight into its part.
-void emit_lines(const TextList& list, HostScan& matches, Range starts, SinkOf<char> sink) {
-  constexpr uint64_t kMostRoom = 640 * kKiB;
-  const Selection& selection = list.scan.selection;
-  const size_t ending = list.line.texts.back().size();
-  PartOf<char> part{starts, 0, {}};
-  std::shared_ptr<char[]> room;
-  size_t room_size = 0;
-  matches.for_each_block(starts, [&](std::span<const uint64_t> block) {
-    const PayloadOf<uint64_t> members = members_of({nullptr, block}, selection);
-    const size_t needed = room_for_lines(members.items, list.line, false);
-    if (part.payload.items.size() + needed > room_size) {
-      if (part.found != 0) {
-        part.range.last = block.front() - 1;
-        sink.emit(std::exchange(part, {{block.front(), starts.last}, 0, {}}));
-      }
-      const double likely = static_cast<double>(width(part.range)) / selection.spacing(starts.last) *
-                            static_cast<double>(list.bytes_per_match(starts.last));
-      // Mostly of one size, so that the same memory serves again.
-      room_size = std::max<uint64_t>(
-          needed, std::min(saturating_add(saturating_cast(1.25 * likely), needed), kMostRoom));
-      room.reset(new char[room_size]);
-    }
-    // Lines come after a line's ending, which here falls on that of the line before.
-    const size_t used = part.payload.items.size();
-    const size_t more = write_lines(room.get() + used, members.items, list.line).size();
-    part.payload = {room, {room.get() + ending, used + more}};
-    part.found += block.size();
-  });
-  sink.emit(part);
+size_t room_for(std::span<const uint64_t> members, const NumberList& /*list*/) { return members.size(); }
+
+size_t room_for(std::span<const uint64_t> members, const TextList& list) {
+  return room_for_lines(members, list.line, false);
+}
+
+// These two return all that the room then holds.
+std::span<const uint64_t> append(uint64_t* room, size_t used, std::span<const uint64_t> members,
+                                 const NumberList& /*list*/) {
+  return {room, std::copy(members.begin(), members.end(), room + used)};
+}
+
+std::span<const char> append(char* room, size_t used, std::span<const uint64_t> members,
+                             const TextList& list) {
+  // Lines come after a line's ending, which here falls on that of the line before.
+  return {room + list.line.texts.back().size(), used + write_lines(room + used, members, list.line).size()};
 }
 
 }  // namespace
@@ -104,18 +88,32 @@ PayloadOf<Item> Listing<Item>::items_of(const PayloadOf<uint64_t>& starts) const
   }
 }
 
+// Each block goes straight into its part, while it is in the cache.
 template <typename Item>
 void Listing<Item>::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) const {
-  if constexpr (kAsText) {
-    emit_lines(*this, matches, starts, sink);
-  } else {
-    PartBuffer<uint64_t> buffer(starts, [&](const PartOf<uint64_t>& part) {
-      sink.emit({part.range, part.found, items_of(part.payload)});
-    });
-    matches.for_each_block(starts,
-                           [&](std::span<const uint64_t> block) { buffer.add(block.front(), block); });
-    buffer.finish();
-  }
+  PartOf<Item> part{starts, 0, {}};
+  std::shared_ptr<Item[]> room;
+  size_t room_size = 0;
+  matches.for_each_block(starts, [&](std::span<const uint64_t> block) {
+    const PayloadOf<uint64_t> members = members_of({nullptr, block}, scan.selection);
+    const size_t needed = room_for(members.items, *this);
+    if (part.payload.items.size() + needed > room_size) {
+      if (part.found != 0) {
+        part.range.last = block.front() - 1;
+        room.reset();
+        sink.emit(std::exchange(part, {{block.front(), starts.last}, 0, {}}));
+      }
+      const double likely = static_cast<double>(width(part.range)) / scan.selection.spacing(starts.last) *
+                            static_cast<double>(bytes_per_match(starts.last)) / sizeof(Item);
+      room_size = std::max<uint64_t>(
+          needed, std::min<uint64_t>(saturating_add(saturating_cast(1.25 * likely), needed),
+                                     PartRooms::kUsualBytes / sizeof(Item)));
+      room = matches.rooms.borrow<Item>(room_size);
+    }
+    part.payload = {room, append(room.get(), part.payload.items.size(), members.items, *this)};
+    part.found += block.size();
+  });
+  sink.emit(part);
 }
 
 template <typename Item>

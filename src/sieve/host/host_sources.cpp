@@ -39,6 +39,7 @@ class TunedSource final : public BitmapSource {
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) override {
     sieve_.fill(bitmap, range, check_stop, wanted_bits_);
   }
+  [[nodiscard]] double share_filled() const override { return sieve_.share_filled(); }
   std::optional<uint64_t> count(const Selection& selection, Range starts,
                                 const StopCheck& check_stop) override {
     const std::optional<CountingWheel> best = wheel_for_counting(selection, starts);

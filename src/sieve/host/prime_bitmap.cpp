@@ -7,13 +7,31 @@ namespace gpuprimes {
 namespace {
 
 constexpr uint64_t kWordSpan = 8 * kWheel;
-constexpr size_t kMostAtOnce = 16;
+constexpr size_t kMostAtOnce = 8;
+constexpr size_t kBlockBytes = kKiB;
 
 constexpr std::array<uint8_t, 64> kBitOffsets = [] {
   std::array<uint8_t, 64> offsets{};
   for (size_t bit = 0; bit < offsets.size(); ++bit)
     offsets[bit] = static_cast<uint8_t>(bit / 8 * kWheel + kWheelResidues[bit % 8]);
   return offsets;
+}();
+
+// What a byte's bits stand for, as eight 16-bit offsets in two words, and how many of them count.
+struct ByteTables {
+  alignas(16) std::array<std::array<uint64_t, 2>, 256> offsets{};
+  std::array<uint8_t, 256> counts{};
+};
+constexpr ByteTables kByteTables = [] {
+  ByteTables tables;
+  for (size_t byte = 0; byte < 256; ++byte) {
+    uint8_t& count = tables.counts[byte];
+    for (size_t bits = byte; bits != 0; bits &= bits - 1, ++count) {
+      tables.offsets[byte][count / 4] |= uint64_t{kBitOffsets[static_cast<size_t>(std::countr_zero(bits))]}
+                                         << count % 4 * 16;
+    }
+  }
+  return tables;
 }();
 
 // The bits of a word that stand for offsets below `offset`.
@@ -63,15 +81,40 @@ Prime* write_in_groups(const PrimeBitmap& bitmap, Range within, Prime* first_out
   });
 }
 
+// Where most bytes hold a prime, it is faster to take each byte's from a table, and to widen them afterwards.
+template <typename Prime>
+Prime* write_block_by_bytes(const PrimeBitmap& bitmap, Range block, Prime* out) {
+  constexpr uint64_t kInEachOffset = 0x0001000100010001;
+  static_assert(kBlockBytes * kWheel + 2 * kWordSpan <= 1U << 16U);
+  return with_best_instructions([&] {
+    const uint64_t origin = block.first - (block.first - bitmap.base()) % kWordSpan;
+    std::array<uint16_t, 8 * kBlockBytes + 8> offsets;
+    uint16_t* end = offsets.data();
+    for_each_word(bitmap, block, [&](uint64_t word_start, uint64_t bits) {
+      uint64_t start = (word_start - origin) * kInEachOffset;
+      for (size_t byte = 0; byte < 8; ++byte, bits >>= 8U, start += kWheel * kInEachOffset) {
+        const auto& [low, high] = kByteTables.offsets[bits & 255U];
+        const std::array<uint64_t, 2> moved{low + start, high + start};
+        std::memcpy(end, moved.data(), sizeof moved);
+        end += kByteTables.counts[bits & 255U];
+      }
+    });
+    return std::transform(offsets.data(), end, out,
+                          [origin](uint16_t offset) { return static_cast<Prime>(origin + offset); });
+  });
+}
+
 // Writes the primes, and up to kMostAtOnce of junk after them. Returns their end.
 template <typename Prime>
 Prime* write_primes(const PrimeBitmap& bitmap, Range within, Prime* out) {
   for (const uint64_t prime : wheel_primes_in(within)) *out++ = static_cast<Prime>(prime);
   constexpr uint64_t kSampleWords = 16;
   const uint64_t per_word = bitmap.count(prefix(within, kSampleWords * kWordSpan)) / kSampleWords;
-  return per_word < 2   ? write_in_groups<2>(bitmap, within, out)
-         : per_word < 6 ? write_in_groups<8>(bitmap, within, out)
-                        : write_in_groups<kMostAtOnce>(bitmap, within, out);
+  if (per_word < 2) return write_in_groups<2>(bitmap, within, out);
+  if (per_word < 6) return write_in_groups<kMostAtOnce>(bitmap, within, out);
+  for_each_piece(within, kBlockBytes * kWheel,
+                 [&](Range block) { out = write_block_by_bytes(bitmap, block, out); });
+  return out;
 }
 
 }  // namespace
@@ -99,7 +142,6 @@ uint64_t PrimeBitmap::count(Range within) const {
 }
 
 void PrimeBitmap::for_each_block(Range within, const std::function<void(std::span<uint64_t>)>& visit) const {
-  constexpr size_t kBlockBytes = kKiB;
   std::array<uint64_t, kWheelPrimes.size() + 8 * kBlockBytes + kMostAtOnce> room;
   for_each_piece(within, kBlockBytes * kWheel, [&](Range piece) {
     const std::span<uint64_t> primes(room.data(), write_primes(*this, piece, room.data()));

@@ -72,6 +72,8 @@ class BitmapSource {
   /// How many numbers it takes at a time around this position.
   [[nodiscard]] virtual uint64_t window(uint64_t position) const = 0;
   virtual void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop) = 0;
+  /// For `check_stop` to ask: about how much of its work `fill` has done, if that can take long.
+  [[nodiscard]] virtual double share_filled() const { return 0; }
   /// If so, whoever reads the bitmap must test the numbers that it wants.
   [[nodiscard]] virtual bool leaves_composites() const { return false; }
   /// The number of matches with these starts, however many, if it knows that sooner without a bitmap.

@@ -1,5 +1,7 @@
 #include "sieve/host/tuned_sieve.hpp"
 
+#include <cmath>
+
 #include "core/instruction_sets.hpp"
 #include "core/parallel.hpp"
 #include "math/roots.hpp"
@@ -81,6 +83,7 @@ void TunedSieve::share_out(uint64_t jobs, const StopCheck& check_stop, const Job
 
 void TunedSieve::fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop, uint8_t wanted_bits) {
   bitmap.cover(range);
+  share_filled_ = 0;
   // A plane has a bit for each byte of its stretch of the bitmap.
   const uint64_t all_runs = divide_up(bitmap.size(), 8 * sizeof(Run));
   const uint64_t stretches =
@@ -127,7 +130,16 @@ void TunedSieve::cross_large_primes(PrimeBitmap& bitmap, Range primes, const Sto
     if (!tools.for_large_primes) tools.for_large_primes = std::make_unique<TunedSieve>(1, fit_);
   }
   const std::vector<Range> shares = shares_of(primes);
+  // Measured, in the time that it takes to make and aim the primes among so many numbers.
+  const auto work_through = [&](uint64_t prime) {
+    constexpr double kPlanesPerNumber = 0.5;
+    const double hits_per_number = 3 * std::log(std::log(prime) / std::log(primes.first));
+    return static_cast<double>(prime - primes.first) +
+           static_cast<double>(width(bitmap.range())) * (kPlanesPerNumber + hits_per_number);
+  };
   const auto cross_share = [&](Tools& tools, uint64_t share, const StopCheck& check) {
+    if (&tools == &tools_.front())
+      share_filled_ = work_through(shares[share].first) / work_through(primes.last);
     TunedSieve& maker = *tools.for_large_primes;
     const auto cross_off = [&]<typename Prime>(std::span<Prime> block) {
       check();

@@ -21,6 +21,8 @@ class TunedSieve {
 
   /// Leaves the primes among `wanted_bits` of each byte. Of the other bits, only some primes' stay set.
   void fill(PrimeBitmap& bitmap, Range range, const StopCheck& check_stop, uint8_t wanted_bits = 0xff);
+  /// For `check_stop` to ask: how far `fill` has come with the large primes, which take most of a long one.
+  [[nodiscard]] double share_filled() const { return share_filled_; }
 
   /// Visits the primes of a range below 2^32 in ascending blocks. The range may be empty.
   void for_each_prime_block(Range range, const std::function<void(std::span<const uint32_t>)>& visit);
@@ -44,6 +46,7 @@ class TunedSieve {
   CacheFit fit_;
   u128 origin_ = 0;
   uint64_t depth_ = kMax64;
+  double share_filled_ = 0;
   std::deque<Tools> tools_;
   PrimeBitmap block_;
   std::vector<uint32_t> block_primes_;

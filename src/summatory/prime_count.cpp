@@ -15,7 +15,8 @@ Values phi0_and_sigma(const Tables& tables, uint64_t primes_to_root, uint64_t th
     return {phi0(tables, threads, milestones) + sigma(tables, primes_to_root, milestones)};
   const Classes classes(tables.parameters.weight);
   Values sums = weighted_phi0(tables, classes, threads, milestones);
-  std::ranges::transform(sums, weighted_sigma(tables, classes, milestones), sums.begin(), std::plus());
+  std::ranges::transform(sums, weighted_sigma(tables, classes, threads, milestones), sums.begin(),
+                         std::plus());
   return sums;
 }
 

@@ -41,6 +41,46 @@ class RunningTotal {
   uint64_t primes_ = 1;  // f(2) is 0
 };
 
+// One of several shares, which take the primes in turn.
+Values share_of_sigma(const Tables& tables, const Classes& classes, uint64_t share, uint64_t shares,
+                      Milestones& milestones) {
+  const Parameters& parameters = tables.parameters;
+  const uint64_t y = parameters.y;
+  RunningTotal at_p(tables, classes, milestones);
+  RunningTotal at_top = at_p;
+  const Values through_y = at_top.through(y);
+  RunningTotal at_turn = at_top;
+  RunningTotal at_mirror = at_top;
+
+  // F(y) - 1, as a multiple of f(1).
+  Values totals(classes.results());
+  if (share == 0)
+    classes.add_product(totals, 0, 1, [&](size_t own) { return through_y[own] - (own == 0 ? 1 : 0); });
+  for (uint64_t i = tables.pi(parameters.x_star) + share; i < tables.half_primes.size(); i += shares) {
+    if (i / shares % kPrimesPerMilestone == 0) milestones.pass();
+    const uint64_t p = tables.odd_prime(i);
+    const size_t p_class = classes.of(p);
+    if (p_class == NO_CLASS) continue;
+    const u128 worth = classes.worth(p);
+    const Values& through_p = at_p.through(p);
+    classes.add_product(totals, p_class, worth, [&](size_t own) { return through_y[own] - through_p[own]; });
+    if (p > parameters.cube_root) continue;
+
+    const u128 x_over_p = parameters.x / p;
+    const Values& top = at_top.through(std::min(y, saturating_quotient(x_over_p, p)));
+    const Values& turn = at_turn.through(std::max(p, saturating_quotient(x_over_p, y)));
+    const Values& mirror = at_mirror.through(mirror_point(x_over_p));
+    for (size_t first = 0; first < classes.count(); ++first) {
+      const u128 below_p = through_p[first] - (first == p_class ? worth : 0);
+      classes.add_product(totals, classes.product(p_class, first), worth, [&](size_t second) {
+        return turn[first] * top[second] - mirror[first] * mirror[second] -
+               below_p * (top[second] - through_p[second]);
+      });
+    }
+  }
+  return totals;
+}
+
 }  // namespace
 
 uint64_t sigma(const Tables& tables, uint64_t primes_to_root, Milestones& milestones) {
@@ -66,40 +106,17 @@ uint64_t sigma(const Tables& tables, uint64_t primes_to_root, Milestones& milest
   return sum;
 }
 
-Values weighted_sigma(const Tables& tables, const Classes& classes, Milestones& milestones) {
-  const Parameters& parameters = tables.parameters;
-  const uint64_t y = parameters.y;
-  RunningTotal at_p(tables, classes, milestones);
-  RunningTotal at_top = at_p;
-  const Values through_y = at_top.through(y);
-  RunningTotal at_turn = at_top;
-  RunningTotal at_mirror = at_top;
-
-  // F(y) - 1, as a multiple of f(1).
+Values weighted_sigma(const Tables& tables, const Classes& classes, uint64_t threads,
+                      Milestones& milestones) {
+  // Each share passes all the primes, so only many results are worth several.
+  const uint64_t shares = std::clamp<uint64_t>(threads, 1, divide_up(classes.results(), 8));
   Values totals(classes.results());
-  classes.add_product(totals, 0, 1, [&](size_t own) { return through_y[own] - (own == 0 ? 1 : 0); });
-  for (uint64_t i = tables.pi(parameters.x_star); i < tables.half_primes.size(); ++i) {
-    if (i % kPrimesPerMilestone == 0) milestones.pass();
-    const uint64_t p = tables.odd_prime(i);
-    const size_t p_class = classes.of(p);
-    if (p_class == NO_CLASS) continue;
-    const u128 worth = classes.worth(p);
-    const Values& through_p = at_p.through(p);
-    classes.add_product(totals, p_class, worth, [&](size_t own) { return through_y[own] - through_p[own]; });
-    if (p > parameters.cube_root) continue;
-
-    const u128 x_over_p = parameters.x / p;
-    const Values& top = at_top.through(std::min(y, saturating_quotient(x_over_p, p)));
-    const Values& turn = at_turn.through(std::max(p, saturating_quotient(x_over_p, y)));
-    const Values& mirror = at_mirror.through(mirror_point(x_over_p));
-    for (size_t first = 0; first < classes.count(); ++first) {
-      const u128 below_p = through_p[first] - (first == p_class ? worth : 0);
-      classes.add_product(totals, classes.product(p_class, first), worth, [&](size_t second) {
-        return turn[first] * top[second] - mirror[first] * mirror[second] -
-               below_p * (top[second] - through_p[second]);
-      });
-    }
-  }
+  std::mutex mutex;
+  parallel_for(shares, shares, [&](uint64_t share) {
+    const Values sums = share_of_sigma(tables, classes, share, shares, milestones);
+    const std::scoped_lock lock(mutex);
+    std::ranges::transform(totals, sums, totals.begin(), std::plus());
+  });
   return totals;
 }
 

@@ -9,6 +9,6 @@ namespace gpuprimes::gourdon {
 uint64_t sigma(const Tables& tables, uint64_t primes_to_root, Milestones& milestones);
 
 /// What takes their place with a weight, for each result. B has the part that needs the primes beyond y.
-Values weighted_sigma(const Tables& tables, const Classes& classes, Milestones& milestones);
+Values weighted_sigma(const Tables& tables, const Classes& classes, uint64_t threads, Milestones& milestones);
 
 }  // namespace gpuprimes::gourdon

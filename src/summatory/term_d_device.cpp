@@ -88,7 +88,10 @@ class DOnDevice {
                                              .records = class_records_,
                                              .results = results_},
                   segments_.program());
-    queue_.launch(opencl::for_items(sieves * results, 50 + 5 * static_cast<double>(segments), 32),
+    // Each unit waits on memory. Few must be spread over the device, and many must fill it.
+    const uint64_t group =
+        std::clamp<uint64_t>(std::bit_ceil(sieves * results / 8 / queue_.device().compute_units()), 32, 256);
+    queue_.launch(opencl::for_items(sieves * results, 50 + 5 * static_cast<double>(segments), group),
                   kernels::join_weighted_segments{.records = class_records_,
                                                   .segments = segments,
                                                   .steps = steps_,

@@ -114,7 +114,7 @@ TEST(Term, Phi0AndSigma) {
                 (plain ? Values{phi0(tables, 2, milestones)} : weighted_phi0(tables, classes, 2, milestones)))
         << describe(one.parameters);
     ASSERT_TRUE(one.sigma == (plain ? Values{sigma(tables, primes_to_root, milestones)}
-                                    : weighted_sigma(tables, classes, milestones)))
+                                    : weighted_sigma(tables, classes, 3, milestones)))
         << describe(one.parameters);
   }
 }

@@ -24,6 +24,7 @@ if FULL_SIZE:
 
 class Devices(FaultTest):
     def test_two_devices_agree_with_the_host(self) -> None:
+        self.changes["OCL_ICD_VENDORS"] = "pocl.icd"  # A GPU as device 0 would do all the work.
         for job in JOBS:
             with self.subTest(job):
                 log = self.folder / "launches"

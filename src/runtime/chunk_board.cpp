@@ -1,11 +1,12 @@
 #include "runtime/chunk_board.hpp"
 
+#include "os/machine.hpp"
+
 namespace gpuprimes {
 namespace {
 
 constexpr double kChunkSeconds = 0.1;
 constexpr uint64_t kLargestGrowth = 16;
-constexpr size_t kWaitingBytesPerLane = 8 * kMiB;
 // Waiting lanes look for stragglers this often, and the end of a range is cut no finer. Both grow with
 // the number of lanes, so that a thousand of them do not crowd the lock.
 constexpr double kLookAroundSeconds = 0.004;
@@ -14,6 +15,12 @@ constexpr double kSecondsPerLane = 50e-6;
 // Empty parts count too, so that their number is bounded.
 size_t weight(const Part& part) { return part.payload.items.size() + 256; }
 
+// On one core, the host's lane gains nothing by running ahead, and its parts would leave the cache.
+size_t most_waiting_bytes(std::span<const Lane> lanes) {
+  const bool takes_turns = lanes.size() == 1 && lanes.front().device == DeviceId{} && os::usable_cores() == 1;
+  return takes_turns ? 256 * kKiB : 8 * kMiB;
+}
+
 }  // namespace
 
 ChunkBoard::ChunkBoard(Range range, std::span<Lane> lanes)
@@ -21,6 +28,7 @@ ChunkBoard::ChunkBoard(Range range, std::span<Lane> lanes)
       states_(lanes.size()),
       open_{{range.first, range}},
       next_position_(range.first),
+      most_waiting_bytes_(most_waiting_bytes(lanes)),
       look_around_(std::max(kLookAroundSeconds, 4 * kSecondsPerLane * static_cast<double>(lanes.size()))) {
   for (const Lane& lane : lanes) total_rate_ += lane.positions_per_second;
 }
@@ -99,7 +107,7 @@ void ChunkBoard::submit(size_t lane, Part part) {
   if (part.range.first != state.owed->first || !encloses(*state.owed, part.range)) {
     throw WrongResult::from(lanes_[lane].device_name, "it answered for numbers that it was not asked about");
   }
-  while (state.waiting_bytes >= kWaitingBytesPerLane && part.range.first != next_position_) {
+  while (state.waiting_bytes >= most_waiting_bytes_ && part.range.first != next_position_) {
     overtake_straggler(lane);
     // If nobody works on what the consumer needs next, waiting here could last for ever.
     if (open_.contains(next_position_)) throw ChunkWithdrawn{};

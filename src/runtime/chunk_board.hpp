@@ -70,6 +70,7 @@ class ChunkBoard {
   std::map<uint64_t, size_t> holders_;  ///< Lanes by the first position they owe.
   std::map<uint64_t, Delivery> waiting_;
   uint64_t next_position_;
+  size_t most_waiting_bytes_;  ///< For each lane.
   std::chrono::duration<double> look_around_;
   double total_rate_ = 0;
   bool woken_ = false;

@@ -3,7 +3,7 @@
 import json
 import re
 
-from harness import BUILD, MPI_PROGRAM, ProcessTest, gpuprimes, mpirun
+from harness import BUILD, MPI_PROGRAM, ONLY_POCL, ProcessTest, gpuprimes, mpirun
 
 # A process without a launcher then starts no daemon, and uses no network.
 ALONE = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self"}
@@ -31,7 +31,7 @@ class Launchers(ProcessTest):
         start = command.index(MPI_PROGRAM)
         command[start:start] = ["bash", "-c", choose, "bash"]
         posing = {"OPENCL_LAYERS": BUILD / "libpose_layer.so", "POSE": "radeon", "POCL_DEVICES": "pthread pthread"}
-        self.expect_answer(self.execute(command, **posing), "1857859\n")
+        self.expect_answer(self.execute(command, **posing, **ONLY_POCL), "1857859\n")
         used: list[list[int]] = [[] for _ in allotments]
         for name in json.loads((self.folder / "run.json").read_text())["devices"]:
             rank = re.search(r"rank (\d)", name)

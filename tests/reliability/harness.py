@@ -28,6 +28,13 @@ Word = Union[str, Path]
 Changes = dict[str, Optional[Word]]  # To the environment; None removes a variable.
 Result = subprocess.CompletedProcess[str]
 
+# The same small machine everywhere: PoCL is its only driver, and has two cores.
+ONLY_POCL: Changes = {
+    "OCL_ICD_VENDORS": "pocl.icd",
+    "OCL_ICD_FILENAMES": None,
+    "POCL_MAX_PTHREAD_COUNT": "2",
+}
+
 
 class ProcessTest(unittest.TestCase):
     """Gives each test a scratch folder to run in, and its own seeded random numbers."""

@@ -7,7 +7,7 @@ import shutil
 import time
 
 from faults import TWO_DEVICES, FaultTest
-from harness import BUILD, MPI_PROGRAM, ROOT, gpuprimes, mpirun
+from harness import BUILD, MPI_PROGRAM, ONLY_POCL, ROOT, gpuprimes, mpirun
 
 # Long enough on one thread for auto to look for a GPU.
 JOB = "count 6e9 --algorithm sieve --threads 1"
@@ -17,7 +17,7 @@ ANSWER = "279545368\n"
 class PosingTest(FaultTest):
     def setUp(self):
         super().setUp()
-        self.changes.update(OCL_ICD_VENDORS="pocl.icd", XDG_CACHE_HOME=self.folder / "cache", POSE="small-gpu")
+        self.changes.update(ONLY_POCL, XDG_CACHE_HOME=self.folder / "cache", POSE="small-gpu")
         self.log = self.folder / "log"
 
     def attempt(self, arguments, fault, **changes):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from checkpoints import await_position, saved_position
 from faults import TWO_DEVICES, FaultTest
-from harness import DEVICE, FULL_SIZE, MPI_PROGRAM, ProcessTest, finish, gpuprimes, mpirun
+from harness import DEVICE, FULL_SIZE, MPI_PROGRAM, ONLY_POCL, ProcessTest, finish, gpuprimes, mpirun
 
 JOBS = ["count 1e9 --algorithm sieve", "list 1e12 --dist 5e7", "gaps 3e8 --histogram"]
 # The other kinds of task that go to other processes.
@@ -24,7 +24,7 @@ if FULL_SIZE:
 
 class Devices(FaultTest):
     def test_two_devices_agree_with_the_host(self) -> None:
-        self.changes["OCL_ICD_VENDORS"] = "pocl.icd"  # A GPU as device 0 would do all the work.
+        self.changes.update(ONLY_POCL)  # A larger device would take a whole job as one window.
         for job in JOBS:
             with self.subTest(job):
                 log = self.folder / "launches"
@@ -47,6 +47,13 @@ class Threads(ProcessTest):
         self.expect_answer(finish(process), "29844570422669\n")
         # Besides the workers, one thread asks and one waits for signals. Two more may be just ending.
         self.assertIn(most, range(8, 11))
+
+    def test_one_core_lists_what_several_do(self) -> None:
+        self.need("taskset")
+        one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+        for job in ("list 3e7", "list 3e7 --format bfile --verify", "gaps 3e7 --min 6"):
+            command = gpuprimes(f"{job} --device host")
+            self.expect_answer(self.execute([*one_core, *command]), self.output_of(command))
 
 
 class Ranks(ProcessTest):

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from faults import TWO_DEVICES, FaultTest
-from harness import DEVICE, FULL_SIZE, ProcessTest, finish, gpuprimes
+from harness import DEVICE, FULL_SIZE, ONLY_POCL, ProcessTest, finish, gpuprimes
 
 JOB = "count 500000"
 ANSWER = "41538\n"
@@ -13,8 +13,7 @@ ANSWER = "41538\n"
 class Platforms(FaultTest):
     def setUp(self) -> None:
         super().setUp()
-        # These tests describe a machine whose only driver is PoCL.
-        self.changes["OCL_ICD_VENDORS"] = "pocl.icd"
+        self.changes.update(ONLY_POCL)
 
     def device_types(self, fault: str) -> list[list[str]]:
         info = json.loads(self.expect_success(self.under_layer("--info --format json", fault)))

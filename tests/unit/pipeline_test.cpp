@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <iostream>
+#include <latch>
 #include <random>
 #include <thread>
 #include <utility>
@@ -220,14 +221,13 @@ TEST(Pipeline, FeedsManyGpus) {
   const char* wanted = std::getenv("GPUPRIMES_FAKE_GPUS");
   const uint64_t gpus = wanted != nullptr ? std::stoull(wanted) : 100;
   const double ideal_seconds = wanted != nullptr ? 10 : 0.3;
-  std::atomic<uint64_t> started = 0;
+  std::latch started(static_cast<std::ptrdiff_t>(gpus));
   std::vector<Lane> lanes;
   for (uint64_t gpu = 0; gpu < gpus; ++gpu) {
     lanes.push_back(fake(std::to_string(gpu), {kSmallestChunk, kMax64},
                          [&, is_first = true](Range chunk, const PartSink& sink) mutable {
                            // None goes on until all have a chunk at once.
-                           started += std::exchange(is_first, false) ? 1 : 0;
-                           while (started < gpus) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                           if (std::exchange(is_first, false)) started.arrive_and_wait();
                            std::this_thread::sleep_for(std::chrono::duration<double>(
                                static_cast<double>(width(chunk)) / kNumbersPerSecond));
                            sink.emit({chunk, 0, {}});
@@ -239,7 +239,7 @@ TEST(Pipeline, FeedsManyGpus) {
   expect_whole(range, lanes, {}, [&](const Part& /*part*/, const std::string& /*device*/) { ++chunks; });
   std::cout << gpus << " fake GPUs were busy " << 100 * ideal_seconds / stopwatch.seconds()
             << "% of the time\n";
-  EXPECT_EQ(started, gpus);
+  EXPECT_TRUE(started.try_wait());
   EXPECT_LT(chunks, width(range) / kSmallestChunk) << "chunks never grew";
 }
 

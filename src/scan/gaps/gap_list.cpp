@@ -1,9 +1,9 @@
 #include "scan/gaps/gap_list.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "os/clock.hpp"
-#include "scan/part_buffer.hpp"
 
 namespace gpuprimes {
 
@@ -14,19 +14,28 @@ uint64_t GapList::chunk_for_bytes(uint64_t position, uint64_t bytes) const {
 }
 
 void GapList::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const {
-  PartBuffer<Gap> buffer(starts, [&](const PartOf<Gap>& part) { sink.emit(part); });
+  constexpr size_t kGapsPerPart = 65'536;
+  std::vector<Gap> gaps;
+  uint64_t unemitted = starts.first;
+  const auto emit_through = [&](uint64_t last) {
+    sink.emit({{std::exchange(unemitted, last + 1), last}, gaps.size(), std::exchange(gaps, {})});
+  };
   const auto add_wanted = [&](std::span<const uint64_t> run) {
     const auto is_wanted = [size = smallest](uint64_t lower, uint64_t upper) {
       return upper - lower >= size;
     };
     for (auto lower = run.begin(); (lower = std::adjacent_find(lower, run.end(), is_wanted)) != run.end();
-         ++lower)
-      buffer.add(*lower, std::array{Gap{lower[0], lower[1]}});
+         ++lower) {
+      if (gaps.size() == kGapsPerPart) emit_through(*lower - 1);
+      // Growing by small steps would copy as much as it holds.
+      if (gaps.size() == kGapsPerPart / 64) gaps.reserve(kGapsPerPart);
+      gaps.push_back({lower[0], lower[1]});
+    }
   };
   for_each_run(scan, primes, starts, add_wanted, [&](Gap gap) {
     add_wanted(std::array{gap.lower, gap.upper});
   });
-  buffer.finish();
+  emit_through(starts.last);
 }
 
 void GapList::OnDevice::reduce(Range starts, SinkOf<Item> sink) {

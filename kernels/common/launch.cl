@@ -15,7 +15,15 @@ static inline uint slice_end(Slice slice) { return slice.y; }
 static inline uint item_unit(Slice slice) { return slice.x + (uint)get_global_id(0); }
 static inline uint item_stride(void) { return (uint)get_global_size(0); }
 
-// The same for a group. It has just one unit, unless the host limits the number of groups.
+// Or a group's work-items share one stretch of the units, which may be empty. Where units write side by side,
+// that keeps a CPU's cores off each other's cache lines.
+static inline Slice group_stretch(Slice slice) {
+  const uint units = ((slice.y - slice.x - 1) / item_stride() + 1) * (uint)get_local_size(0);
+  const uint first = slice.x + (uint)get_group_id(0) * units;
+  return (Slice)(first, min(first + units, slice.y));
+}
+
+// A group's first unit and its stride. It has just one unit, unless the host limits the number of groups.
 static inline uint group_unit(Slice slice) { return slice.x + (uint)get_group_id(0); }
 static inline uint group_stride(void) { return (uint)get_num_groups(0); }
 

@@ -53,7 +53,8 @@ static inline uint first_member_of(ulong start, uint patterns, uint members) {
 __kernel void write_numbers(ulong base, __global const uint* restrict offsets, uint first_match,
                             __global const uint* restrict member_offsets, uint patterns, uint members,
                             __global ulong* restrict numbers, Slice slice, __global uint* stamp) {
-  for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
+  const Slice stretch = group_stretch(slice);
+  for (uint i = stretch.x + (uint)get_local_id(0); i < slice_end(stretch); i += (uint)get_local_size(0)) {
     const ulong start = checked_start(base, offsets, first_match + i, stamp);
     __global const uint* pattern = member_offsets + first_member_of(start, patterns, members);
     for (uint member = 0; member < members; ++member) numbers[i * members + member] = start + pattern[member];
@@ -61,13 +62,14 @@ __kernel void write_numbers(ulong base, __global const uint* restrict offsets, u
   sign_stamp(stamp);
 }
 
-// Nine digits at a time keep most of the arithmetic in 32 bits.
+// Eight digits at a time keep most of the arithmetic in 32 bits, and a CPU finds and stores them at once.
 static inline void write_digits(__global char* target, ulong n, uint digits) {
-  for (uint place = digits; place != 0; n /= 1000000000) {
-    uint group = (uint)(n % 1000000000);
-    for (const uint stop = sub_sat(place, 9u); place != stop; group /= 10)
-      target[--place] = (char)('0' + group % 10);
+  for (; digits >= 8; digits -= 8, n /= 100000000) {
+    const uint8 leading = (uint)(n % 100000000) / (uint8)(10000000, 1000000, 100000, 10000, 1000, 100, 10, 1);
+    const uint8 before = (uint8)(0, leading.s012, leading.s3456);
+    vstore8(convert_char8('0' + leading - 10 * before), 0, target + digits - 8);
   }
+  for (uint rest = (uint)n; digits != 0; rest /= 10) target[--digits] = (char)('0' + rest % 10);
 }
 
 // Every member has exactly `digits` digits, so every line's place is known. `texts` holds what stands before
@@ -78,7 +80,8 @@ __kernel void write_lines(ulong base, __global const uint* restrict offsets, uin
                           __global const uint* restrict text_ends, __global char* restrict lines, Slice slice,
                           __global uint* stamp) {
   const uint line_size = members * digits + text_ends[members];
-  for (uint i = item_unit(slice); i < slice_end(slice); i += item_stride()) {
+  const Slice stretch = group_stretch(slice);
+  for (uint i = stretch.x + (uint)get_local_id(0); i < slice_end(stretch); i += (uint)get_local_size(0)) {
     const ulong start = checked_start(base, offsets, first_match + i, stamp);
     __global const uint* pattern = member_offsets + first_member_of(start, patterns, members);
     __global char* line = lines + i * line_size;

@@ -3,6 +3,19 @@
 #include "math/division.hpp"
 
 namespace gpuprimes {
+namespace {
+
+// Without a branch, which for a small modulus would be mispredicted time and again.
+std::span<uint64_t> keep_class(std::span<uint64_t> starts, Modulus modulus, uint64_t residue) {
+  size_t kept = 0;
+  for (const uint64_t start : starts) {
+    starts[kept] = start;
+    kept += modulus.residue_of(start) == residue ? 1U : 0U;
+  }
+  return starts.first(kept);
+}
+
+}  // namespace
 
 HostScan::HostScan(const Selection& selection, std::unique_ptr<BitmapSource> source,
                    const WorkerSettings& settings)
@@ -93,16 +106,16 @@ void HostScan::for_each_block(Range starts, const VisitBlock& visit) {
     return;
   }
   const Modulus modulus(selection_.modulus);
-  const auto is_no_match = [&](uint64_t start) {
-    if (modulus.residue_of(start) != selection_.residue) return true;
+  const auto has_composite = [&](uint64_t start) {
     // The finder knows nothing of the primes below 7.
     return (start < 7 || tests_matches_) && !members_are_prime(start);
   };
   walk(starts, [&](Range rest) {
     const Range loaded = load(rest);
     bitmap_.for_each_block(loaded, [&](std::span<uint64_t> block) {
+      if (selection_.modulus != 1) block = keep_class(block, modulus, selection_.residue);
       if (!selection_.is_every_prime())
-        block = {block.begin(), std::remove_if(block.begin(), block.end(), is_no_match)};
+        block = {block.begin(), std::remove_if(block.begin(), block.end(), has_composite)};
       if (!block.empty()) visit(block);
     });
     return loaded.last;

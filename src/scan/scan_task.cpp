@@ -5,7 +5,6 @@
 #include "runtime/device_worker.hpp"
 #include "scan/first_use.hpp"
 #include "sieve/device/device_trial.hpp"
-#include "sieve/device/sizes.hpp"
 #include "sieve/host/host_sources.hpp"
 
 namespace gpuprimes {
@@ -13,6 +12,8 @@ namespace {
 
 // Less than a lane may have waiting, so that it finishes a chunk without blocking.
 constexpr uint64_t kChunkBytes = 7 * kMiB;
+// With dense output, one part's numbers are too few to keep a device busy.
+constexpr uint64_t kPartsPerWindow = 4;
 
 template <ScanQuestion Q>
 class ScanTask final : public Task {
@@ -120,7 +121,7 @@ class ScanTask final : public Task {
     const auto sizes = [this, &device, job](uint64_t position) {
       const uint64_t window = job.window_span(device, position);
       const uint64_t by_output = chunk_for_bytes(position, question_.demands().device_part_bytes / 8 * 7);
-      const uint64_t shortened = saturating_multiply(by_output, sieve_sizes(device).parts_per_window);
+      const uint64_t shortened = saturating_multiply(by_output, kPartsPerWindow);
       // With large primes a narrow window costs almost as much as a whole one.
       return ChunkSizes{job.needs_large_primes(position) ? window : std::min(window, shortened), by_output};
     };

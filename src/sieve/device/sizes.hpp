@@ -12,7 +12,6 @@ struct SieveSizes {
   uint64_t window_bytes_per_unit;
   uint64_t tested_rows_per_unit;  ///< In a window whose survivors are tested one by one.
   uint64_t wide_rows_per_unit;    ///< The same in a wide frame.
-  uint64_t parts_per_window;      ///< With dense output, a GPU starts a window more slowly than it sieves it.
   uint64_t large_block_shares;    ///< These three are for the large primes.
   uint64_t large_items_to_fill_unit;
   bool large_always_interleaved;  ///< That also evens out the length of launches.
@@ -20,8 +19,8 @@ struct SieveSizes {
 
 inline const SieveSizes& sieve_sizes(const opencl::Device& device) {
   static constexpr opencl::ByKind<SieveSizes> kSizes{
-      .cpu = {2310, 1, 8, 2 * kMiB, 8, 8, 1, 64, 0, true},
-      .gpu = {30030, 8, 48, 64 * kMiB, 64, 384, 4, 256, 4096, false}};
+      .cpu = {2310, 1, 8, 2 * kMiB, 8, 8, 64, 0, true},
+      .gpu = {30030, 8, 48, 64 * kMiB, 64, 384, 256, 4096, false}};
   return kSizes.on(device.traits());
 }
 

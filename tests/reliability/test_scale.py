@@ -12,7 +12,7 @@ from checkpoints import await_position, saved_position
 from faults import TWO_DEVICES, FaultTest
 from harness import DEVICE, FULL_SIZE, MPI_PROGRAM, ONLY_POCL, ProcessTest, finish, gpuprimes, mpirun
 
-JOBS = ["count 1e9 --algorithm sieve", "list 1e12 --dist 5e7", "gaps 3e8 --histogram"]
+JOBS = ["count 1e9 --algorithm sieve", "list 1e12 --dist 15e7", "gaps 3e8 --histogram"]
 # The other kinds of task that go to other processes.
 SMALL_JOBS = ["count 2e8 --tuplets 3", "list 1e8 --pattern 0,4,10 --format u64", "sum 2e8 --every 1e7 --verify",
               "count 2e8 --mod 30", "gaps 2e8 --min 150", "count 1e12 --algorithm gourdon --verify", "nth 1e10",

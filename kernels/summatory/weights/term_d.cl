@@ -236,7 +236,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void weigh_hard
   clear_shares(sums, RESULT_ROOM);
   const uint needed = steps_from(first, steps, step_count);
   // A round is a step with its leaves, and the staged steps after it that have none.
-  for (uint step = 0; step < needed;) {
+  for (uint step = 0;;) {
     for (uint s = item; step % STAGED_STEPS == 0 && s < min(needed - step, STAGED_STEPS); s += GROUP_SIZE) {
       const HardStep next = steps[step + s];
       const Cofactors cofactors = trim_cofactors(cofactors_in_segment(next, first, end, pi, y), factors);
@@ -244,6 +244,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void weigh_hard
       staged[s] = prepared;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    if (step == needed) break;  // After a barrier, or PoCL 5 and 6 abort.
     count_cells(&sieve, scan);
     barrier(CLK_LOCAL_MEM_FENCE);
     add_leaves(&sieve, &staged[step % STAGED_STEPS], half_primes, factors, sums, weights);

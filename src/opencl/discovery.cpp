@@ -29,6 +29,7 @@ Traits traits_of(const cl::Device& device, const PlatformInfo& platform, DeviceT
   Traits traits = type == DeviceType::cpu ? kCpuTraits : Traits{};
   traits.wrong_event_times = platform.name == "Apple";
   traits.compiles_at_launch = platform.name == "Portable Computing Language";
+  traits.takes_launch_turns = platform.version.find("PoCL") != std::string::npos;
   if (platform.name != "NVIDIA CUDA") return traits;
 
   constexpr cl_device_info kComputeCapabilityMajor = 0x4000;  // from cl_nv_device_attribute_query

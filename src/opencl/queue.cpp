@@ -1,11 +1,13 @@
 #include "opencl/queue.hpp"
 
 #include <deque>
+#include <optional>
 
 #include <fmt/format.h>
 
 #include "core/wording.hpp"
 #include "opencl/driver.hpp"
+#include "opencl/launch_turns.hpp"
 #include "opencl/pinned_pool.hpp"
 #include "os/clock.hpp"
 #include "os/machine.hpp"
@@ -67,10 +69,12 @@ struct Queue::Kernel {
   uint64_t largest_group = 0;
   cl_uint slice_index = 0;  // among its parameters
   LaunchPace* pace = nullptr;
+  std::map<uint64_t, uint64_t> most_groups_yet;  // by their size
 };
 
 struct Queue::State {
   cl::CommandQueue queue;
+  std::optional<LaunchTurns> turns;
   std::deque<Launch> pending;
   Stopwatch since_launch_ended;
   std::map<std::pair<const cl::Program*, std::string_view>, Kernel> kernels;
@@ -84,6 +88,7 @@ Queue::Queue(Device& device, uint64_t memory_budget, Usage& usage)
   translate_errors(device.label(), [&] {
     state_->queue = cl::CommandQueue(device.context(), *device.found().handle, CL_QUEUE_PROFILING_ENABLE);
   });
+  if (device.traits().takes_launch_turns) state_->turns.emplace(state_->queue);
   upload(state_->stamp, std::array<uint32_t, 2>{});
 }
 
@@ -243,9 +248,19 @@ void Queue::enqueue_slice(Kernel& kernel, Range units, uint64_t groups, uint64_t
   Launch launch{.pace = kernel.pace,
                 .size = {work.exact_group != 0, work.cost_of(units.first, units.last + 1), size, groups},
                 .surprise = work.surprise};
-  try {
+  const auto start = [&] {
     state_->queue.enqueueNDRangeKernel(kernel.handle, cl::NullRange, groups * size, size, nullptr,
                                        &launch.event);
+  };
+  try {
+    if (!state_->turns) {
+      start();
+    } else if (groups <= kernel.most_groups_yet[size]) {
+      state_->turns->launch_beside_others(start);
+    } else {
+      state_->turns->launch_alone(start);
+      kernel.most_groups_yet[size] = groups;
+    }
   } catch (const cl::Error& error) {
     if (error.err() != CL_INVALID_WORK_GROUP_SIZE || size <= kernel.largest_group) throw;
     throw GroupTooLarge(device_.label(), kernel.largest_group);

@@ -18,6 +18,7 @@ struct Traits {
   bool inline_ptx = false;            ///< Its compiler takes NVIDIA assembly.
   bool precise_native_recip = false;  ///< Elsewhere native_recip may have too few bits.
   bool compiles_at_launch = false;    ///< Each kernel again, for each size of launch that it has not seen.
+  bool takes_launch_turns = false;    ///< See LaunchTurns.
   bool wrong_event_times = false;
   bool understates_group_limits = false;  ///< Kernels take larger groups than the driver says.
 };

@@ -11,7 +11,8 @@
 // "small-groups" holds every kernel to groups of 16. With FAULT_ON, these four strike only the device of that
 // index.
 //
-// "trace" only logs each launch, as "DEVICE KERNEL", and "time" as "KERNEL SECONDS GROUP_SIZE".
+// "trace" only logs each launch, as "DEVICE KERNEL", and "time" as "KERNEL SECONDS GROUP_SIZE". "overlap"
+// logs each launch that is its kernel's widest yet, as "alone" or as "beside" one on another queue.
 //
 // "empty-platform" lists a platform without devices first. "gpu-platform" moves the last device to a
 // platform listed last, and calls it a GPU. Beside any other fault, POSE says what every device claims to be:
@@ -20,6 +21,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <map>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -214,6 +216,22 @@ void log_time(cl_kernel kernel, cl_event event, size_t group_size) {
       << name_of(kernel) << ' ' << 1e-9 * static_cast<double>(end - start) << ' ' << group_size << '\n';
 }
 
+void log_overlap(cl_command_queue queue, cl_kernel kernel, size_t width, cl_event event) {
+  static auto& widest = *new std::map<std::string, size_t>;
+  static auto& latest = *new std::map<cl_command_queue, cl_event>;
+  const std::lock_guard lock(plan.mutex);
+  driver.clRetainEvent(event);
+  latest[queue] = event;
+  if (width <= widest[name_of(kernel)]) return;
+  widest[name_of(kernel)] = width;
+  const bool beside = std::ranges::any_of(latest, [queue](const auto& other) {
+    cl_int status = CL_COMPLETE;
+    driver.clGetEventInfo(other.second, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    return other.first != queue && status != CL_COMPLETE;
+  });
+  std::ofstream(plan.log, std::ios::app) << (beside ? "beside\n" : "alone\n");
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
               const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
               cl_event* event) {
@@ -231,6 +249,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   const cl_int status = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits,
                                                       wait_list, event);
   if (plan.fault == "time" && status == CL_SUCCESS) log_time(kernel, *event, *local);
+  if (plan.fault == "overlap" && status == CL_SUCCESS) log_overlap(queue, kernel, *global, *event);
   return status;
 }
 

@@ -36,6 +36,14 @@ class Devices(FaultTest):
                 self.expect_answer(result, self.output_of(gpuprimes(f"{job} --device host")))
                 self.assertEqual(len(json.loads((self.folder / "run.json").read_text())["devices"]), 2)
 
+    def test_the_widest_launches_run_alone(self) -> None:
+        # Otherwise Ubuntu's PoCL 5 aborts.
+        log = self.folder / "overlaps"
+        for job in JOBS:
+            self.expect_success(self.under_layer(f"{job} --device 0,1 -o /dev/null", "overlap", FAULT_LOG=log,
+                                                 **TWO_DEVICES, **ONLY_POCL))
+        self.assertEqual(set(log.read_text().split()), {"alone"})
+
 
 class Threads(ProcessTest):
     def test_tables_and_stages_share_the_limit(self) -> None:

@@ -84,7 +84,8 @@ class Partials(SavingTest):
         self.printed(f"mv c d; gpuprimes {JOB} -o f --checkpoint d && gpuprimes {JOB} | cmp - f")
 
     def test_a_checkpoint_with_no_results_takes_only_its_own_file(self) -> None:
-        job = f"{JOB} --format csv"
+        # The sieve's first part overruns the limit. The wheel search's fits, and may be saved.
+        job = f"{JOB} --format csv --algorithm sieve"
         self.fail_at(1, job)
         self.assertRegex(self.read("c"), "\noutput 6 ")
         self.drop_note()

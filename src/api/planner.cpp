@@ -10,6 +10,8 @@ constexpr double kFreeSeconds = 5e-4;
 constexpr double kOpeningShare = 0.015;
 constexpr uint64_t kOpeningGrowth = 7;
 constexpr double kFirstMatches = 32;
+// Beyond this, computing while the consumer runs gains more than a thread costs.
+constexpr double kBriefSeconds = 0.005;
 
 const Way& cheapest(std::span<const Way> ways, Machine machine) {
   return *std::ranges::min_element(ways, {}, [&](const Way& way) { return way.seconds(machine); });
@@ -82,9 +84,12 @@ double least_seconds(std::span<const Way> ways, Machine machine) {
 }
 
 Route choose_route(Session& session, std::span<const Way> ways, const std::string& work) {
-  const Placement placement = session.place(estimate_of(session, ways, work));
-  return {placement, cheapest(ways, machine_of(placement)).algorithm,
-          cheapest(ways, Machine::host).algorithm};
+  const Estimate estimate = estimate_of(session, ways, work);
+  const Placement placement = session.place(estimate);
+  return {.placement = placement,
+          .algorithm = cheapest(ways, machine_of(placement)).algorithm,
+          .host_algorithm = cheapest(ways, Machine::host).algorithm,
+          .brief = estimate.host_seconds < kBriefSeconds};
 }
 
 void require_algorithm_for(const Session& session, u128 last) {

@@ -99,8 +99,12 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size
 void prefault([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_POPULATE_WRITE
   const std::size_t page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  if (std::align(page, page, memory, bytes) != nullptr)
-    madvise(memory, bytes - bytes % page, MADV_POPULATE_WRITE);
+  if (std::align(page, page, memory, bytes) == nullptr) return;
+  bytes -= bytes % page;
+  // Memory that the allocator has used before is there already, and walking its pages would be for nothing.
+  unsigned char last_page = 0;
+  mincore(static_cast<std::byte*>(memory) + bytes - page, page, &last_page);
+  if ((last_page & 1U) == 0) madvise(memory, bytes, MADV_POPULATE_WRITE);
 #endif
 }
 

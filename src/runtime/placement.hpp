@@ -49,6 +49,7 @@ struct Route {
   Algorithm host_algorithm = algorithm;  ///< What the host would do instead.
   std::optional<Range> positions{};      ///< Empty for all that remain.
   bool opening = false;                  ///< It only bridges the wait for a faster route's first result.
+  bool brief = false;                    ///< The host would take only milliseconds.
 };
 
 }  // namespace gpuprimes

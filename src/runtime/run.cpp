@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/wording.hpp"
+#include "runtime/brief_run.hpp"
 #include "runtime/cluster/remote_worker.hpp"
 #include "runtime/host_race.hpp"
 #include "runtime/journal.hpp"
@@ -203,6 +204,9 @@ void Run::feed(Route& route, Stage& stage, std::span<Lane> lanes) {
     // A file that cannot be written is better found out now.
     if (!std::exchange(stage.begun, true) || journal_->due()) save();
   }
+  const bool host_is_alone = lanes.size() == 1 && lanes.front().device == DeviceId{} && !stage.verify;
+  if (route.brief && host_is_alone && journal_ == nullptr)
+    return run_briefly(positions, lanes.front(), hooks);
   run_pipeline(positions, lanes, hooks);
 }
 

@@ -12,6 +12,7 @@
 #include <gtest/gtest.h>
 
 #include "os/clock.hpp"
+#include "runtime/brief_run.hpp"
 #include "runtime/verified_worker.hpp"
 
 namespace gpuprimes {
@@ -241,6 +242,49 @@ TEST(Pipeline, FeedsManyGpus) {
             << "% of the time\n";
   EXPECT_TRUE(started.try_wait());
   EXPECT_LT(chunks, width(range) / kSmallestChunk) << "chunks never grew";
+}
+
+TEST(Pipeline, ABriefRunDeliversInOrderUntilItIsToldToEnd) {
+  std::mt19937_64 random(2);
+  for (int round = 0; round < 200; ++round) {
+    const uint64_t size = 1 + random() % 200;
+    const uint64_t first = round % 2 == 0 ? 0 : kMax64 - (size - 1);
+    const uint64_t wanted = 1 + random() % (2 * size);
+    Lane lane = fake("host", {1 + random() % 50}, echo(1 + random() % 20));
+    uint64_t done = 0;
+    PipelineHooks hooks;
+    hooks.accept = [&](const Part& part, const Lane& /*lane*/) {
+      EXPECT_LT(done, wanted);
+      EXPECT_EQ(part.range.first, first + done);
+      done += width(part.range);
+      return done < wanted;
+    };
+    run_briefly({first, first + (size - 1)}, lane, hooks);
+    EXPECT_GE(done, std::min(wanted, size));
+    EXPECT_LE(done, size);
+  }
+}
+
+TEST(Pipeline, ABriefRunThatGoesOnCanBeCancelledFromItsOwnThreadOnly) {
+  Lane lane = fake("host", {}, [](Range /*chunk*/, const PartSink& sink) {
+    std::thread(sink.check_stop).join();
+    sink.check_stop();
+  });
+  PipelineHooks hooks;
+  hooks.tick_seconds = 0;
+  hooks.tick = [](double /*positions_under_way*/) { throw std::range_error("cancelled"); };
+  EXPECT_THROW(run_briefly({0, 9}, lane, hooks), std::range_error);
+}
+
+TEST(Pipeline, ABriefRunRefusesPartsThatDoNotCoverTheChunk) {
+  PipelineHooks hooks;
+  hooks.accept = [](const Part& /*part*/, const Lane& /*lane*/) { return true; };
+  for (const Range answered : {Range{0, 8}, Range{1, 9}, Range{0, 10}}) {
+    Lane lane = fake("host", {10}, [&](Range /*chunk*/, const PartSink& sink) {
+      sink.emit({answered, 0, {}});
+    });
+    EXPECT_THROW(run_briefly({0, 9}, lane, hooks), WrongResult);
+  }
 }
 
 }  // namespace

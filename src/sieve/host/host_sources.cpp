@@ -115,6 +115,7 @@ HostWindows::HostWindows(Range range, uint64_t lanes, uint64_t all_threads, cons
   // Below these, starting a thread takes longer than its share of the sieving primes or of the numbers.
   constexpr uint64_t kRootPerThread = 2 * kMiB;
   constexpr uint64_t kNumbersPerThread = 8 * kMiB;
+  constexpr uint64_t kNumbersPerLane = 128 * kKiB * kWheel;
   widest = std::clamp(1024 * kMiB / lanes, 32 * kMiB, 256 * kMiB) * kWheel;
   const uint64_t fewest = divide_up(width(range), at(range.last));
   if (fewest > 8 * lanes) return;
@@ -125,7 +126,8 @@ HostWindows::HostWindows(Range range, uint64_t lanes, uint64_t all_threads, cons
   }
   // As many for each lane that works, and all alike, so that those finish together.
   const uint64_t working = std::max<uint64_t>(lanes / threads_each, 1);
-  widest = std::max(divide_up(width(range), divide_up(fewest, working) * working), at(range.last) / 8);
+  widest = std::max(
+      {divide_up(width(range), divide_up(fewest, working) * working), at(range.last) / 8, kNumbersPerLane});
 }
 
 uint64_t HostWindows::at(uint64_t position) const { return std::min(ideal_window(position), widest); }

@@ -1,0 +1,44 @@
+#include "runtime/brief_run.hpp"
+
+#include <thread>
+
+#include "runtime/chunk_board.hpp"
+
+namespace gpuprimes {
+
+void run_briefly(Range range, Lane& lane, const PipelineHooks& hooks) {
+  const std::thread::id caller = std::this_thread::get_id();
+  Stopwatch since_tick;
+  // The work may take far longer than was expected.
+  const auto tick_if_due = [&] {
+    if (std::this_thread::get_id() != caller || since_tick.seconds() < hooks.tick_seconds) return;
+    if (hooks.tick) hooks.tick(0);
+    since_tick = {};
+  };
+  std::optional<Range> owed;
+  bool wants_more = true;
+  const auto emit = [&](const Part& part) {
+    ASSERT(std::this_thread::get_id() == caller);
+    if (!owed || part.range.first != owed->first || !encloses(*owed, part.range))
+      throw WrongResult::from(lane.device_name, "it answered for numbers that it was not asked about");
+    owed =
+        part.range.last == owed->last ? std::nullopt : std::optional(Range{part.range.last + 1, owed->last});
+    wants_more = hooks.accept(part, lane) && part.range.last != range.last;
+    if (wants_more) tick_if_due();
+    if (!wants_more && owed) throw ChunkWithdrawn{};
+  };
+  for (uint64_t first = range.first; wants_more;) {
+    const Range chunk = prefix({first, range.last}, lane.worker->chunk_sizes(first).smallest);
+    owed = chunk;
+    try {
+      lane.worker->compute(chunk, {emit, tick_if_due});
+    } catch (const ChunkWithdrawn&) {
+      ASSERT(!wants_more);
+      return;
+    }
+    if (owed) throw WrongResult::from(lane.device_name, "it left part of its chunk unanswered");
+    first = chunk.last + 1;
+  }
+}
+
+}  // namespace gpuprimes

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/pipeline.hpp"
+
+namespace gpuprimes {
+
+/// Does what run_pipeline would for one of the host's lanes, but on the calling thread: starting another can
+/// take longer than the work. Of the hooks it calls only `accept` and `tick`.
+void run_briefly(Range range, Lane& lane, const PipelineHooks& hooks);
+
+}  // namespace gpuprimes

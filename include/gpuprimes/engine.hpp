@@ -71,6 +71,12 @@ class GPUPRIMES_API Engine {
   /// The same, replacing what the second argument held. Using its memory again saves much of the time.
   void is_prime(std::span<const std::uint64_t> numbers, std::vector<std::uint8_t>& verdicts);
   void factor(std::span<const std::uint64_t> numbers, Factorizations& result);
+  /// For numbers that lie in no such array, which spares a copy of them all. `fetch` fills its span with
+  /// those from the index `first` on. Unlike a callback, it runs on several threads at once and in any order,
+  /// and may be asked for a number twice.
+  void is_prime(std::uint64_t count,
+                const std::function<void(std::uint64_t first, std::span<std::uint64_t>)>& fetch,
+                std::vector<std::uint8_t>& verdicts);
   /// For a caller who will factor these a few at a time: opens the devices that `factor` would take for all
   /// of them, and names those in last_run.
   void expect_factoring(std::span<const std::uint64_t> numbers);

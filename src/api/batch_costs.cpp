@@ -9,7 +9,7 @@
 namespace gpuprimes {
 
 template <typename Number>
-double testing_seconds(Machine machine, std::span<const Number> numbers, uint64_t threads) {
+double testing_seconds(Machine machine, const NumberSource<Number>& numbers, uint64_t threads) {
   if (machine == Machine::gpu) return 0.002 + kNano * static_cast<double>(numbers.size_bytes()) / 8;
   const auto nanoseconds = [](u128 n) {
     if (n <= kMax64) return 30 + bit_length(n);
@@ -29,8 +29,8 @@ double factoring_seconds(Machine machine, std::span<const Number> numbers, uint6
   return kNano * (120 * count + 6000 * weight) / speed_of(static_cast<double>(threads));
 }
 
-template double testing_seconds(Machine, std::span<const uint64_t>, uint64_t);
-template double testing_seconds(Machine, std::span<const Uint128>, uint64_t);
+template double testing_seconds(Machine, const NumberSource<uint64_t>&, uint64_t);
+template double testing_seconds(Machine, const NumberSource<Uint128>&, uint64_t);
 template double factoring_seconds(Machine, std::span<const uint64_t>, uint64_t);
 template double factoring_seconds(Machine, std::span<const Uint128>, uint64_t);
 

@@ -4,11 +4,12 @@
 #include <span>
 
 #include "api/costs.hpp"
+#include "batch/number_source.hpp"
 
 namespace gpuprimes {
 
 template <typename Number>
-double testing_seconds(Machine machine, std::span<const Number> numbers, uint64_t threads);
+double testing_seconds(Machine machine, const NumberSource<Number>& numbers, uint64_t threads);
 template <typename Number>
 double factoring_seconds(Machine machine, std::span<const Number> numbers, uint64_t threads);
 

@@ -29,31 +29,36 @@ class BatchConsumer final : public ConsumerOf<Item, uint64_t> {
   std::function<void(const PartOf<Item>&)> receive_;
 };
 
-enum class BatchWork { testing, factoring };
-
 template <typename Number>
-Route plan_batch(Session& session, BatchWork work, std::span<const Number> numbers) {
+Route plan_batch(Session& session, const std::string& kind, const std::function<double(Machine)>& seconds) {
   const Algorithm algorithm = session.options().algorithm;
   require_argument(algorithm == Algorithm::automatic || algorithm == Algorithm::test,
                    "given numbers are always answered by the primality test; leave the algorithm as auto");
-  const bool factors = work == BatchWork::factoring;
-  const Way way{Algorithm::test, [&](Machine machine) {
-                  return factors ? factoring_seconds(machine, numbers, session.host_threads())
-                                 : testing_seconds(machine, numbers, session.host_threads());
-                }};
-  const std::string kind = factors ? "factoring" : "testing";
-  return choose_route(session, std::array{way}, std::is_same_v<Number, Uint128> ? "wide " + kind : kind);
+  return choose_route(session, std::array{Way{Algorithm::test, seconds}},
+                      std::is_same_v<Number, Uint128> ? "wide " + kind : kind);
 }
 
-template <typename BatchTask, typename Number>
-uint64_t run_batch(Run& run, BatchWork work, std::span<const Number> numbers,
+template <typename Number>
+Route plan_testing(Session& session, const NumberSource<Number>& numbers) {
+  return plan_batch<Number>(session, "testing", [&](Machine machine) {
+    return testing_seconds(machine, numbers, session.host_threads());
+  });
+}
+
+template <typename Number>
+Route plan_factoring(Session& session, std::span<const Number> numbers) {
+  return plan_batch<Number>(session, "factoring", [&](Machine machine) {
+    return factoring_seconds(machine, numbers, session.host_threads());
+  });
+}
+
+template <typename BatchTask, typename Numbers, typename Plan>
+uint64_t run_batch(Run& run, const Plan& plan, const Numbers& numbers,
                    const std::function<void(const PartOf<typename BatchTask::Item>&)>& receive,
                    Portion portion) {
-  const auto route_for = [&](Range rest) {
-    return plan_batch(run.session(), work, numbers.subspan(rest.first));
-  };
+  const auto route_for = [&](Range rest) { return plan(run.session(), numbers.subspan(rest.first)); };
   BatchConsumer<typename BatchTask::Item> consumer(receive);
-  if (numbers.empty()) {
+  if (numbers.size() == 0) {
     run.note(Algorithm::test, route_for({}).placement);
   } else {
     run.execute(BatchTask(numbers), consumer, {.route_for = route_for, .portion = portion});
@@ -62,12 +67,12 @@ uint64_t run_batch(Run& run, BatchWork work, std::span<const Number> numbers,
 }
 
 template <typename Number>
-uint64_t test_batch(Run& run, std::span<const Number> numbers, std::vector<uint8_t>& verdicts,
+uint64_t test_batch(Run& run, const NumberSource<Number>& numbers, std::vector<uint8_t>& verdicts,
                     Portion portion = {}) {
   verdicts.clear();
   os::reserve_in_huge_pages(verdicts, numbers.size());
   return run_batch<PrimalityTaskOf<Number>>(
-      run, BatchWork::testing, numbers,
+      run, plan_testing<Number>, numbers,
       [&](const PartOf<uint8_t>& part) {
         verdicts.insert(verdicts.end(), part.payload.items.begin(), part.payload.items.end());
       },
@@ -95,7 +100,7 @@ uint64_t factor_batch(Run& run, std::span<const Number> numbers, Result& result,
   else
     make_room(false);
   return run_batch<FactorTaskOf<Number>>(
-      run, BatchWork::factoring, numbers,
+      run, plan_factoring<Number>, numbers,
       [&](const PartOf<Number>& part) {
         if (room.valid()) room.get();
         FactorTaskOf<Number>::append(part, result);
@@ -107,10 +112,12 @@ template <typename Number>
 void place_factoring(Session& session, std::span<const Number> numbers) {
   Run run(session, "");
   run.answer([&] {
-    run.note(Algorithm::test, plan_batch(session, BatchWork::factoring, numbers).placement);
+    run.note(Algorithm::test, plan_factoring(session, numbers).placement);
     return 0U;
   });
 }
+
+enum class BatchWork { testing, factoring };
 
 // A proof takes as long as thousands of tests, and about as long as factoring a number of its size.
 Portion before_proofs(Certainty certainty, BatchWork work, std::span<const Uint128> numbers) {
@@ -143,7 +150,13 @@ std::vector<uint8_t> Engine::is_prime(std::span<const uint64_t> numbers) {
 
 void Engine::is_prime(std::span<const uint64_t> numbers, std::vector<uint8_t>& verdicts) {
   Run run(*session_, "");
-  run.answer([&] { return test_batch(run, numbers, verdicts); });
+  run.answer([&] { return test_batch(run, NumberSource(numbers), verdicts); });
+}
+
+void Engine::is_prime(uint64_t count, const std::function<void(uint64_t, std::span<uint64_t>)>& fetch,
+                      std::vector<uint8_t>& verdicts) {
+  Run run(*session_, "");
+  run.answer([&] { return test_batch(run, NumberSource<uint64_t>(count, fetch), verdicts); });
 }
 
 void Engine::expect_factoring(std::span<const uint64_t> numbers) { place_factoring(*session_, numbers); }
@@ -163,7 +176,7 @@ void WideEngine::is_prime(std::span<const Uint128> numbers, std::vector<uint8_t>
   Run run(*session_, "");
   run.answer([&] {
     const Portion testing = before_proofs(certainty_, BatchWork::testing, numbers);
-    const uint64_t found = test_batch(run, numbers, verdicts, testing);
+    const uint64_t found = test_batch(run, NumberSource(numbers), verdicts, testing);
     if (certainty_ == Certainty::proven)
       prove_primes(run, numbers, testing, [&](size_t i) { return verdicts[i] != 0; });
     return found;

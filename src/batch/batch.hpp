@@ -3,6 +3,7 @@
 
 #include "gpuprimes/wide.hpp"
 
+#include "batch/number_source.hpp"
 #include "runtime/task.hpp"
 
 namespace gpuprimes {
@@ -14,6 +15,7 @@ class PrimalityTaskOf final : public Task {
   using Item = uint8_t;
 
   explicit PrimalityTaskOf(std::span<const Number> numbers) : numbers_(numbers) {}
+  explicit PrimalityTaskOf(NumberSource<Number> numbers) : numbers_(std::move(numbers)) {}
 
   [[nodiscard]] Range positions() const override { return {0, numbers_.size() - 1}; }
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const override;
@@ -25,7 +27,7 @@ class PrimalityTaskOf final : public Task {
   }
 
  private:
-  std::span<const Number> numbers_;
+  NumberSource<Number> numbers_;
 };
 using PrimalityTask = PrimalityTaskOf<uint64_t>;
 

@@ -1,7 +1,7 @@
 // Given numbers have either of two types, uint64_t and Uint128. These let one template serve both.
 #pragma once
 
-#include <span>
+#include <algorithm>
 
 #include "core/integers.hpp"
 
@@ -15,12 +15,13 @@ inline u128 value_of(uint64_t number) { return number; }
 inline u128 value_of(Uint128 number) { return from_public(number); }
 
 /// The total of `cost_of` over the numbers, judged by an even sample.
-template <typename Number, typename Cost>
-double total_cost(std::span<const Number> numbers, const Cost& cost_of) {
-  const size_t stride = numbers.size() / 61 + 1;
+template <typename Numbers, typename Cost>
+double total_cost(const Numbers& numbers, const Cost& cost_of) {
+  const uint64_t stride = numbers.size() / 61 + 1;
   double total = 0;
-  for (size_t i = 0; i < numbers.size(); i += stride)
-    total += cost_of(value_of(numbers[i])) * static_cast<double>(std::min(stride, numbers.size() - i));
+  for (uint64_t i = 0; i < numbers.size(); i += stride)
+    total +=
+        cost_of(value_of(numbers[i])) * static_cast<double>(std::min<uint64_t>(stride, numbers.size() - i));
   return total;
 }
 

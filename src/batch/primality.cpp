@@ -1,6 +1,5 @@
 #include "math/primality.hpp"
 
-#include <cstring>
 #include <numeric>
 
 #include "batch/batch.hpp"
@@ -26,8 +25,8 @@ PartOf<uint8_t> part_of(Range indices, std::vector<uint8_t> verdicts) {
 template <typename Number>
 class DeviceTester {
  public:
-  DeviceTester(opencl::Queue& queue, opencl::Program program, std::span<const Number> numbers)
-      : queue_(queue), program_(std::move(program)), numbers_(numbers) {}
+  DeviceTester(opencl::Queue& queue, opencl::Program program, NumberSource<Number> numbers)
+      : queue_(queue), program_(std::move(program)), numbers_(std::move(numbers)) {}
 
   void compute(Range chunk, SinkOf<uint8_t> sink) {
     // Small enough for a slow device to get through primes soon, though it was measured on even numbers.
@@ -36,7 +35,7 @@ class DeviceTester {
       const uint64_t count = width(piece);
       const uint64_t capacity = std::min<uint64_t>(kPiece / kWords, numbers_.size());
       const std::shared_ptr<uint64_t[]> pinned = queue_.pinned_memory<uint64_t>(capacity * kWords);
-      std::memcpy(pinned.get(), &numbers_[piece.first], count * sizeof(Number));
+      numbers_.fetch(piece.first, {reinterpret_cast<Number*>(pinned.get()), count});
       queue_.upload(input_, {pinned.get(), count * kWords});
       launch_primality_test(queue_, program_, kWords, input_, count, verdicts_);
       const PayloadOf<uint8_t> verdicts = queue_.read_pinned(verdicts_, count, capacity);
@@ -49,7 +48,7 @@ class DeviceTester {
 
   opencl::Queue& queue_;
   opencl::Program program_;
-  std::span<const Number> numbers_;
+  NumberSource<Number> numbers_;
   opencl::Buffer<uint64_t> input_;
   opencl::Buffer<uint8_t> verdicts_;
 };
@@ -91,9 +90,14 @@ std::unique_ptr<Worker> PrimalityTaskOf<Number>::host_worker(const WorkerSetting
   constexpr ChunkSizes kSizes = kWordsIn<Number> == 1 ? ChunkSizes{4096, 65'536} : ChunkSizes{512, 16'384};
   return std::make_unique<HostWorker>(always(kSizes), [this](Range chunk, SinkOf<Item> sink) {
     std::vector<uint8_t> verdicts(width(chunk));
-    std::ranges::transform(numbers_.subspan(chunk.first, width(chunk)), verdicts.begin(), [](Number number) {
-      const u128 n = value_of(number);
-      return n <= kMax64 ? is_prime(low_half(n)) : is_wide_prime(n);
+    std::array<Number, 512> room;
+    for_each_piece(chunk, room.size(), [&](Range piece) {
+      const std::span<Number> numbers = std::span(room).first(width(piece));
+      numbers_.fetch(piece.first, numbers);
+      std::ranges::transform(numbers, &verdicts[piece.first - chunk.first], [](Number number) {
+        const u128 n = value_of(number);
+        return n <= kMax64 ? is_prime(low_half(n)) : is_wide_prime(n);
+      });
     });
     sink.emit(part_of(chunk, std::move(verdicts)));
   });

@@ -55,13 +55,14 @@ void bind_searches(py::module_& module) {
 }
 
 template <typename Answer>
-auto on_buffer(Answer (Questions::*question)(GivenNumbers)) {
+auto on_buffer(Answer (Questions::*question)(const IntegerArray&, bool)) {
   return [question](Questions& questions, const py::buffer& numbers, bool is_wide, bool is_signed) {
     const py::buffer_info view = numbers.request();
-    ASSERT(view.ndim == 1 && view.itemsize == 8 && (view.size <= 1 || view.strides[0] == 8));
+    std::vector<IntegerArray::Axis> axes;
+    for (size_t i = 0; i < view.shape.size(); ++i)
+      axes.push_back({static_cast<uint64_t>(view.shape[i]), view.strides[i]});
     const py::gil_scoped_release others_may_run;
-    return (questions.*question)(
-        {{static_cast<const uint64_t*>(view.ptr), static_cast<size_t>(view.size)}, is_wide, is_signed});
+    return (questions.*question)({view.ptr, static_cast<size_t>(view.itemsize), is_signed, axes}, is_wide);
   };
 }
 

@@ -1,10 +1,9 @@
 #include "python/questions.hpp"
 
-#include <numeric>
+#include <functional>
 #include <utility>
 
 #include "core/integers.hpp"
-#include "core/parallel.hpp"
 #include "math/constellation.hpp"
 #include "os/machine.hpp"
 #include "python/collected.hpp"
@@ -35,9 +34,13 @@ Payload bytes_of(std::vector<Item> items) {
   return PayloadOf<Item>(std::move(items)).template as<std::byte>();
 }
 
-std::span<const Uint128> wide_numbers(GivenNumbers numbers) {
-  ASSERT(numbers.words.size() % 2 == 0);
-  return {reinterpret_cast<const Uint128*>(numbers.words.data()), numbers.words.size() / 2};
+template <typename Number>
+std::vector<Number> copy_of(const IntegerArray& words) {
+  constexpr uint64_t kWords = std::is_same_v<Number, Uint128> ? 2 : 1;
+  ASSERT(words.size() % kWords == 0);
+  std::vector<Number> numbers(words.size() / kWords);
+  words.fetch(0, {reinterpret_cast<uint64_t*>(numbers.data()), words.size()});
+  return numbers;
 }
 
 }  // namespace
@@ -163,36 +166,22 @@ std::vector<Uint128> Questions::one_match(const Search& search, std::optional<Ui
   return members;
 }
 
-// On one thread this would take longer than a GPU takes for the tests.
-void Questions::refuse_negative(GivenNumbers numbers) const {
-  if (!numbers.is_signed) return;
-  constexpr uint64_t kPiece = 1U << 20U;
-  parallel_for(divide_up(numbers.words.size(), kPiece), threads_, [&](uint64_t index) {
-    const std::span<const uint64_t> rest = numbers.words.subspan(index * kPiece);
-    const std::span<const uint64_t> piece = rest.first(std::min<uint64_t>(rest.size(), kPiece));
-    require_argument(std::accumulate(piece.begin(), piece.end(), uint64_t{0}, std::bit_or()) >> 63U == 0,
-                     "the array holds a negative number; give numbers from 0 on");
-  });
-}
-
-Payload Questions::is_prime(GivenNumbers numbers) {
-  refuse_negative(numbers);
+Payload Questions::is_prime(const IntegerArray& numbers, bool is_wide) {
   std::vector<uint8_t> verdicts;
   ask([&] {
-    if (numbers.is_wide) return wide().is_prime(wide_numbers(numbers), verdicts);
-    engine_->is_prime(numbers.words, verdicts);
+    if (is_wide) return wide().is_prime(copy_of<Uint128>(numbers), verdicts);
+    engine_->is_prime(numbers.size(), std::bind_front(&IntegerArray::fetch, &numbers), verdicts);
   });
   return bytes_of(std::move(verdicts));
 }
 
-std::tuple<Payload, Payload> Questions::factor(GivenNumbers numbers) {
-  refuse_negative(numbers);
-  const auto factor_by = [this](auto&& engine, auto given, auto found) {
+std::tuple<Payload, Payload> Questions::factor(const IntegerArray& numbers, bool is_wide) {
+  const auto factor_by = [this](auto&& engine, const auto& given, auto found) {
     ask([&] { engine.factor(given, found); });
     return std::tuple(bytes_of(std::move(found.factors)), bytes_of(std::move(found.starts)));
   };
-  return numbers.is_wide ? factor_by(wide(), wide_numbers(numbers), WideFactorizations{})
-                         : factor_by(*engine_, numbers.words, Factorizations{});
+  return is_wide ? factor_by(wide(), copy_of<Uint128>(numbers), WideFactorizations{})
+                 : factor_by(*engine_, copy_of<uint64_t>(numbers), Factorizations{});
 }
 
 }  // namespace gpuprimes::python

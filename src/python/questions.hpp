@@ -8,19 +8,13 @@
 #include "gpuprimes/gpuprimes.hpp"
 
 #include "core/payload.hpp"
+#include "python/integer_array.hpp"
 
 namespace gpuprimes::python {
 
 struct Search {
   WideRange range;
   WideFilter filter;
-};
-
-/// The caller's array: a word a number, or two with the low one first.
-struct GivenNumbers {
-  std::span<const uint64_t> words;
-  bool is_wide = false;
-  bool is_signed = false;
 };
 
 /// Takes one question at a time. A number in a Payload has two words if the members or the array may be wide.
@@ -46,10 +40,10 @@ class Questions {
   std::optional<Uint128> neighbour(Uint128 number, bool above);
   /// The members of the nth match, or without an n of the last. Empty if there is none.
   std::vector<Uint128> one_match(const Search& search, std::optional<Uint128> n);
-  /// A byte a number.
-  Payload is_prime(GivenNumbers numbers);
+  /// A byte a number. In these two, a wide number is given as two items, with the low one first.
+  Payload is_prime(const IntegerArray& numbers, bool is_wide);
   /// The factors and their starts, as in Factorizations.
-  std::tuple<Payload, Payload> factor(GivenNumbers numbers);
+  std::tuple<Payload, Payload> factor(const IntegerArray& numbers, bool is_wide);
 
   [[nodiscard]] const std::vector<std::string>& last_devices() const { return engine_->last_run().devices; }
   /// For a forked process, in which closing the parent's devices could hang.
@@ -63,7 +57,6 @@ class Questions {
   void ask_resumably(const Question& question, Checkpoint::Output output = {});
   template <typename Question>
   void in_either_width(const Search& search, const Question& question);
-  void refuse_negative(GivenNumbers numbers) const;
   WideEngine wide() { return WideEngine(*engine_, certainty_); }
 
   Certainty certainty_;

@@ -1,5 +1,6 @@
 // The rules for threads that docs/library.md states.
 #include <future>
+#include <numeric>
 #include <random>
 #include <thread>
 
@@ -39,6 +40,29 @@ TEST(Threads, AnEngineMayPassBetweenThreads) {
   const auto count = [&] { return engine.count({0, 500'000}); };
   EXPECT_EQ(std::async(std::launch::async, count).get(), 41'538U);
   EXPECT_EQ(count(), 41'538U);
+}
+
+TEST(Threads, NumbersToTestMayBeFetchedPieceByPiece) {
+  constexpr uint64_t kFirst = 4'294'000'000;
+  constexpr uint64_t kCount = 1'200'000;
+  std::vector<uint8_t> expected(kCount);
+  for (const uint64_t prime : oracle_primes({kFirst, kFirst + kCount - 1})) expected[prime - kFirst] = 1;
+  const auto count_up = [](uint64_t first, std::span<uint64_t> numbers) {
+    std::iota(numbers.begin(), numbers.end(), kFirst + first);
+  };
+  const auto fail_at_the_end = [](uint64_t first, std::span<uint64_t> numbers) {
+    if (first + numbers.size() == kCount) throw std::range_error("no more");
+    std::ranges::fill(numbers, 4);
+  };
+  for (const bool verify : {false, true}) {
+    Engine engine({.device = device_under_test(), .verify = verify});
+    std::vector<uint8_t> verdicts;
+    EXPECT_THROW(engine.is_prime(kCount, fail_at_the_end, verdicts), std::range_error);
+    engine.is_prime(kCount, count_up, verdicts);
+    EXPECT_TRUE(verdicts == expected);
+    engine.is_prime(0, fail_at_the_end, verdicts);
+    EXPECT_TRUE(verdicts.empty());
+  }
 }
 
 TEST(Threads, CallbacksRunOnTheAskingThreadAndMayUseAnotherEngine) {

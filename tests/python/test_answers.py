@@ -188,6 +188,39 @@ class Values(ProcessTest):
         self.assertEqual(gpuprimes.factor(np.array([[4, 1], [0, 15]]).T), [[[2, 2], []], [[], [3, 5]]])
         self.assertEqual(gpuprimes.factor([]), [])
 
+    def test_random_views_of_an_array(self):
+        sieve = np.zeros(2**15, bool)
+        sieve[brute_force.primes_in(0, 2**15)] = True
+        numbers = np.random.default_rng(1).integers(0, 2**15, (7, 30, 9, 41))
+        engines = [gpuprimes.Engine(device=device) for device in ("host", DEVICE)]
+        engines.append(gpuprimes.Engine(device=f"{DEVICE},host", verify=True))
+        for _ in range(60):
+            steps = self.random.choices((1, 1, 1, -1, 2, -3, 50), k=4)
+            cuts = tuple(slice(self.random.choice((None, None, 3)), None, step) for step in steps)
+            typed = numbers.astype(self.random.choice("hHiIqQ"))
+            view = typed[cuts].transpose(self.random.sample(range(4), 4))
+            view = np.broadcast_to(view, self.random.choice(((), (2,))) + view.shape)
+            with self.subTest(dtype=view.dtype, shape=view.shape, strides=view.strides):
+                self.assertTrue(np.array_equal(self.random.choice(engines).is_prime(view), sieve[view]))
+
+    def test_the_top_bit_of_an_unsigned_type_is_no_sign(self):
+        for prime, dtype in ((251, np.uint8), (65521, np.uint16), (2**32 - 5, np.uint32), (LAST_64_BIT_PRIME, "Q")):
+            self.assertEqual(gpuprimes.is_prime(np.array([prime, prime + 1], dtype)).tolist(), [True, False])
+
+    def test_ranges(self):
+        for numbers in (
+            range(100),
+            range(99, -1, -7),
+            range(-5, -9),
+            range(7, 8, 2**200),
+            range(2**64 - 100, 2**64),
+            range(LAST_64_BIT_PRIME, 0, -(2**62)),
+            range(2**64 + 20, 2**64 - 70, -1),
+        ):
+            with self.subTest(numbers):
+                self.assertEqual(gpuprimes.is_prime(numbers).tolist(), list(map(brute_force.is_prime, numbers)))
+                self.assertEqual(gpuprimes.factor(numbers), list(map(gpuprimes.factor, numbers)))
+
     def test_lists_that_numpy_would_round(self):
         for other in (np.int64(4), 4.0, 2**70):
             self.assertEqual(gpuprimes.is_prime([LAST_64_BIT_PRIME, other]).tolist(), [True, False])

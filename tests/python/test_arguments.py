@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import brute_force
 import numpy as np
-from harness import ProcessTest
+from harness import DEVICE, ProcessTest
 
 import gpuprimes
 
@@ -53,10 +53,19 @@ class Refusals(ProcessTest):
         late = np.zeros(3 * 2**20, np.int64)
         late[-1] = -59
         for take in (ENGINE.is_prime, ENGINE.factor):
-            for array in (late, np.array([7, -7], np.int8)):
+            for array in (late, *(np.array([[7, 7], [7, -7]], dtype)[:, 1] for dtype in ("b", "h", "i", ">q"))):
                 self.assertRaisesRegex(ValueError, "negative", take, array)
+            for numbers in (range(-1, 5), range(5, -2, -1), range(2**128 - 1, 2**128 + 1)):
+                self.assertRaisesRegex(ValueError, "each number must be", take, numbers)
             for array in (np.array([7.0]), np.array([True]), {7}, iter([7]), None):
                 self.assertRaisesRegex(TypeError, "integer", take, array)
+
+    def test_a_negative_number_is_not_blamed_on_the_device(self):
+        engine, numbers = gpuprimes.Engine(device=f"{DEVICE},host"), np.ones(2**20, np.int32)
+        numbers[[1, -1]] = -1
+        self.assertRaisesRegex(ValueError, "negative", engine.is_prime, numbers)
+        self.assertEqual(engine.is_prime(abs(numbers) + 1).sum(), numbers.size)
+        self.assertEqual(len(engine.last_devices), 2)
 
     def test_questions_that_make_no_sense(self):
         for take in (ENGINE.count, ENGINE.sum, ENGINE.primes, ENGINE.iterate, ENGINE.table):
@@ -100,8 +109,9 @@ class Refusals(ProcessTest):
             (ENGINE.primes, 10**16, {"tuplets": 2}),
             (ENGINE.gaps, 10**15, {"at_least": 10}),
             (ENGINE.table, 10**15, {"every": 10}),
-            (ENGINE.is_prime, np.broadcast_to(np.uint8(7), memory), {}),
+            (ENGINE.is_prime, np.broadcast_to(np.uint8(7), memory + 1), {}),
             (ENGINE.factor, range(memory), {}),
+            (ENGINE.is_prime, range(2**64), {}),
         ):
             with self.subTest(take=take.__name__, **keywords), self.assertRaisesRegex(MemoryError, "GiB"):
                 take(argument, progress=lambda done, total: self.fail("it started"), **keywords)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from . import _native, _results
 from ._devices import devices
-from ._numbers import MAX_64, MAX_128, Number, Numbers, batch_of, whole
+from ._numbers import MAX_64, MAX_128, Number, Numbers, batch_of, in_memory_order, whole
 from ._results import GapCount, Row
 from ._search import Filter, asks_for_groups, is_given, search_of, take_classes
 from ._session import Options, Progress, Session
@@ -260,9 +260,9 @@ class Engine:
             if progress is None and self._answers_at_once(number, self._most_tested_at_once):
                 return _native.is_prime(number)
             return bool(self.is_prime([number], progress=progress)[0])
-        batch = batch_of(numbers, 1)
+        batch, axes = in_memory_order(batch_of(numbers, 1))
         verdicts = self._session.ask(lambda questions: questions.is_prime(*batch[1:]), progress)
-        return _results.array_on(verdicts, bool).reshape(batch.shape)
+        return _results.array_on(verdicts, bool).reshape(batch.shape).transpose(axes)
 
     @overload
     def factor(self, numbers: Numbers, /, *, progress: Progress | None = None) -> list[Any]: ...

@@ -42,17 +42,17 @@ def _integer(value: object, name: str) -> int:
 
 
 class Batch(NamedTuple):
-    """An array as the library takes it: a word a number, or two with the low one first."""
+    """An array as the library takes it: an item a number, or two with the low one first."""
 
     shape: tuple[int, ...]
-    words: NDArray[np.uint64]
+    items: NDArray[Any]
     is_wide: bool = False
     is_signed: bool = False
 
 
 def batch_of(numbers: object, result_bytes_each: int) -> Batch:
     if isinstance(numbers, range):
-        require_memory(len(numbers) * (48 + result_bytes_each))
+        return _batch_of_range(numbers, result_bytes_each)
     array = np.asarray(numbers)
     # NumPy makes floats of a list whose integers fit no one type.
     if array.dtype == np.float64 and isinstance(numbers, Sequence):
@@ -63,12 +63,33 @@ def batch_of(numbers: object, result_bytes_each: int) -> Batch:
         require_memory(array.size * (64 + result_bytes_each))
         return _batch_of_objects(array)
 
-    is_signed = array.dtype.kind == "i"
-    word = np.int64 if is_signed else np.uint64
-    is_ready = array.dtype == word and array.flags.c_contiguous and array.flags.aligned
-    require_memory(array.size * (result_bytes_each + (0 if is_ready else 8)))
-    words = array if is_ready else array.astype(word, order="C")
-    return Batch(array.shape, words.reshape(-1).view(np.uint64), is_signed=is_signed)
+    require_memory(array.size * (result_bytes_each + (0 if array.dtype.isnative else array.itemsize)))
+    items = array.astype(array.dtype.newbyteorder("="), copy=False)
+    return Batch(array.shape, items, is_signed=array.dtype.kind == "i")
+
+
+def _batch_of_range(numbers: range, result_bytes_each: int) -> Batch:
+    # len() fails from 2**63 on.
+    size = max(-((numbers.start - numbers.stop) // numbers.step), 0)
+    is_wide = size > 0 and max(whole(end, "each number") for end in (numbers[0], numbers[-1])) > MAX_64
+    require_memory(size * ((112 if is_wide else 8) + result_bytes_each))
+    if is_wide:
+        return _batch_of_objects(np.array(numbers, object))
+    # Modulo 2**64, so that a negative step works too.
+    items = np.arange(size, dtype=np.uint64)
+    items *= np.uint64(numbers.step & MAX_64)
+    items += np.uint64(numbers.start & MAX_64)
+    return Batch((size,), items)
+
+
+def in_memory_order(batch: Batch) -> tuple[Batch, list[int]]:
+    """The batch with its axes in the order that is read fastest, and the transposition that undoes this."""
+    axes = list(range(len(batch.shape)))
+    if batch.items.ndim < 2:
+        return batch, axes
+    order = sorted(axes, key=lambda axis: -abs(batch.items.strides[axis]))
+    items = batch.items.transpose(order)
+    return batch._replace(shape=items.shape, items=items), [order.index(axis) for axis in axes]
 
 
 def _batch_of_objects(array: NDArray[np.object_]) -> Batch:

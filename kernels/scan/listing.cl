@@ -10,15 +10,22 @@ __kernel void extract_offsets(__global const uint4* restrict planes, uint rows, 
                               Slice slice, __global uint* stamp) {
   __local uint tile[TILE_STORAGE];
   __local uint strip_counts[TILE_STRIPS];
+  // A bit for each word that holds a match. Passing over the others spares a CPU mispredicted branches.
+  __local uint occupied_words[TILE_STRIPS];
   const uint index = first_tile + group_unit(slice);
   load_tile(tile, planes, rows, index * TILE_ROWS);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (uint strip = (uint)get_local_id(0); strip < TILE_STRIPS; strip += (uint)get_local_size(0)) {
     uint count = 0;
-    for (uint word = 0; word < STRIP_WORDS; ++word)
-      count += popcount(tile[tile_slot(strip * STRIP_WORDS) + word]);
+    uint occupied = 0;
+    for (uint word = 0; word < STRIP_WORDS; ++word) {
+      const uint bits = tile[tile_slot(strip * STRIP_WORDS) + word];
+      count += popcount(bits);
+      occupied |= (uint)(bits != 0) << word;
+    }
     strip_counts[strip] = count;
+    occupied_words[strip] = occupied;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -31,7 +38,8 @@ __kernel void extract_offsets(__global const uint4* restrict planes, uint rows, 
       report_fault(stamp);
       continue;
     }
-    for (uint word = strip * STRIP_WORDS; word < (strip + 1) * STRIP_WORDS; ++word) {
+    for (uint occupied = occupied_words[strip]; occupied != 0;) {
+      const uint word = strip * STRIP_WORDS + take_lowest_place(&occupied);
       const uint word_start = index * TILE_ROWS * ROW_SPAN + word * WORD_SPAN;
       for (uint bits = tile[tile_slot(word)]; bits != 0;) offsets[slot++] = word_start + take_lowest(&bits);
     }
@@ -62,12 +70,18 @@ __kernel void write_numbers(ulong base, __global const uint* restrict offsets, u
   sign_stamp(stamp);
 }
 
+// PoCL would split a vstore8 into eight stores.
+typedef struct __attribute__((packed)) {
+  ulong bytes;
+} EightChars;
+
 // Eight digits at a time keep most of the arithmetic in 32 bits, and a CPU finds and stores them at once.
 static inline void write_digits(__global char* target, ulong n, uint digits) {
   for (; digits >= 8; digits -= 8, n /= 100000000) {
     const uint8 leading = (uint)(n % 100000000) / (uint8)(10000000, 1000000, 100000, 10000, 1000, 100, 10, 1);
     const uint8 before = (uint8)(0, leading.s012, leading.s3456);
-    vstore8(convert_char8('0' + leading - 10 * before), 0, target + digits - 8);
+    ((__global EightChars*)(target + digits - 8))->bytes =
+        as_ulong(convert_char8('0' + leading - 10 * before));
   }
   for (uint rest = (uint)n; digits != 0; rest /= 10) target[--digits] = (char)('0' + rest % 10);
 }

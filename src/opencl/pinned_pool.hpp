@@ -8,7 +8,7 @@
 namespace gpuprimes::opencl {
 
 /// A device's page-locked host buffers. Locking pages is slow, so they are kept and lent out again.
-/// Thread-safe.
+/// A CPU device gains too, since fresh memory would have to be faulted in for each part. Thread-safe.
 class PinnedPool : public std::enable_shared_from_this<PinnedPool> {
  public:
   /// Each block is a power of two and this much more, for a header.

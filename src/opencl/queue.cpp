@@ -188,8 +188,6 @@ void Queue::read_bytes(const Memory& memory, std::span<std::byte> target, uint32
 }
 
 std::shared_ptr<std::byte> Queue::pinned_bytes(uint64_t bytes) {
-  if (!device_.traits().wants_pinned_memory)
-    return {new std::byte[bytes + PinnedPool::kSpareBytes], std::default_delete<std::byte[]>()};
   return translate_errors(
       device_.label(), [&] { return device_.pinned_pool().borrow(device_.context(), state_->queue, bytes); });
 }

@@ -10,7 +10,6 @@ struct Traits {
   bool serial_groups = false;         ///< A group's work-items run one after another, so one is enough.
   bool overlaps_queues = true;        ///< A second queue fills the time that the first one waits.
   bool blocking_wait_spins = true;    ///< So the host polls and naps instead.
-  bool wants_pinned_memory = true;    ///< Transfers are several times faster with it.
   size_t most_pending_launches = 6;   ///< Enough to keep it busy, and few enough to stop promptly.
   double least_cores_per_unit = 0.1;  ///< No compute unit of its kind does less than so many CPU cores.
   uint64_t atomic_cache_bytes = 0;    ///< The largest bitmap on which global atomics stay fast, if known.
@@ -27,7 +26,6 @@ inline constexpr Traits kCpuTraits{.is_gpu = false,
                                    .serial_groups = true,
                                    .overlaps_queues = false,
                                    .blocking_wait_spins = false,
-                                   .wants_pinned_memory = false,
                                    .most_pending_launches = 1,
                                    .least_cores_per_unit = 0.5,
                                    .atomic_cache_bytes = 32 * kMiB};

@@ -13,6 +13,9 @@
 #include "common/launch.cl"
 #include "common/primality.cl"
 
+// After so many, trial division looks whether it has passed the root.
+#define DIVISORS_AT_ONCE 32u
+
 static inline bool has_factor(Wide n, ulong odd, ulong inverse) {
   return divides(odd, inverse, folded(n, odd, inverse));
 }
@@ -48,7 +51,7 @@ static inline void go_on(Wide rest, Wide target, uint index, uint used, __global
   atomic_max(&counts->longest_target, wide_bit_length(target));
 }
 
-// The rest has no prime factor below `bound`.
+// The rest is a prime, or has no prime factor below `bound`.
 static inline void have_tested(Wide rest, uint bound, uint index, uint used, __global Untested* untested,
                                __global ulong* rests, __global RoundCounts* counts) {
   if (wide_less(rest, (Wide)((ulong)bound * bound, 0))) return;
@@ -69,11 +72,14 @@ __kernel void start_factoring(__global const ulong* restrict numbers,
     const Wide n = load_number(numbers, i);
     Wide rest = (n.x | n.y) == 0 ? (Wide)(1, 0) : odd_part(n);
     uint used = 0;
-    for (uint j = 0; j < divisor_count; ++j) {
-      const Divisor divisor = divisors[j];
-      if (!has_factor(rest, (uint)divisor.prime, divisor.inverse)) continue;
-      rest = divided_out(rest, (uint)divisor.prime, divisor.inverse);
-      used = note_prime(divisor.prime, slots + i * FACTOR_SLOTS(WORDS), used, stamp);
+    for (uint first = 0; first < divisor_count; first += DIVISORS_AT_ONCE) {
+      if (wide_less(rest, (Wide)(divisors[first].prime * divisors[first].prime, 0))) break;
+      for (uint j = first; j < min(first + DIVISORS_AT_ONCE, divisor_count); ++j) {
+        const Divisor divisor = divisors[j];
+        if (!has_factor(rest, (uint)divisor.prime, divisor.inverse)) continue;
+        rest = divided_out(rest, (uint)divisor.prime, divisor.inverse);
+        used = note_prime(divisor.prime, slots + i * FACTOR_SLOTS(WORDS), used, stamp);
+      }
     }
     slots[i * FACTOR_SLOTS(WORDS)] = (ushort)used;
     have_tested(rest, bound, i, used, untested, rests, counts);

@@ -4,7 +4,7 @@
 #include "batch/batch.h"
 #include "batch/width.cl"
 #include "common/launch.cl"
-#include "common/primality.cl"
+#include "common/narrow_bpsw.cl"
 
 #ifdef LIMBS
 #include "common/wide_primality.cl"
@@ -13,8 +13,8 @@ static inline bool passes_first_step(Wide n) {
 }
 static inline bool passes_second_step(Wide n) { return passes_further_tests(n); }
 #else
-static inline bool passes_first_step(Wide n) { return passes_base_two(n.x); }
-static inline bool passes_second_step(Wide n) { return passes_further_bases(n.x); }
+static inline bool passes_first_step(Wide n) { return passes_base_two_quickly(n.x); }
+static inline bool passes_second_step(Wide n) { return is_prime_after_base_two(n.x); }
 #endif
 
 // 0 if n is not prime, 1 if it is, and 2 if small divisors do not tell.

@@ -78,7 +78,10 @@ void launch_primality_test(opencl::Queue& queue, const opencl::Program& program,
                                    MOST_NUMBERS_PER_GROUP);
   opencl::Work work = opencl::for_groups(divide_up(count, each),
                                          (words == 1 ? 150.0 : 1500.0) * static_cast<double>(each), kGroup);
-  work.surprise = 16;  // a prime takes that much longer than the average number
+  // A prime takes 16 times as long as the average number. A CPU has no watchdog, and its threads take some
+  // milliseconds to spread over the cores.
+  work.surprise =
+      opencl::ByKind<double>{.cpu = words == 1 ? 2.0 : 16.0, .gpu = 16}.on(queue.device().traits());
   queue.launch(
       work,
       kernels::test_primality{.numbers = numbers, .count = count, .numbers_each = each, .verdicts = verdicts},

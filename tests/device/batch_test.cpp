@@ -68,6 +68,19 @@ TEST(Batch, PrimalityMatchesGmp) {
     ASSERT_EQ(verdicts[i], oracle_is_prime(numbers[i]) ? 1 : 0) << numbers[i];
 }
 
+// Many products p (k (p - 1) + 1) pass base 2, and leave it to the second step to find them out.
+TEST(Batch, PseudoprimesOfEveryLengthAreComposite) {
+  std::mt19937_64 random(9);
+  Numbers products = {1093 * 1093, 3511 * 3511};
+  while (products.size() < (on_gpu() ? 200'000 : 20'000)) {
+    const uint64_t p = random_prime(random, 8 + static_cast<unsigned>(random() % 25));
+    const uint64_t q = (2 + random() % 5) * (p - 1) + 1;
+    if (q <= kTop / p && oracle_is_prime(q)) products.push_back(p * q);
+  }
+  const std::vector<uint8_t> verdicts = engine(Algorithm::automatic).is_prime(products);
+  for (size_t i = 0; i < products.size(); ++i) ASSERT_EQ(verdicts.at(i), 0) << products[i];
+}
+
 TEST(Batch, FactorsArePrimeAscendingAndComplete) {
   const Numbers numbers = with_random_numbers(hard_numbers(), on_gpu() ? 600'000 : 20'000);
   const Factorizations all = engine(Algorithm::automatic).factor(numbers);

@@ -21,18 +21,19 @@ Item widen_row(const std::byte* row, auto stride, std::span<uint64_t> words) {
   return bits;
 }
 
+template <typename Item>
+uint64_t swapped(uint64_t item) {
+  return __builtin_bswap64(item) >> (64 - 8 * sizeof(Item));
+}
+
 std::ptrdiff_t bytes_along(IntegerArray::Axis axis, uint64_t steps) {
   return static_cast<std::ptrdiff_t>(steps) * axis.stride;
 }
 
 }  // namespace
 
-IntegerArray::IntegerArray(const void* first_item, size_t item_bytes, bool is_signed,
-                           std::span<const Axis> axes)
-    : first_item_(static_cast<const std::byte*>(first_item)),
-      item_bytes_(item_bytes),
-      is_signed_(is_signed),
-      axes_{{1, 0}} {
+IntegerArray::IntegerArray(const void* first_item, Type type, std::span<const Axis> axes)
+    : first_item_(static_cast<const std::byte*>(first_item)), type_(type), axes_{{1, 0}} {
   for (size_t i = axes.size(); i-- > 0;) {
     Axis& faster = axes_.back();
     size_ *= axes[i].length;
@@ -62,6 +63,7 @@ void IntegerArray::fetch_as(uint64_t first, std::span<uint64_t> words) const {
     const std::span<uint64_t> piece = words.first(std::min<uint64_t>(words.size(), row.length - place[0]));
     bits |= row.stride == kPacked ? widen_row<Item>(first_item_ + offset, kPacked, piece)
                                   : widen_row<Item>(first_item_ + offset, row.stride, piece);
+    if (type_.is_swapped) std::ranges::transform(piece, piece.begin(), swapped<Item>);
     words = words.subspan(piece.size());
     offset -= bytes_along(row, std::exchange(place[0], 0));
     for (size_t i = 1; i < axes_.size(); ++i) {
@@ -70,17 +72,18 @@ void IntegerArray::fetch_as(uint64_t first, std::span<uint64_t> words) const {
       offset -= bytes_along(axes_[i], std::exchange(place[i], 0));
     }
   }
-  require_argument(!is_signed_ || bits >> (8 * sizeof bits - 1) == 0,
-                   "the array holds a negative number; give numbers from 0 on");
+  require_argument(
+      !type_.is_signed || (type_.is_swapped ? swapped<Item>(bits) : bits) >> (8 * sizeof bits - 1) == 0,
+      "the array holds a negative number; give numbers from 0 on");
 }
 
 void IntegerArray::fetch(uint64_t first, std::span<uint64_t> words) const {
   ASSERT(first <= size_ && words.size() <= size_ - first);
   if (words.empty()) return;
-  if (item_bytes_ == 1) return fetch_as<uint8_t>(first, words);
-  if (item_bytes_ == 2) return fetch_as<uint16_t>(first, words);
-  if (item_bytes_ == 4) return fetch_as<uint32_t>(first, words);
-  ASSERT(item_bytes_ == 8);
+  if (type_.bytes == 1) return fetch_as<uint8_t>(first, words);
+  if (type_.bytes == 2) return fetch_as<uint16_t>(first, words);
+  if (type_.bytes == 4) return fetch_as<uint32_t>(first, words);
+  ASSERT(type_.bytes == 8);
   fetch_as<uint64_t>(first, words);
 }
 

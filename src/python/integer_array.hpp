@@ -8,16 +8,21 @@
 
 namespace gpuprimes::python {
 
-/// The caller's array as it lies in memory, with integers of any size in the machine's byte order.
+/// The caller's array as it lies in memory.
 class IntegerArray {
  public:
+  struct Type {
+    size_t bytes;
+    bool is_signed;
+    bool is_swapped;  ///< Its byte order is not the machine's.
+  };
   struct Axis {
     uint64_t length;
     std::ptrdiff_t stride;  ///< In bytes.
   };
 
   /// The last axis varies fastest.
-  IntegerArray(const void* first_item, size_t item_bytes, bool is_signed, std::span<const Axis> axes);
+  IntegerArray(const void* first_item, Type type, std::span<const Axis> axes);
 
   [[nodiscard]] uint64_t size() const { return size_; }
   /// Fills `words` with the items from this index on, and throws if one is negative. Any thread may call it.
@@ -28,8 +33,7 @@ class IntegerArray {
   void fetch_as(uint64_t first, std::span<uint64_t> words) const;
 
   const std::byte* first_item_;
-  size_t item_bytes_;
-  bool is_signed_;
+  Type type_;
   uint64_t size_ = 1;
   std::vector<Axis> axes_;  ///< The fastest first, and as few as can be.
 };

@@ -56,13 +56,15 @@ void bind_searches(py::module_& module) {
 
 template <typename Answer>
 auto on_buffer(Answer (Questions::*question)(const IntegerArray&, bool)) {
-  return [question](Questions& questions, const py::buffer& numbers, bool is_wide, bool is_signed) {
+  return [question](Questions& questions, const py::buffer& numbers, bool is_wide, bool is_signed,
+                    bool is_swapped) {
     const py::buffer_info view = numbers.request();
     std::vector<IntegerArray::Axis> axes;
     for (size_t i = 0; i < view.shape.size(); ++i)
       axes.push_back({static_cast<uint64_t>(view.shape[i]), view.strides[i]});
     const py::gil_scoped_release others_may_run;
-    return (questions.*question)({view.ptr, static_cast<size_t>(view.itemsize), is_signed, axes}, is_wide);
+    return (questions.*question)(
+        {view.ptr, {static_cast<size_t>(view.itemsize), is_signed, is_swapped}, axes}, is_wide);
   };
 }
 

@@ -176,7 +176,7 @@ class Values(ProcessTest):
         self.assertTrue((primes - 1).tolist() == brute_force.primes_in(0, 10**6))
 
     def test_arrays_of_any_shape_and_integer_type(self):
-        for dtype in (*np.typecodes["AllInteger"], ">u4", ">i8", object):
+        for dtype in (*np.typecodes["AllInteger"], ">i2", ">u4", ">i8", object):
             cube = np.array(self.random.choices(range(128), k=60), dtype).reshape(3, 4, 5)
             for array in (cube, cube.T, cube[::-1, 1, ::2], cube[:0], cube[0, 0, 0, ...]):
                 with self.subTest(dtype=dtype, shape=array.shape):
@@ -197,7 +197,7 @@ class Values(ProcessTest):
         for _ in range(60):
             steps = self.random.choices((1, 1, 1, -1, 2, -3, 50), k=4)
             cuts = tuple(slice(self.random.choice((None, None, 3)), None, step) for step in steps)
-            typed = numbers.astype(self.random.choice("hHiIqQ"))
+            typed = numbers.astype(self.random.choice("<>") + self.random.choice("hHiIqQ"))
             view = typed[cuts].transpose(self.random.sample(range(4), 4))
             view = np.broadcast_to(view, self.random.choice(((), (2,))) + view.shape)
             with self.subTest(dtype=view.dtype, shape=view.shape, strides=view.strides):

@@ -53,8 +53,9 @@ class Refusals(ProcessTest):
         late = np.zeros(3 * 2**20, np.int64)
         late[-1] = -59
         for take in (ENGINE.is_prime, ENGINE.factor):
-            for array in (late, *(np.array([[7, 7], [7, -7]], dtype)[:, 1] for dtype in ("b", "h", "i", ">q"))):
-                self.assertRaisesRegex(ValueError, "negative", take, array)
+            for array in (late, *(np.array([[7, 7], [7, -128]], dtype)[:, 1] for dtype in ("b", "h", "i", "O"))):
+                self.assertRaisesRegex(ValueError, "negative|at least 0", take, array)
+            self.assertRaisesRegex(ValueError, "negative", take, np.array([-256], ">i2"))
             for numbers in (range(-1, 5), range(5, -2, -1), range(2**128 - 1, 2**128 + 1)):
                 self.assertRaisesRegex(ValueError, "each number must be", take, numbers)
             for array in (np.array([7.0]), np.array([True]), {7}, iter([7]), None):

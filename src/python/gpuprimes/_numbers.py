@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
+from array import array as words_array
 from collections.abc import Sequence
 from typing import Any, NamedTuple, SupportsIndex, Union
 
@@ -48,6 +50,7 @@ class Batch(NamedTuple):
     items: NDArray[Any]
     is_wide: bool = False
     is_signed: bool = False
+    is_swapped: bool = False
 
 
 def batch_of(numbers: object, result_bytes_each: int) -> Batch:
@@ -63,9 +66,8 @@ def batch_of(numbers: object, result_bytes_each: int) -> Batch:
         require_memory(array.size * (64 + result_bytes_each))
         return _batch_of_objects(array)
 
-    require_memory(array.size * (result_bytes_each + (0 if array.dtype.isnative else array.itemsize)))
-    items = array.astype(array.dtype.newbyteorder("="), copy=False)
-    return Batch(array.shape, items, is_signed=array.dtype.kind == "i")
+    require_memory(array.size * result_bytes_each)
+    return Batch(array.shape, array, is_signed=array.dtype.kind == "i", is_swapped=not array.dtype.isnative)
 
 
 def _batch_of_range(numbers: range, result_bytes_each: int) -> Batch:
@@ -93,6 +95,9 @@ def in_memory_order(batch: Batch) -> tuple[Batch, list[int]]:
 
 
 def _batch_of_objects(array: NDArray[np.object_]) -> Batch:
+    # Most often they are all integers that fit a word. NumPy's own conversion may let a negative one wrap.
+    with contextlib.suppress(TypeError, OverflowError):
+        return Batch(array.shape, np.asarray(words_array("Q", map(operator.index, array.flat))))
     numbers = [whole(value, "each number") for value in array.flat]
     if max(numbers, default=0) <= MAX_64:
         return Batch(array.shape, np.array(numbers, np.uint64))

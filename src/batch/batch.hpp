@@ -23,7 +23,7 @@ class PrimalityTaskOf final : public Task {
                                                       const WorkerSettings& settings) const override;
   /// The limit is how fast one thread copies numbers to where the device can fetch them.
   [[nodiscard]] uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const override {
-    return numbers_.size_bytes() > 32'000'000 ? 6 : 1;
+    return numbers_.size_bytes() > 32'000'000 ? 6 : 3;
   }
 
  private:

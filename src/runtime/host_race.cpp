@@ -20,13 +20,24 @@ HostRace::HostRace(Session& session, const Task& task, const Route& route, Range
       task_(task),
       algorithm_(route.host_algorithm),
       verify_(verify),
-      estimated_host_pace_(static_cast<double>(width(positions)) / route.placement.automatic->host_seconds),
+      estimated_host_seconds_(route.placement.automatic->host_seconds),
+      estimated_host_pace_(static_cast<double>(width(positions)) / estimated_host_seconds_),
       probation_(session.track_record().probation(route.placement.devices.front()->found(),
                                                   route.placement.automatic->kind())) {}
 
 HostRace::~HostRace() {
   count_time();
   stop_ = true;
+  // Races that end before they can be judged would otherwise slow every later question down.
+  const bool ends_early = running_.valid() && since_start_.seconds() < kShortestRaceSeconds;
+  if (ends_early && std::uncaught_exceptions() == 0 && probation_.race_seconds > kUsualRaceSeconds)
+    probation_.passed = true;
+}
+
+// Its pace at first says little: tables are being made, and the first positions may be the dearest.
+bool HostRace::gpu_may_be_plainly_faster(Pace gpu) const {
+  return age_.seconds() < std::min(kWarmUpSeconds, estimated_host_seconds_ / kPlainlyFaster) ||
+         gpu.at_most > kPlainlyFaster * estimated_host_pace_;
 }
 
 void HostRace::count_time() {
@@ -63,7 +74,7 @@ bool HostRace::host_has_won(Range rest, Pace gpu) {
   // The host's results are dropped here, but would have to pass through the same consumer.
   const bool host_could_gain = 2 * probation_.consumer_seconds < probation_.gpu_seconds;
   if (!running_.valid()) {
-    if (!host_could_gain || gpu.at_most > kPlainlyFaster * estimated_host_pace_) return false;
+    if (!host_could_gain || gpu_may_be_plainly_faster(gpu)) return false;
     start_host(rest);
   }
   // The host's threads may slow down the one that feeds the GPU, so the GPU's best counts.

@@ -24,14 +24,17 @@ class HostRace {
 
  private:
   void start_host(Range rest);
+  [[nodiscard]] bool gpu_may_be_plainly_faster(Pace gpu) const;
   void count_time();
 
   Session& session_;
   const Task& task_;
   Algorithm algorithm_;
   bool verify_;
+  double estimated_host_seconds_;
   double estimated_host_pace_;
   TrackRecord::Probation& probation_;
+  Stopwatch age_;
   Stopwatch since_counted_;
   double best_gpu_pace_ = 0;
 

@@ -3,6 +3,10 @@
 #include "common/launch.cl"
 #include "sieve/tile.cl"
 
+#if STRIP_WORDS > 32
+#error "a strip's occupied words are the bits of one uint"
+#endif
+
 // One group to a tile, from `first_tile` on, whose first match goes to offsets[0].
 // Tile t holds matches [starts[t], starts[t + 1]) of the window; anything else is reported as a fault.
 __kernel void extract_offsets(__global const uint4* restrict planes, uint rows, uint first_tile,

@@ -94,7 +94,7 @@ def in_memory_order(batch: Batch) -> tuple[Batch, list[int]]:
     return batch._replace(shape=items.shape, items=items), [order.index(axis) for axis in axes]
 
 
-def _batch_of_objects(array: NDArray[np.object_]) -> Batch:
+def _batch_of_objects(array: NDArray[Any]) -> Batch:
     # Most often they are all integers that fit a word. NumPy's own conversion may let a negative one wrap.
     with contextlib.suppress(TypeError, OverflowError):
         return Batch(array.shape, np.asarray(words_array("Q", map(operator.index, array.flat))))

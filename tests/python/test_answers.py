@@ -111,6 +111,19 @@ class Answers(ProcessTest):
                     self.assertEqual(self.engine.factor(number), factors)
         self.assertEqual([self.engine.factor(number) for number in (0, 1, 360)], [[], [], [2, 2, 2, 3, 3, 5]])
 
+    def test_random_views_of_an_array(self):
+        sieve = np.zeros(2**15, bool)
+        sieve[brute_force.primes_in(0, 2**15)] = True
+        numbers = np.random.default_rng(1).integers(0, 2**15, (7, 30, 9, 41))
+        for _ in range(25):
+            steps = self.random.choices((1, 1, 1, -1, 2, -3, 50), k=4)
+            cuts = tuple(slice(self.random.choice((None, None, 3)), None, step) for step in steps)
+            typed = numbers.astype(self.random.choice("<>") + self.random.choice("hHiIqQ"))
+            view = typed[cuts].transpose(self.random.sample(range(4), 4))
+            view = np.broadcast_to(view, self.random.choice(((), (2,))) + view.shape)
+            with self.subTest(dtype=view.dtype, shape=view.shape, strides=view.strides):
+                self.assertTrue(np.array_equal(self.engine.is_prime(view), sieve[view]))
+
 
 class Proven(Answers):
     engine = tables = gpuprimes.Engine(device="host", threads=1, prove=True)
@@ -124,6 +137,13 @@ class VerifiedOnSeveralDevices(Answers):
     def test_even_one_number_goes_to_the_devices(self):
         self.assertTrue(self.engine.is_prime(97))
         self.assertIn(set(self.engine.last_devices), [{device.name, "host"} for device in gpuprimes.devices()])
+
+    def test_a_negative_number_is_not_blamed_on_the_device(self):
+        engine, numbers = gpuprimes.Engine(device=f"{DEVICE},host"), np.ones(2**20, np.int32)
+        numbers[[1, -1]] = -1
+        self.assertRaisesRegex(ValueError, "negative", engine.is_prime, numbers)
+        self.assertEqual(engine.is_prime(abs(numbers) + 1).sum(), numbers.size)
+        self.assertEqual(len(engine.last_devices), 2)
 
 
 class Values(ProcessTest):
@@ -187,21 +207,6 @@ class Values(ProcessTest):
         self.assertEqual(gpuprimes.is_prime(unaligned).tolist(), [True])
         self.assertEqual(gpuprimes.factor(np.array([[4, 1], [0, 15]]).T), [[[2, 2], []], [[], [3, 5]]])
         self.assertEqual(gpuprimes.factor([]), [])
-
-    def test_random_views_of_an_array(self):
-        sieve = np.zeros(2**15, bool)
-        sieve[brute_force.primes_in(0, 2**15)] = True
-        numbers = np.random.default_rng(1).integers(0, 2**15, (7, 30, 9, 41))
-        engines = [gpuprimes.Engine(device=device) for device in ("host", DEVICE)]
-        engines.append(gpuprimes.Engine(device=f"{DEVICE},host", verify=True))
-        for _ in range(60):
-            steps = self.random.choices((1, 1, 1, -1, 2, -3, 50), k=4)
-            cuts = tuple(slice(self.random.choice((None, None, 3)), None, step) for step in steps)
-            typed = numbers.astype(self.random.choice("<>") + self.random.choice("hHiIqQ"))
-            view = typed[cuts].transpose(self.random.sample(range(4), 4))
-            view = np.broadcast_to(view, self.random.choice(((), (2,))) + view.shape)
-            with self.subTest(dtype=view.dtype, shape=view.shape, strides=view.strides):
-                self.assertTrue(np.array_equal(self.random.choice(engines).is_prime(view), sieve[view]))
 
     def test_the_top_bit_of_an_unsigned_type_is_no_sign(self):
         for prime, dtype in ((251, np.uint8), (65521, np.uint16), (2**32 - 5, np.uint32), (LAST_64_BIT_PRIME, "Q")):

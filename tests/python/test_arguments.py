@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import brute_force
 import numpy as np
-from harness import DEVICE, ProcessTest
+from harness import ProcessTest
 
 import gpuprimes
 
@@ -60,13 +60,6 @@ class Refusals(ProcessTest):
                 self.assertRaisesRegex(ValueError, "each number must be", take, numbers)
             for array in (np.array([7.0]), np.array([True]), {7}, iter([7]), None):
                 self.assertRaisesRegex(TypeError, "integer", take, array)
-
-    def test_a_negative_number_is_not_blamed_on_the_device(self):
-        engine, numbers = gpuprimes.Engine(device=f"{DEVICE},host"), np.ones(2**20, np.int32)
-        numbers[[1, -1]] = -1
-        self.assertRaisesRegex(ValueError, "negative", engine.is_prime, numbers)
-        self.assertEqual(engine.is_prime(abs(numbers) + 1).sum(), numbers.size)
-        self.assertEqual(len(engine.last_devices), 2)
 
     def test_questions_that_make_no_sense(self):
         for take in (ENGINE.count, ENGINE.sum, ENGINE.primes, ENGINE.iterate, ENGINE.table):

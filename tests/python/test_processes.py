@@ -117,9 +117,13 @@ class Forks(ProcessTest):
 
 
 class Drivers(ProcessTest):
+    @property
+    def no_driver(self):
+        return {"OCL_ICD_VENDORS": self.folder, "OCL_ICD_FILENAMES": None}
+
     def test_none_is_needed(self):
         script = "print(gpuprimes.devices(), gpuprimes.count(10**13))"
-        self.expect_answer(self.execute(python(script), OCL_ICD_VENDORS=self.folder), "[] 346065536839\n")
+        self.expect_answer(self.execute(python(script), **self.no_driver), "[] 346065536839\n")
 
     def test_they_are_started_for_less_work_than_the_program_would_ask(self):
         script = """
@@ -127,7 +131,7 @@ class Drivers(ProcessTest):
                 gpuprimes.Engine(threads=1).count(last)
                 print(gpuprimes._native.has_started_driver())
         """
-        self.expect_answer(self.execute(python(script), OCL_ICD_VENDORS=self.folder), "False\nTrue\n")
+        self.expect_answer(self.execute(python(script), **self.no_driver), "False\nTrue\n")
 
     def test_a_lost_device_is_warned_of(self):
         script = f"print(gpuprimes.Engine(device='{DEVICE},host').count(10**6, tuplets=2))"

@@ -9,7 +9,7 @@
 The functions are the methods of one shared Engine, whose help describes the arguments that they have in common.
 """
 
-from . import _native
+from . import _loader, _native  # noqa: F401
 from ._devices import Device, DeviceError, devices
 from ._engine import SHARED as _SHARED
 from ._engine import Engine

@@ -11,7 +11,7 @@ if(DPKG_SHLIBDEPS AND NOT CMAKE_CROSSCOMPILING)
 endif()
 set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};gpuprimes;Unspecified;/")
 set(CPACK_PACKAGE_CONTACT "The gpuprimes authors")
-set(CPACK_PACKAGE_DESCRIPTION "Lists, counts, sums, tests and factors primes below 2^64 on OpenCL devices or
+set(CPACK_PACKAGE_DESCRIPTION "Lists, counts, sums, tests and factors primes below 2^128 on OpenCL devices or
 on the host. Holds the program, the library and its headers.")
 set(CPACK_STRIP_FILES ON)
 

@@ -26,10 +26,10 @@ class FaultTest(ProcessTest):
         self.assertTrue(lines, "the loader ignored the layer, or the job makes no such call")
         return [line.split()[1] for line in lines]
 
-    def struck_once_near(self, arguments: str, fault: str, at: int, bit: int) -> Result:
+    def struck_near(self, arguments: str, fault: str, at: int, bit: int = 0, times: int = 1) -> Result:
         """Launches are sized from measured time, so a run may end before that call. Its last is struck then."""
         while True:
-            result, lines = self.logged(arguments, fault, at, 1, bit)
+            result, lines = self.logged(arguments, fault, at, times, bit)
             if len(lines) > at:
                 return result
             self.assertTrue(lines, f"the fault never fired: {result}")

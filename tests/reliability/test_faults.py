@@ -28,7 +28,7 @@ class Sweeps(FaultTest):
         for index in indices * bits_per_call:
             bit = self.random.getrandbits(32)
             with self.subTest(job=job, index=index, call=calls[index], bit=bit):
-                result = self.struck_once_near(arguments, fault, index, bit)
+                result = self.struck_near(arguments, fault, index, bit)
                 codes[result.returncode] += 1
                 self.expect_right_or_failed(result, answer)
         print(f"{fault} in {job}: {codes.total()} runs, exit codes {dict(codes)}")
@@ -94,7 +94,7 @@ class BrokenDevices(FaultTest):
             self.targets(job, "lose", "50847534\n")
             for at in (0, 3):
                 with self.subTest(devices=devices, at=at):
-                    result = self.struck(job, "lose", at=at, times=ALWAYS)
+                    result = self.struck_near(job, "lose", at, times=ALWAYS)
                     self.expect_answer(result, "50847534\n")
                     self.assertEqual(result.stderr.count("goes to the others"), 1, result.stderr)
 

@@ -112,6 +112,9 @@ class Answers(ProcessTest):
         self.assertEqual([self.engine.factor(number) for number in (0, 1, 360)], [[], [], [2, 2, 2, 3, 3, 5]])
 
     def test_random_views_of_an_array(self):
+        self.expect_right_on_random_views(self.engine)
+
+    def expect_right_on_random_views(self, engine):
         sieve = np.zeros(2**15, bool)
         sieve[brute_force.primes_in(0, 2**15)] = True
         numbers = np.random.default_rng(1).integers(0, 2**15, (7, 30, 9, 41))
@@ -122,7 +125,7 @@ class Answers(ProcessTest):
             view = typed[cuts].transpose(self.random.sample(range(4), 4))
             view = np.broadcast_to(view, self.random.choice(((), (2,))) + view.shape)
             with self.subTest(dtype=view.dtype, shape=view.shape, strides=view.strides):
-                self.assertTrue(np.array_equal(self.engine.is_prime(view), sieve[view]))
+                self.assertTrue(np.array_equal(engine.is_prime(view), sieve[view]))
 
 
 class Proven(Answers):
@@ -137,6 +140,9 @@ class VerifiedOnSeveralDevices(Answers):
     def test_even_one_number_goes_to_the_devices(self):
         self.assertTrue(self.engine.is_prime(97))
         self.assertIn(set(self.engine.last_devices), [{device.name, "host"} for device in gpuprimes.devices()])
+
+    def test_random_views_on_the_device_alone(self):
+        self.expect_right_on_random_views(gpuprimes.Engine(device=DEVICE))
 
     def test_a_negative_number_is_not_blamed_on_the_device(self):
         engine, numbers = gpuprimes.Engine(device=f"{DEVICE},host"), np.ones(2**20, np.int32)

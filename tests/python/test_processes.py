@@ -6,7 +6,7 @@ import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import brute_force
-from harness import BUILD, DEVICE, ProcessTest, finish
+from harness import BUILD, DEVICE, ONLY_POCL, ProcessTest, finish
 
 import gpuprimes
 
@@ -117,21 +117,19 @@ class Forks(ProcessTest):
 
 
 class Drivers(ProcessTest):
-    @property
-    def no_driver(self):
-        return {"OCL_ICD_VENDORS": self.folder, "OCL_ICD_FILENAMES": None}
-
     def test_none_is_needed(self):
+        self.changes.update(ONLY_POCL)
         script = "print(gpuprimes.devices(), gpuprimes.count(10**13))"
-        self.expect_answer(self.execute(python(script), **self.no_driver), "[] 346065536839\n")
+        self.expect_answer(self.execute(python(script), OCL_ICD_VENDORS=self.folder), "[] 346065536839\n")
 
     def test_they_are_started_for_less_work_than_the_program_would_ask(self):
+        self.changes.update(ONLY_POCL)
         script = """
             for last in (10**9, 10**14):
                 gpuprimes.Engine(threads=1).count(last)
                 print(gpuprimes._native.has_started_driver())
         """
-        self.expect_answer(self.execute(python(script), **self.no_driver), "False\nTrue\n")
+        self.expect_answer(self.execute(python(script), OCL_ICD_VENDORS=self.folder), "False\nTrue\n")
 
     def test_a_lost_device_is_warned_of(self):
         script = f"print(gpuprimes.Engine(device='{DEVICE},host').count(10**6, tuplets=2))"

@@ -37,6 +37,16 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void climb_base
     bool passes = false;
     uint bits = exponent_bits(&exponent, (from_bit - 1) / 32);
     uint bit = from_bit;
+#if !TEAMS && UNROLLED
+    // Short numbers gain 4% from a loop with nothing but squares. It leaves the steps that may compare.
+    for (const uint last = max(max(most_twos, 7u), to_bit) + 1; bit > last;) {
+      const uint lowest = max((bit - 1) / 32 * 32, last);
+#pragma unroll 1
+      for (uint ahead = bits << (31 - (bit - 1) % 32); bit > lowest; --bit, ahead *= 2)
+        square_and_shift(team, &n, power, power, ahead >> 31);
+      bits = exponent_bits(&exponent, (bit - 1) / 32);
+    }
+#endif
     do {
       --bit;
       square_and_shift(team, &n, power, power, bits >> bit % 32 & 1);

@@ -34,7 +34,8 @@ void run_in_chunks(uint64_t ChunkSizes::*size, Range range, Lane& lane, const Pi
     try {
       lane.worker->compute(chunk, {emit, tick_if_due});
     } catch (const ChunkWithdrawn&) {
-      ASSERT(!wants_more);
+      // This run may be part of a lane's work, whose own chunk can be withdrawn.
+      if (wants_more) throw;
       return;
     }
     if (owed) throw WrongResult::from(lane.device_name, "it left part of its chunk unanswered");

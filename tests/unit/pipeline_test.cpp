@@ -13,6 +13,7 @@
 
 #include "os/clock.hpp"
 #include "runtime/brief_run.hpp"
+#include "runtime/chunk_board.hpp"
 #include "runtime/verified_worker.hpp"
 
 namespace gpuprimes {
@@ -274,6 +275,14 @@ TEST(Pipeline, ABriefRunThatGoesOnCanBeCancelledFromItsOwnThreadOnly) {
   hooks.tick_seconds = 0;
   hooks.tick = [](double /*positions_under_way*/) { throw std::range_error("cancelled"); };
   EXPECT_THROW(run_briefly({0, 9}, lane, hooks), std::range_error);
+}
+
+TEST(Pipeline, ABriefRunWithinAWithdrawnChunkPassesThatOn) {
+  Lane lane = fake("host", {}, [](Range /*chunk*/, const PartSink& sink) { sink.check_stop(); });
+  PipelineHooks hooks;
+  hooks.tick_seconds = 0;
+  hooks.tick = [](double /*positions_under_way*/) { throw ChunkWithdrawn{}; };
+  EXPECT_THROW(run_briefly({0, 9}, lane, hooks), ChunkWithdrawn);
 }
 
 TEST(Pipeline, ABriefRunRefusesPartsThatDoNotCoverTheChunk) {

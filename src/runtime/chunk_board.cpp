@@ -66,6 +66,7 @@ std::optional<Range> ChunkBoard::lease(size_t lane) {
   holders_[chunk.first] = lane;
   furthest_leased_ = std::max(furthest_leased_, chunk.last);
   state.owed = chunk;
+  state.is_wanted = true;
   state.chunk_width = width(chunk);
   state.since_lease = {};
   state.seconds_blocked = 0;
@@ -99,6 +100,7 @@ void ChunkBoard::reopen(LaneState& state) {
   holders_.erase(state.owed->first);
   open_[state.owed->first] = *state.owed;
   state.owed.reset();
+  state.is_wanted = false;
   state.positions_under_way = 0;
 }
 
@@ -129,6 +131,7 @@ void ChunkBoard::submit(size_t lane, Part part) {
   }
   if (still_owed == 0) {
     state.owed.reset();
+    state.is_wanted = false;
   } else {
     state.owed->first = part.range.last + 1;
     holders_[state.owed->first] = lane;
@@ -139,9 +142,8 @@ void ChunkBoard::submit(size_t lane, Part part) {
   if (position == next_position_) consumer_wake_.notify_one();
 }
 
-void ChunkBoard::check_lease(size_t lane) {
-  const std::lock_guard lock(mutex_);
-  if (closed_ || !states_[lane].owed) throw ChunkWithdrawn{};
+void ChunkBoard::check_lease(size_t lane) const {
+  if (!states_[lane].is_wanted) throw ChunkWithdrawn{};
 }
 
 void ChunkBoard::advance(size_t lane, double positions) {
@@ -206,7 +208,10 @@ void ChunkBoard::wake_consumer() {
 void ChunkBoard::close() {
   const std::lock_guard lock(mutex_);
   closed_ = true;
-  for (LaneState& state : states_) state.wake.notify_one();
+  for (LaneState& state : states_) {
+    state.is_wanted = false;
+    state.wake.notify_one();
+  }
 }
 
 }  // namespace gpuprimes

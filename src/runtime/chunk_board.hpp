@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -29,7 +30,8 @@ class ChunkBoard {
   std::optional<Range> lease(size_t lane);
   /// Takes the lane's next part, waiting while the lane is too far ahead of the consumer.
   void submit(size_t lane, Part part);
-  void check_lease(size_t lane);
+  /// Takes no lock, since all lanes may ask every few microseconds.
+  void check_lease(size_t lane) const;
   void advance(size_t lane, double positions);
   /// Reopens whatever the lane has not submitted of its chunk, and says whether there was any.
   bool release(size_t lane);
@@ -47,6 +49,7 @@ class ChunkBoard {
  private:
   struct LaneState {
     std::optional<Range> owed;
+    std::atomic<bool> is_wanted = false;  ///< It owes some, and the board is open.
     uint64_t chunk_width = 0;
     Stopwatch since_lease;
     double seconds_blocked = 0;

@@ -22,6 +22,7 @@ std::unique_ptr<Worker> SieveTask::host_worker(const WorkerSettings& /*settings*
   const std::shared_ptr<QuadraticSieve> sieve = std::make_shared<QuadraticSieve>(base_);
   return std::make_unique<HostWorker>(always({1, 1}), [sieve](Range chunk, SinkOf<uint64_t> sink) {
     Words relations;
+    relations.reserve(kKiB);
     for (uint64_t family = chunk.first; family <= chunk.last; ++family) {
       for (bool goes_on = sieve->polynomials().start_family(family); goes_on;
            goes_on = sieve->polynomials().go_to_next()) {

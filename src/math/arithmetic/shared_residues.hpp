@@ -2,7 +2,8 @@
 // for words. Copies share their memory, and the last one to go returns it for reuse.
 #pragma once
 
-#include <deque>
+#include <array>
+#include <list>
 #include <utility>
 
 #include "math/arithmetic/big_ring.hpp"
@@ -12,11 +13,14 @@ namespace gpuprimes {
 /// For one thread. It must outlive its values.
 class SharedResidues {
   struct Slot {
-    std::vector<uint64_t> memory;
     BigRing::Value words = nullptr;
     size_t users = 0;
     Slot* next_free = nullptr;
     SharedResidues* owner = nullptr;
+  };
+  struct Block {
+    std::array<Slot, 32> slots;
+    std::vector<uint64_t> memory;
   };
 
  public:
@@ -77,17 +81,21 @@ class SharedResidues {
   }
 
  private:
-  void add_slot() {
+  // Several come at a time, or threads with short numbers would wait for the heap.
+  void add_slots() {
     constexpr size_t kLine = BigRing::kLineWords;
-    Slot& slot = slots_.emplace_back(
-        Slot{.memory = std::vector<uint64_t>(ring_.value_words() + kLine), .owner = this});
-    slot.words =
-        &slot.memory[(0 - reinterpret_cast<uintptr_t>(slot.memory.data()) / sizeof(uint64_t)) % kLine];
-    free_ = &slot;
+    const size_t stride = divide_up(ring_.value_words(), kLine) * kLine;
+    Block& block = blocks_.emplace_back();
+    block.memory.resize(block.slots.size() * stride + kLine);
+    size_t start = (0 - reinterpret_cast<uintptr_t>(block.memory.data()) / sizeof(uint64_t)) % kLine;
+    for (Slot& slot : block.slots) {
+      slot = {.words = &block.memory[start], .next_free = std::exchange(free_, &slot), .owner = this};
+      start += stride;
+    }
   }
 
   Value fresh() {
-    if (free_ == nullptr) add_slot();
+    if (free_ == nullptr) add_slots();
     Value value;
     value.slot_ = std::exchange(free_, free_->next_free);
     value.slot_->users = 1;
@@ -103,7 +111,7 @@ class SharedResidues {
 
   BigRing& ring_;
   BigRing::Value zero_;
-  std::deque<Slot> slots_;
+  std::list<Block> blocks_;
   Slot* free_ = nullptr;
 };
 

@@ -9,14 +9,19 @@ namespace {
 
 uint64_t bits_below(size_t place) { return (uint64_t{1} << place % 64) - 1; }
 
-// A division costs more than a few longer products.
+// In words. A division costs more than a few longer products.
+constexpr size_t kLongestProduct = 16;
+
 void reduce_if_long(mpz_class& product, const mpz_class& n) {
-  if (mpz_size(product.get_mpz_t()) > 16) product %= n;
+  if (mpz_size(product.get_mpz_t()) > kLongestProduct) product %= n;
 }
 
 }  // namespace
 
-SquareFinder::SquareFinder(const FactorBase& base) : base_(base), rows_(base.size()) {}
+SquareFinder::SquareFinder(const FactorBase& base)
+    : base_(base), by_cofactor_(2 * base.size()), by_root_(base.size()), rows_(base.size()) {
+  all_bits_.reserve((base.size() + 1) * divide_up(base.size(), 64));
+}
 
 // A bit for each pair of primes, and some ten relations for each prime.
 uint64_t SquareFinder::bytes_for(size_t primes) { return primes * (primes / 8 + 2 * kKiB); }
@@ -54,11 +59,11 @@ Integer SquareFinder::add(Relation relation) {
     relations_.insert(relations_.end(), relation.words().begin(), relation.words().end());
   };
   if (relation.cofactor() != 1) {
-    smooth.partner = by_cofactor_.try_emplace(relation.cofactor(), smooth.start).first->second;
+    smooth.partner = by_cofactor_.first_or(relation.cofactor(), smooth.start);
     if (smooth.partner == smooth.start) keep();
     if (at(*smooth.partner).lowest_word_of_root() == relation.lowest_word_of_root()) return 1;
   }
-  if (!used_roots_.insert(relation.lowest_word_of_root()).second) return 1;
+  if (by_root_.first_or(relation.lowest_word_of_root(), smooth.start) != smooth.start) return 1;
   keep();
   ++(smooth.partner ? pairs_ : singles_);
   return eliminate(smooth);
@@ -67,7 +72,9 @@ Integer SquareFinder::add(Relation relation) {
 // Gaussian elimination from the largest prime down, since few relations have those. A bit that a row has
 // cleared stays set, and from then on stands for that row.
 Integer SquareFinder::eliminate(const Smooth& smooth) {
-  std::vector<uint64_t> bits(divide_up(base_.size(), 64));
+  const size_t kept_words = all_bits_.size();
+  all_bits_.resize(kept_words + divide_up(base_.size(), 64));
+  const std::span<uint64_t> bits = std::span(all_bits_).subspan(kept_words);
   const auto flip = [&](Relation relation) {
     for (size_t i = 0; i < relation.places(); ++i)
       bits[relation.place(i) / 64] ^= uint64_t{1} << relation.place(i) % 64;
@@ -88,17 +95,19 @@ Integer SquareFinder::eliminate(const Smooth& smooth) {
     return nullptr;
   });
   if (missing != nullptr) {
-    *missing = {smooth, std::move(bits)};
+    *missing = {smooth, bits};
     return 1;
   }
-  Integer divisor = divisor_from(smooth, std::move(bits));
+  Integer divisor = divisor_from(smooth, bits);
+  all_bits_.resize(kept_words);
   failures_ += divisor == 1 ? 1U : 0U;
   return divisor;
 }
 
-Integer SquareFinder::divisor_from(const Smooth& last, std::vector<uint64_t> rows) const {
+Integer SquareFinder::divisor_from(const Smooth& last, std::span<uint64_t> rows) const {
   mpz_class left = 1;
   mpz_class right = 1;
+  for (mpz_class* product : {&left, &right}) mpz_realloc2(product->get_mpz_t(), 64 * (kLongestProduct + 4));
   std::vector<uint32_t> powers(base_.size());
   const auto take = [&](Relation relation) {
     relation.multiply_by_root(left);

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
-#include <unordered_set>
 
 #include "math/factoring/factor_base.hpp"
+#include "math/factoring/first_places.hpp"
 #include "math/factoring/relation.hpp"
 
 namespace gpuprimes {
@@ -42,19 +41,20 @@ class SquareFinder {
   struct Row {
     Smooth smooth;
     /// Below its own place, the other primes to odd powers. Above it, those rows.
-    std::vector<uint64_t> bits;
+    std::span<const uint64_t> bits;
   };
 
   [[nodiscard]] Relation at(size_t start) const { return Relation(std::span(relations_).subspan(start)); }
   Integer add(Relation relation);
   Integer eliminate(const Smooth& smooth);
-  [[nodiscard]] Integer divisor_from(const Smooth& last, std::vector<uint64_t> rows) const;
+  [[nodiscard]] Integer divisor_from(const Smooth& last, std::span<uint64_t> rows) const;
 
   const FactorBase& base_;
   std::vector<uint64_t> relations_;
-  std::unordered_map<uint32_t, size_t> by_cofactor_;
-  std::unordered_set<uint64_t> used_roots_;  ///< Threads may sieve the same polynomial.
-  std::vector<Row> rows_;                    ///< One without bits is not found yet.
+  FirstPlaces by_cofactor_;
+  FirstPlaces by_root_;             ///< Threads may sieve the same polynomial.
+  std::vector<Row> rows_;           ///< One without bits is not found yet.
+  std::vector<uint64_t> all_bits_;  ///< Of the rows, with room for all and one more, so that they never move.
   size_t singles_ = 0;
   size_t pairs_ = 0;
   size_t failures_ = 0;

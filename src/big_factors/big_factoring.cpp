@@ -6,6 +6,7 @@
 #include "math/primality/big_primality.hpp"
 #include "math/primality/nearest.hpp"
 #include "math/primality/small_factors.hpp"
+#include "math/primality/wide_primality.hpp"
 #include "runtime/brief_run.hpp"
 #include "runtime/host_memory.hpp"
 
@@ -17,6 +18,8 @@ using Rest = BigFactoring::State::Rest;
 constexpr size_t kLeastTrialBits = 12;
 constexpr size_t kMostQuicklyTestedBits = 8192;
 constexpr size_t kMostQuicklySievedBits = 184;
+// From here on the host takes long enough for a part that a device should try curves on it first.
+constexpr size_t kLeastSharedBits = 104;
 
 // About a tenth of a second.
 uint64_t quick_curves(size_t bits) {
@@ -140,7 +143,12 @@ bool BigFactoring::step(const Means& means) {
   if (state.rests.empty()) return false;
   const Rest& rest = state.rests.front();
   const size_t bits = rest.value.bits();
-  if (!rest.is_composite) {
+  if (means.reach == Reach::first && !is_big(rest.value) && bits >= kLeastSharedBits &&
+      (rest.is_composite || !is_wide_prime(to_u128(rest.value)))) {
+    state.rests.front().is_composite = true;
+    return false;
+  }
+  if (!rest.is_composite || !is_big(rest.value)) {
     if (means.reach != Reach::all && bits > kMostQuicklyTestedBits) return false;
     examine_first(means.check_stop);
     return true;
@@ -177,7 +185,7 @@ bool BigFactoring::is_sound() const {
   std::vector<Integer> parts = state.primes;
   for (const Rest& rest : state.rests) {
     if (rest.next_curve >= kMostCurves || rest.value.word(0) % 2 == 0 ||
-        (rest.is_composite && !is_big(rest.value)))
+        (rest.is_composite && rest.value.bits() < kLeastSharedBits))
       return false;
     parts.push_back(rest.value);
   }

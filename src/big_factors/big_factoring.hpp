@@ -21,7 +21,7 @@ class BigFactoring {
     struct Rest {
       Integer value;
       uint64_t next_curve = 0;
-      bool is_composite = false;  ///< It has failed the test, and is no power.
+      bool is_composite = false;  ///< It has failed the test, and if it is big it is no power.
 
       void fields(auto& words) { words(value, next_curve, is_composite); }
     };

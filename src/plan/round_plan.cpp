@@ -33,6 +33,15 @@ Waiting middle_one(std::vector<Waiting> waiting) {
   return *middle;
 }
 
+// For so many like these. Twice the curves take five times as long, as does a sieve beside the curves before
+// it.
+Cost cost_at_stake(const std::vector<Waiting>& waiting, uint64_t count, uint64_t memory) {
+  const Waiting typical = middle_one(waiting);
+  const uint64_t before_sieving = curves_before_sieving(typical.bits, memory);
+  const uint64_t at_stake = 2 * (before_sieving == kMostCurves ? typical.next_curve : before_sieving);
+  return curves_cost(typical.bits, {0, at_stake}, count);
+}
+
 // The first ones that are not yet due for sieving, as far as one round could take them all.
 std::vector<Waiting> leading_ones(Session& session, const Machine& machine, std::span<const Waiting> waiting,
                                   uint64_t memory) {
@@ -59,14 +68,15 @@ std::vector<Waiting> leading_ones(Session& session, const Machine& machine, std:
 
 }  // namespace
 
+void expect_rounds(Session& session, std::span<Attempt> sample, uint64_t samples, uint64_t memory) {
+  const std::vector<Waiting> waiting = waiting_for_curves(sample);
+  if (!waiting.empty()) expect_work(session, cost_at_stake(waiting, waiting.size() * samples, memory));
+}
+
 std::optional<RoundPlan> plan_round(Session& session, std::span<Attempt> attempts, uint64_t memory) {
   const std::vector<Waiting> waiting = waiting_for_curves(attempts);
   if (waiting.size() < 2) return std::nullopt;
-  // Twice the curves take five times as long, as does a sieve beside the curves before it.
-  const Waiting typical = middle_one(waiting);
-  const uint64_t before_sieving = curves_before_sieving(typical.bits, memory);
-  const uint64_t at_stake = 2 * (before_sieving == kMostCurves ? typical.next_curve : before_sieving);
-  const Placement placement = session.place(curves_cost(typical.bits, {0, at_stake}, waiting.size()));
+  const Placement placement = session.place(cost_at_stake(waiting, waiting.size(), memory));
   if (placement.devices.empty()) return std::nullopt;
 
   const std::vector<Waiting> leading = leading_ones(session, session.machine_of(placement), waiting, memory);

@@ -14,6 +14,9 @@ struct RoundPlan {
   Range curves;
 };
 
+/// Starts a GPU meanwhile, if so many samples like this one would gain from it.
+void expect_rounds(Session& session, std::span<Attempt> sample, uint64_t samples, uint64_t memory);
+
 /// Empty if no device would gain from taking several of them together. `memory` is for sieving.
 std::optional<RoundPlan> plan_round(Session& session, std::span<Attempt> attempts, uint64_t memory);
 

@@ -136,8 +136,20 @@ class BigNumbers {
     deliver_before(attempts_.data() + attempts_.size());
   }
 
+  void begin_all() {
+    constexpr size_t kSamples = 8;
+    const std::vector<Attempt*> all = unfinished();
+    ASSERT(all.size() == attempts_.size());
+    const size_t sampled = all.size() / kSamples;
+    if (sampled >= kSamples) {
+      advance(std::span(all).first(sampled), Reach::first);
+      expect_rounds(run_.session(), std::span(attempts_).first(sampled).subspan(next_), kSamples, memory_);
+    }
+    advance(unfinished(), Reach::first);
+  }
+
   void share_a_device() {
-    if (!std::exchange(has_begun_all_, true)) advance(unfinished(), Reach::first);
+    if (!std::exchange(has_begun_all_, true)) begin_all();
     const Stopwatch stopwatch;
     // By then the next row may only be waiting for its turn on the host.
     while (stopwatch.seconds() < 2 * kRoundSeconds) {

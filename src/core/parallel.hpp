@@ -10,6 +10,12 @@
 
 namespace gpuprimes {
 
+/// For work beside the lanes of a device. A lane that loses its core leaves the device idle, so where cores
+/// are many, some stay free.
+inline std::uint64_t threads_beside_lanes(std::uint64_t threads) {
+  return threads < 8 ? threads : threads - threads / 4;
+}
+
 /// Starts `work` on another thread. With one thread, or if no other can be started, `get` does the work.
 template <typename Work>
 auto start_beside(std::uint64_t threads, Work work) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
+#include <memory>
 #include <mutex>
 
 #include "core/parallel.hpp"
@@ -13,54 +15,33 @@ namespace gpuprimes {
 class ThreadTeam {
  public:
   /// `threads` counts the calling thread. The others start when they are first needed.
-  explicit ThreadTeam(std::uint64_t threads) : threads_(threads) {}
+  explicit ThreadTeam(std::uint64_t threads);
+  /// For use on this thread only. Steps that take turns then have one team, which stays awake and has their
+  /// data in its caches.
+  static std::shared_ptr<ThreadTeam> shared(std::uint64_t threads);
   ThreadTeam(const ThreadTeam&) = delete;
   ThreadTeam& operator=(const ThreadTeam&) = delete;
-  ~ThreadTeam() {
-    const std::lock_guard lock(mutex_);
-    dismissed_ = true;
-    jobs_offered_.notify_all();
-  }
+  ~ThreadTeam();
 
-  /// Calls `work`, which must not throw, with each number below `jobs`.
-  void run(std::uint64_t jobs, const std::function<void(std::uint64_t)>& work) {
-    while (helpers_.size() + 1 < std::min(jobs, threads_))
-      helpers_.push_back(start_beside(threads_, [this] { help(); }));
-    std::unique_lock lock(mutex_);
-    work_ = &work;
-    untaken_ = unfinished_ = jobs;
-    jobs_offered_.notify_all();
-    take_jobs(lock);
-    jobs_finished_.wait(lock, [&] { return unfinished_ == 0; });
-  }
+  [[nodiscard]] std::uint64_t members() const { return members_; }
+  /// Calls `work`, which must not throw, with each number below `jobs`, which is at most twice the members.
+  void run(std::uint64_t jobs, const std::function<void(std::uint64_t)>& work);
 
  private:
-  void help() {
-    std::unique_lock lock(mutex_);
-    while (!dismissed_) {
-      jobs_offered_.wait(lock, [&] { return untaken_ != 0 || dismissed_; });
-      take_jobs(lock);
-    }
-  }
+  void help(std::uint64_t member);
+  void take_jobs(std::uint64_t member);
+  void wait_until(std::condition_variable& change, const std::function<bool()>& is_ready);
+  void announce(std::condition_variable& change);
 
-  void take_jobs(std::unique_lock<std::mutex>& lock) {
-    while (untaken_ != 0) {
-      const std::uint64_t job = --untaken_;
-      lock.unlock();
-      (*work_)(job);
-      lock.lock();
-      if (--unfinished_ == 0) jobs_finished_.notify_one();
-    }
-  }
-
-  std::uint64_t threads_;
+  std::uint64_t members_;
   std::mutex mutex_;
   std::condition_variable jobs_offered_;
   std::condition_variable jobs_finished_;
   const std::function<void(std::uint64_t)>* work_ = nullptr;
-  std::uint64_t untaken_ = 0;
-  std::uint64_t unfinished_ = 0;
-  bool dismissed_ = false;
+  std::atomic<std::uint64_t> untaken_ = 0;  ///< A bit for each job.
+  std::atomic<std::uint64_t> jobs_each_ = 1;
+  std::atomic<std::uint64_t> unfinished_ = 0;
+  std::atomic<bool> dismissed_ = false;
   std::vector<std::future<void>> helpers_;  // last, so that they end before the rest does
 };
 

@@ -4,7 +4,7 @@
 
 #include "gpuprimes/engine.hpp"
 
-#include "core/integers.hpp"
+#include "core/ranges.hpp"
 #include "core/thread_team.hpp"
 
 namespace gpuprimes {
@@ -14,16 +14,21 @@ template <typename Target>
 class Converter {
  public:
   Converter(const Receiver<Target>& receive, uint64_t threads)
-      : receive_(receive), team_(threads), most_pieces_(std::min(threads, kMostPieces)) {}
+      : receive_(receive), team_(ThreadTeam::shared(threads)) {}
 
   /// `fill(out, row)` writes a row's `each` targets, on several threads at once. No number has more than
   /// `bits`.
   template <typename Fill>
   void pass_on_rows(size_t rows, size_t each, size_t bits, const Fill& fill) {
+    if (rows == 0) return;
     // Big numbers allocate, which may throw, and a team's work must not.
     const bool is_shared = bits <= 128;
-    const size_t piece_rows = divide_up(kPieceBytes, each * (sizeof(Target) + (is_shared ? 0 : bits / 8)));
-    const size_t block_rows = piece_rows * (is_shared ? most_pieces_ : 1);
+    const size_t most_rows = divide_up(kPieceBytes, each * (sizeof(Target) + (is_shared ? 0 : bits / 8)));
+    const size_t pieces = is_shared ? team_->members() : 1;
+    // Even blocks keep all the threads busy to the last.
+    const size_t piece_rows =
+        std::max(divide_up(even_piece(rows, pieces * most_rows), pieces), divide_up(most_rows, 4));
+    const size_t block_rows = piece_rows * pieces;
     for (size_t done = 0; done < rows; done += block_rows) {
       const size_t count = std::min(block_rows, rows - done);
       if (converted_.size() < count * each) converted_.resize(count * each);
@@ -36,7 +41,7 @@ class Converter {
         Target* out = &converted_[piece * piece_rows * each];
         for (size_t row = first; row < end; ++row, out += stride) fill_row(out, row);
       };
-      count <= piece_rows ? fill_piece(0) : team_.run(divide_up(count, piece_rows), fill_piece);
+      count <= piece_rows ? fill_piece(0) : team_->run(divide_up(count, piece_rows), fill_piece);
       receive_(std::span(converted_).first(count * each));
     }
   }
@@ -44,11 +49,9 @@ class Converter {
  private:
   // A piece is worth waking a thread for, and stays in a core's cache.
   static constexpr size_t kPieceBytes = 512 * kKiB;
-  static constexpr uint64_t kMostPieces = 16;
 
   const Receiver<Target>& receive_;
-  ThreadTeam team_;
-  uint64_t most_pieces_;
+  std::shared_ptr<ThreadTeam> team_;
   std::vector<Target> converted_;
 };
 

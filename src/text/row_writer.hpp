@@ -36,7 +36,7 @@ class ShortText {
 };
 
 /// Writes one column's text and its numbers. Where those change slowly, it copies all but their last eight
-/// digits with the text.
+/// digits with the text. One writer keeps to one base.
 class ColumnWriter {
  public:
   ColumnWriter() = default;
@@ -46,8 +46,7 @@ class ColumnWriter {
   char* write(char* out, uint64_t number) {
     if (number - head_value_ < tails_) return write_eight_digits(head_.write(out), number - head_value_);
     char* const end = write_decimal(before_.write(out), number);
-    if (number >= kEightDigits && number - std::exchange(latest_, number) < kEightDigits / 16)
-      keep_head({out, end - 8}, number);
+    keep_head_if_steady({out, end}, number, kEightDigits);
     return end;
   }
   char* write(char* out, u128 number) {
@@ -56,9 +55,26 @@ class ColumnWriter {
   [[gnu::always_inline]] char* write(char* out, const Integer& number) {
     return number.fits_word() ? write(out, number.word(0)) : write_decimal(write_text(out), number);
   }
+  char* write_in_hex(char* out, uint64_t number) {
+    if (number - head_value_ < tails_)
+      return write_hexadecimal_places(head_.write(out), static_cast<uint32_t>(number), 8);
+    char* const end = write_hexadecimal(before_.write(out), number);
+    keep_head_if_steady({out, end}, number, kMax32 + 1);
+    return end;
+  }
+  template <typename Number>
+  char* write_in_hex(char* out, const Number& number) {
+    const Integer& any = number;
+    return any.fits_word() ? write_in_hex(out, any.word(0)) : write_hexadecimal(write_text(out), any);
+  }
 
  private:
-  void keep_head(std::string_view head, uint64_t number);
+  /// The last eight digits of `cell` take `tails` values.
+  void keep_head_if_steady(std::string_view cell, uint64_t number, uint64_t tails) {
+    if (number >= tails && number - std::exchange(latest_, number) < tails / 16)
+      keep_head(cell.substr(0, cell.size() - 8), number, tails);
+  }
+  void keep_head(std::string_view head, uint64_t number, uint64_t tails);
 
   ShortText before_;
   ShortText head_;
@@ -80,7 +96,7 @@ class Cells {
   template <typename Number>
   [[gnu::always_inline]] void add(const Number& number) {
     ColumnWriter& column = *column_++;
-    out_ = is_hex_ ? write_hexadecimal(column.write_text(out_), number) : column.write(out_, number);
+    out_ = is_hex_ ? column.write_in_hex(out_, number) : column.write(out_, number);
   }
   void add_measurement(double value) { out_ = write_with_four_places(column_++->write_text(out_), value); }
   [[nodiscard]] char* end() const { return out_; }
@@ -134,7 +150,7 @@ class RowWriter {
   size_t text_bytes_;  ///< In a row.
   bool is_hex_;
   Receive receive_;
-  ThreadTeam team_;
+  std::shared_ptr<ThreadTeam> team_;
   std::vector<Piece> pieces_;
 };
 

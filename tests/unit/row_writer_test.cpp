@@ -17,7 +17,7 @@ TEST(RowWriter, AnyThreadsGiveTheRowsInOrder) {
     const bool is_hex = round % 3 == 0;
     std::string written;
     std::string expected;
-    RowWriter writer(before_cells, "\"}\n", is_hex, 1 + random() % 5,
+    RowWriter writer(before_cells, "\"}\n", is_hex, 1 + random() % (round % 4 == 0 ? 70 : 5),
                      [&](std::string_view text) { written += text; });
     for (const size_t bits : {size_t{64}, 1 + random() % 64, 65 + random() % 64, 129 + random() % 4000}) {
       const size_t count = random() % (2'000'000 / std::max<size_t>(bits, 64)) >> random() % 3 * 6;
@@ -43,20 +43,23 @@ TEST(RowWriter, AnyThreadsGiveTheRowsInOrder) {
 
 TEST(RowWriter, NumbersThatShareTheirFirstDigitsAreWhole) {
   std::mt19937_64 random(2);
-  for (const std::string before : {"", "a text that leaves digits no room"}) {
+  for (int round = 0; round < 4; ++round) {
+    const std::string before = round < 2 ? "" : "a text that leaves digits no room";
+    const bool is_hex = round % 2 == 1;
     std::vector<uint64_t> numbers;
-    for (const uint64_t near :
-         {kEightDigits, 10 * kEightDigits, kEightDigits * kEightDigits, kMax64, random()}) {
+    for (const uint64_t near : {kEightDigits, 10 * kEightDigits, kEightDigits * kEightDigits, kMax32,
+                                kMax32 << 4U, kMax64, random()}) {
       for (uint64_t number = near - 40'000'000; numbers.size() % 1000 != 999;)
         numbers.push_back(number += random() % 100'000);
       numbers.push_back(near);
     }
     std::string written;
     std::string expected;
-    RowWriter(std::array{before.substr(0, 30)}, "\n", false, 1, [&](std::string_view text) {
+    RowWriter(std::array{before.substr(0, 30)}, "\n", is_hex, 1, [&](std::string_view text) {
       written += text;
     }).write(numbers.size(), 64, [&](Cells& cells, size_t row) { cells.add(numbers[row]); });
-    for (const uint64_t number : numbers) expected += fmt::format("{:.30}{}\n", before, number);
+    for (const uint64_t number : numbers)
+      expected += fmt::format(fmt::runtime(is_hex ? "{:.30}{:X}\n" : "{:.30}{}\n"), before, number);
     ASSERT_TRUE(written == expected);
   }
 }

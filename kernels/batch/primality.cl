@@ -13,7 +13,7 @@ static inline bool passes_first_step(Wide n) {
 }
 static inline bool passes_second_step(Wide n) { return passes_further_tests(n); }
 #else
-static inline bool passes_first_step(Wide n) { return passes_base_two_quickly(n.x); }
+static inline bool passes_first_step(Wide n) { return passes_base_two(n.x); }
 static inline bool passes_second_step(Wide n) { return is_prime_after_base_two(n.x); }
 #endif
 

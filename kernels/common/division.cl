@@ -39,7 +39,13 @@ static inline Division divide(ulong dividend, uint divisor) {
   return division;
 }
 
-// The same for a dividend of up to 78 bits, which is about `real`, and a divisor from 2^16 on. The first
+// For a divisor that serves many times. `reciprocal` is ULONG_MAX / divisor.
+static inline ulong quotient_by(ulong n, ulong divisor, ulong reciprocal) {
+  const ulong guess = mul_hi(n, reciprocal);
+  return guess + (n - guess * divisor >= divisor);
+}
+
+// The remainder of a dividend of up to 78 bits, which is about `real`, by a divisor from 2^16 on. The first
 // guess leaves a rest that the dividend's low word alone decides.
 static inline ulong remainder_of_wide(ulong low, float real, ulong divisor) {
   const float reciprocal = reciprocal_of_real((float)divisor);

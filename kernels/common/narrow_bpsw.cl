@@ -4,27 +4,13 @@
 #pragma once
 #include "common/primality.cl"
 
-// Below this a modulus is roomy: a product of factors below 3 n, or below 2 n and 4 n, is below n * 2^64.
-#define FIRST_CRAMPED (ULONG_MAX / 9)
-
-// For a roomy modulus n. The result is below 2 n, and nothing is compared.
+// For an n below FIRST_CRAMPED, a product of factors below 3 n is below n * 2^64. The result is then below 2
+// n, and nothing is compared.
 static inline ulong loose_product(Ring ring, ulong a, ulong b) {
   return mul_hi(a, b) - mul_hi(a * b * ring.inverse, ring.modulus) + ring.modulus;
 }
 
 static inline ulong tighten(Ring ring, ulong loose) { return min(loose, loose - ring.modulus); }
-
-static inline bool passes_base_two_quickly(ulong n) {
-  if (n >= FIRST_CRAMPED) return passes_base_two(n);
-  const Ring ring = make_ring(n);
-  const ulong one = ring_one(ring);
-  const uint zeros = (uint)clz(n);
-  ulong power = 2 * one;
-  ulong bits = n << zeros << 1;
-  for (uint left = 63 - zeros - trailing_zeros(n - 1); left != 0; --left, bits *= 2)
-    power = loose_product(ring, power, power << (bits >> 63));
-  return reaches_minus_one(ring, one, tighten(ring, power));
-}
 
 // Bit r is set if r is a square modulo the prime, and not 0.
 static inline ulong squares_modulo(uint prime) {

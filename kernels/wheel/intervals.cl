@@ -5,16 +5,12 @@
 // Each class of each interval has `copies` counts side by side, so that neighbouring work-items seldom wait
 // for each other.
 #pragma once
+#include "common/division.cl"
 #include "wheel/wheel.h"
 
 #ifndef BY_INTERVAL
 #error "the host defines BY_INTERVAL, without which a program spends no registers on this"
 #endif
-
-static inline ulong quotient_by(ulong n, ulong divisor, ulong reciprocal) {
-  const ulong guess = mul_hi(n, reciprocal);
-  return guess + (n - guess * divisor >= divisor);
-}
 
 static inline ulong place_of(__global const Intervals* intervals, ulong offset) {
   return intervals->phase + intervals->modulus * offset;

@@ -22,8 +22,12 @@ static inline Wide member_at(__global const Wide* terms, uint member, Wide offse
       first, (Wide)(step.x * offset.x, mul_hi(step.x, offset.x) + step.x * offset.y + step.y * offset.x));
 }
 
-LIMB_HELPER bool passes_first_step(Wide n) {
-  if (n.y == 0) return passes_base_two_quickly(n.x);
+// With so many members nearly all candidates fail, so a word's first test is a weaker one that is quicker.
+static inline bool begins_weakly(uint members) { return members >= 4; }
+
+LIMB_HELPER bool passes_first_step(Wide n, uint members) {
+  if (n.y == 0)
+    return begins_weakly(members) && n.x < FIRST_CRAMPED ? passes_euler_test(n.x) : passes_base_two(n.x);
   // Fermat's test does not reach the very top, and only saves time.
   return (n.y == ULONG_MAX && n.x >= ULONG_MAX - 256) || passes_fermat_test(n);
 }
@@ -32,7 +36,8 @@ LIMB_HELPER bool passes_first_step(Wide n) {
 // leave the first at different times run the second separately, which is four times as slow on a GPU.
 #define LATER_STEPS (WIDE_FRAME ? 2 : 1)
 
-LIMB_HELPER bool passes_later_step(uint step, Wide n) {
+LIMB_HELPER bool passes_later_step(uint step, Wide n, uint members) {
+  if (step == 0 && n.y == 0 && begins_weakly(members) && !passes_base_two(n.x)) return false;
   if (!WIDE_FRAME) return is_prime_after_base_two(n.x);
   if (step == 0) return n.y == 0 || wide_passes_base_two(n);
   return passes_further_tests(n);
@@ -73,7 +78,7 @@ __kernel void test_members(__global const ulong2* restrict candidates, uint capa
       barrier(CLK_LOCAL_MEM_FENCE);
       for (uint i = item; i < count; i += items) {
         const ushort index = lists[from][i];
-        if (passes_first_step(member_at(terms, member, tile[index])))
+        if (passes_first_step(member_at(terms, member, tile[index]), members))
           lists[to][atomic_inc(counts + to)] = index;
       }
       barrier(CLK_LOCAL_MEM_FENCE);
@@ -87,7 +92,7 @@ __kernel void test_members(__global const ulong2* restrict candidates, uint capa
     for (uint step = 0; step < LATER_STEPS; ++step) {
       for (uint pair = item; pair < count * members; pair += items) {
         const uint i = pair % count;
-        if (!passes_later_step(step, member_at(terms, pair / count, tile[lists[from][i]])))
+        if (!passes_later_step(step, member_at(terms, pair / count, tile[lists[from][i]]), members))
           atomic_or(refuted + i / 32, 1u << i % 32);
       }
       barrier(CLK_LOCAL_MEM_FENCE);

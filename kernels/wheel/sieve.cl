@@ -116,13 +116,13 @@ LOCAL_HELPER void join_tables(__local uint* tile, __local const uint4* places, _
 }
 
 // The loop has a fixed length, since a compiler may unroll it before it knows `members`.
-#define EACH_MEMBER(i) _Pragma("unroll") for (uint i = 0; i < 3; ++i) if (i < members)
+#define EACH_MEMBER(i) _Pragma("unroll") for (uint i = 0; i < 6; ++i) if (i < members)
 
-// Up to three members share the loop. Each has `sure_hits` in the column, or one more.
+// Up to six members share the loop. Each has `sure_hits` in the column, or one more.
 LOCAL_HELPER void mark_members(const uint members, Segment segment, uint lane, __global const uint* roots,
                                uint phase, uint prime, uint sure_hits) {
-  uint addresses[3];
-  uint masks[3];
+  uint addresses[6];
+  uint masks[6];
   EACH_MEMBER(i) {
     const uint bit = steps_to_root(roots[i], phase, prime);
     addresses[i] = segment.origin + 4 * bit;
@@ -155,6 +155,9 @@ LOCAL_HELPER void mark_columns(Segment segment, __local const Column* columns,
       __global const uint* next = roots + i * (members + 1);
       const uint sure_hits = *next++;
       uint left = members;
+#pragma unroll 1
+      for (; left > 7 || left == 6; left -= 6, next += 6)
+        mark_members(6, segment, lane, next, phase, q.prime, sure_hits);
 #pragma unroll 1
       for (; left > 4 || left == 3; left -= 3, next += 3)
         mark_members(3, segment, lane, next, phase, q.prime, sure_hits);
@@ -215,25 +218,32 @@ LOCAL_HELPER uint gather(__local const uint* words, uint width, uint first_row, 
   uint found = 0;
   EACH_LANE(lane) {
     const Column column = columns[lane];
-    uint count = 0;
+    // A team takes 32 of its rows at a time, and goes back only to those that have a survivor.
+    for (uint first = (uint)get_local_id(0) / TEAM_SIZE; first < rows; first += 32 * TEAMS) {
+      uint count = 0;
+      uint alive = 0;
 #pragma unroll 4
-    EACH_OF_TEAM(row, rows)
-    count += popcount(survivors_in(words[row * width + lane], first_row + row, column));
-    found += count;
-    if (BY_INTERVAL && count != 0 && capacity == 0 && intervals != 0) {
-      EACH_OF_TEAM(row, rows) {
-        count_word(intervals, interval_counts,
-                   start_of(column) + stride * (column.z + 32 * (first_row + row)), stride,
-                   survivors_in(words[row * width + lane], first_row + row, column));
+      for (uint row = first, bit = 1; row < min(rows, first + 32 * TEAMS); row += TEAMS, bit *= 2) {
+        const uint bits = survivors_in(words[row * width + lane], first_row + row, column);
+        count += popcount(bits);
+        alive |= bits != 0 ? bit : 0;
       }
-    }
-    if (count == 0 || capacity == 0) continue;
-    uint slot = atomic_add(used, count);
-    if (slot + count > capacity) continue;
-    EACH_OF_TEAM(row, rows) {
-      for (uint bits = survivors_in(words[row * width + lane], first_row + row, column); bits != 0;) {
-        const uint bit = column.z + 32 * (first_row + row) + take_bit(&bits);
-        candidates[slot++] = wide_add(wide_product(stride, bit), (Wide)(start_of(column), 0));
+      found += count;
+      const bool lists = count != 0 && capacity != 0;
+      uint slot = lists ? atomic_add(used, count) : 0;
+      if (lists ? slot + count > capacity : !BY_INTERVAL || intervals == 0) continue;
+      while (alive != 0) {
+        const uint row = first + TEAMS * take_bit(&alive);
+        const uint first_bit = column.z + 32 * (first_row + row);
+        uint bits = survivors_in(words[row * width + lane], first_row + row, column);
+        if (BY_INTERVAL && !lists) {
+          count_word(intervals, interval_counts, start_of(column) + stride * first_bit, stride, bits);
+          continue;
+        }
+        do {
+          candidates[slot++] =
+              wide_add(wide_product(stride, first_bit + take_bit(&bits)), (Wide)(start_of(column), 0));
+        } while (bits != 0);
       }
     }
   }

@@ -117,7 +117,8 @@ void Device::build(const std::string& key, const std::string& file, const Progra
   const std::string source = kernel_source(file);
   // Without -w some drivers print their count of warnings on standard error.
   const std::string options =
-      fmt::format("-cl-std=CL1.2 -w -DPRECISE_NATIVE_RECIP={:d} {}", traits().precise_native_recip, defines);
+      fmt::format("-cl-std=CL1.2 -w -DPRECISE_NATIVE_RECIP={:d} -DSHORT_MULTIPLIER={:d} {}",
+                  traits().precise_native_recip, traits().short_multiplier, defines);
   const std::string cache_name =
       "kernels/" +
       hash_text(fmt::format("2\n{}\n{}\n{}\n{}\n{}\n{}", found_.platform_version, found_.info.name,

@@ -14,6 +14,7 @@ struct Traits {
   double least_cores_per_unit = 0.1;  ///< No compute unit of its kind does less than so many CPU cores.
   uint64_t atomic_cache_bytes = 0;    ///< The largest bitmap on which global atomics stay fast, if known.
   uint64_t static_local_bytes = 0;    ///< If not 0, a static local array may be this large.
+  bool short_multiplier = true;       ///< It multiplies 32 bits at a time.
   bool inline_ptx = false;            ///< Its compiler takes NVIDIA assembly.
   bool fast_doubles = false;          ///< Half as fast as floats, which only data-centre cards are.
   bool precise_native_recip = false;  ///< Elsewhere native_recip may have too few bits.
@@ -29,7 +30,8 @@ inline constexpr Traits kCpuTraits{.is_gpu = false,
                                    .blocking_wait_spins = false,
                                    .most_pending_launches = 1,
                                    .least_cores_per_unit = 0.5,
-                                   .atomic_cache_bytes = 32 * kMiB};
+                                   .atomic_cache_bytes = 32 * kMiB,
+                                   .short_multiplier = false};
 
 /// An algorithm's measured sizes, as a table with a column for each kind of device.
 template <typename Sizes>

@@ -23,6 +23,7 @@ inline constexpr Rate kCheckByte            {0,      0,      0.0227};
 
 // Testing one number. A step is one bit of a test to base 2.
 inline constexpr Rate kWordStep             {3.5,    5,      1.7e-3, Limit::products};  // below 2^64
+inline constexpr Rate kRoomyWordStep        {3.5,    5,      1.45e-3, Limit::products};  // below 2^64 / 9
 inline constexpr Rate kWideStep             {9,      12,     3.6e-3, Limit::products};  // on a device, of 3 limbs
 inline constexpr Rate kWordConfirmation     {9,      3,      3};   // a prime's further tests, in tests to base 2
 inline constexpr Rate kProvenConfirmation   {13,     20,     20};  // the same from 2^64 to 3.3e24
@@ -44,15 +45,15 @@ inline constexpr Rate kFactoringRound       {0,      0,      5e4};  // of that w
 inline constexpr Rate kWordRounds           {0,      0,      3e6};  // the most that such rounds take
 inline constexpr Rate kWideRounds           {0,      0,      3.5e7};
 
-// A product in a curve on a big number. The GPU's figures are estimates from its count of instructions.
-inline constexpr Rate kCurveStep            {1.3,    1.5,    1.7};  // in steps of its test to base 2
-inline constexpr Rate kCurveProduct         {1,      0,      4e-3,   Limit::products};  // more, for its operands
+// A product in a curve on a big number.
+inline constexpr Rate kCurveStep            {1.3,    1.5,    1.2};  // in steps of its test to base 2
+inline constexpr Rate kCurveProduct         {1,      0,      8e-3,   Limit::products};  // more, for its operands
 
 // A scan's results.
 inline constexpr Rate kVisit                {2};  // of a prime that is looked at by itself
 inline constexpr Rate kWrite                {2.5,    0,      0.35,   Limit::bus};  // of a number in a list
 inline constexpr Rate kNumberedLine         {28,     10,     9};  // on a core of the host, which may sieve too
-inline constexpr Rate kRow                  {25};  // of gaps or of a table, on the host's threads
+inline constexpr Rate kRow                  {10};  // of gaps or of a table, on the host's threads
 inline constexpr Rate kOrder                {0,      0,      1.5e-4, Limit::marks};  // for each number scanned
 
 // A scan by trial division.
@@ -92,7 +93,7 @@ inline constexpr Rate kWideNumber           {0,      2,      8e-4,   Limit::mark
 inline constexpr Rate kJumpStart            {1e6,    1e7,    1e7};
 inline constexpr Rate kJumpPlane            {0.04,   0.04,   3e-5,   Limit::marks};  // for each number and plane
 inline constexpr Rate kOrderStart           {2e6,    2e6,    2e7};
-inline constexpr Rate kOrderOfTwo           {2500,   2500,   1.4,    Limit::products};  // modulo one prime
+inline constexpr Rate kOrderOfTwo           {2500,   2500,   0.6,    Limit::products};  // modulo one prime
 inline constexpr Rate kOrderDepth           {0,      0,      1e-11,  Limit::products};  // more, times the root
 
 // The wheel search. wheel/block.hpp explains its words.
@@ -108,7 +109,7 @@ inline constexpr Rate kColumn               {300,    100,    0.15,   Limit::mark
 inline constexpr Rate kColumnBit            {0.012,  0.15,   4e-5,   Limit::marks};
 inline constexpr Rate kTableBit             {0.003,  0.012,  4.6e-6, Limit::marks};
 inline constexpr Rate kLoneWord             {0,      2,      45};  // one read alone, in words read together
-inline constexpr Rate kColumnVisit          {8,      6,      6e-4,   Limit::marks};  // by a prime, for each member
+inline constexpr Rate kColumnVisit          {8,      6,      5e-4,   Limit::marks};  // by a prime, for each member
 inline constexpr Rate kColumnMark           {1,      1.5,    2.2e-4, Limit::marks};
 inline constexpr Rate kLargeVisit           {0,      20,     4e-3,   Limit::marks};  // of a unit, for each two members
 inline constexpr Rate kLargeMark            {0,      2,      5e-4,   Limit::marks};
@@ -116,8 +117,8 @@ inline constexpr Rate kCandidate            {15,     15,     0.02,   Limit::mark
 inline constexpr Rate kTalliedMatch         {8,      2.7,    2.7};   // on the host, which fetches it
 inline constexpr Rate kClassedMatch         {5,      5,      0.05,   Limit::marks};  // counted where it is: an estimate
 inline constexpr Rate kListedMatch          {25,     8,      8};     // fetched and sorted by the host
-inline constexpr Rate kKeptMatch            {0,      40,     0.3,    Limit::bus};  // sorted on the device: an estimate
-inline constexpr Rate kListedMember         {7};  // as text, on the host's threads
+inline constexpr Rate kKeptMatch            {0,      40,     0.3,    Limit::bus};  // sorted on the device
+inline constexpr Rate kListedMember         {5};  // as text, on the host's threads
 
 // Gourdon's algorithm. The work of a count up to x is x^0.6.
 inline constexpr Rate kGourdonStart         {1.5e6,  1e7,    7e6};

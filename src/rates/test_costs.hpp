@@ -10,6 +10,8 @@ namespace gpuprimes {
 struct TestCosts {
   /// Of kAlwaysProvenBelow.
   static constexpr double kProvenBits = 81.456;
+  /// Of FIRST_CRAMPED in the kernels.
+  static constexpr double kRoomyBits = 60.83;
 
   TestCosts(const Machine& machine, double bits) {
     const uint64_t whole_bits = static_cast<uint64_t>(bits) + 1;
@@ -29,7 +31,8 @@ struct TestCosts {
     // The host has two words for any wide number.
     const uint64_t whole_limbs = machine.is_host() ? 3 : std::max<uint64_t>(LIMBS_FOR_BITS(whole_bits), 3);
     const double limbs = static_cast<double>(whole_limbs);
-    const double step = is_word ? machine[rates::kWordStep] : machine[rates::kWideStep] * limbs * limbs / 9;
+    const double step = is_word ? machine[bits < kRoomyBits ? rates::kRoomyWordStep : rates::kWordStep]
+                                : machine[rates::kWideStep] * limbs * limbs / 9;
     base_two = static_cast<double>(whole_bits) * step;
     confirmation = base_two * machine[is_word              ? rates::kWordConfirmation
                                       : bits < kProvenBits ? rates::kProvenConfirmation

@@ -1,5 +1,6 @@
 # Quick by default. GPUPRIMES_FULL_SIZE=1 adds sizes that need a GPU.
-add_executable(big_tests arithmetic_test.cpp curves_test.cpp device_tester_test.cpp doubles_test.cpp)
+add_executable(big_tests arithmetic_test.cpp curves_test.cpp device_tester_test.cpp doubles_test.cpp
+                         half_powers_test.cpp)
 target_link_libraries(big_tests PRIVATE gpuprimes_core GTest::gtest_main GMP::GMP OpenCL::OpenCL)
 
 add_test(NAME big_tests.device COMMAND big_tests --gtest_filter=-*.Simulated*)

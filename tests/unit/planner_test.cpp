@@ -10,7 +10,7 @@ namespace {
 
 constexpr Machine kServer{MachineKind::host, 16};
 constexpr Machine kFastCard{MachineKind::gpu, 16};
-constexpr Machine kIntegratedCard{MachineKind::gpu, 16, {0.002, 0.002, 0.2}};
+constexpr Machine kIntegratedCard{MachineKind::gpu, 16, {0.002, 0.001, 0.2}};
 constexpr Demands kCount{.unordered_span = kMax64, .only_counts = true, .wants_one_count = true};
 
 uint64_t whole(double number) { return saturating_cast(number); }

@@ -155,8 +155,7 @@ std::unique_ptr<Worker> BigPrimalityTask::device_worker(opencl::Device& device,
     const uint64_t filling = programs.lower_bound(position)->second.numbers_to_fill;
     return ChunkSizes{filling, std::max(filling, uint64_t{1} << 20U)};
   };
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget, sizes,
-                                        set_up<BigChunkTester>(programs, numbers_));
+  return std::make_unique<DeviceWorker>(device, settings, sizes, set_up<BigChunkTester>(programs, numbers_));
 }
 
 }  // namespace gpuprimes

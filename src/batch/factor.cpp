@@ -233,7 +233,7 @@ std::unique_ptr<Worker> FactorTaskOf<Number>::device_worker(opencl::Device& devi
   const ChunkSizes allowed = kDeviceChunks.on(device.traits()).for_weight(weight_);
   const uint64_t chunk =
       std::clamp(divide_up(numbers_.size(), settings.lanes), allowed.smallest, allowed.largest);
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({chunk, chunk}),
+  return std::make_unique<DeviceWorker>(device, settings, always({chunk, chunk}),
                                         set_up<DeviceFactorer<Number>>(widths, numbers_, settings));
 }
 

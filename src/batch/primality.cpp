@@ -107,7 +107,7 @@ std::unique_ptr<Worker> PrimalityTaskOf<Number>::device_worker(opencl::Device& d
                                                                const WorkerSettings& settings) const {
   const opencl::Program program = primality_program(device, settings, kWordsIn<Number>);
   constexpr uint64_t kSmallest = kPiece / kWordsIn<Number>;
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({kSmallest, 8 * kSmallest}),
+  return std::make_unique<DeviceWorker>(device, settings, always({kSmallest, 8 * kSmallest}),
                                         set_up<PieceTester<Number>>(program, numbers_));
 }
 

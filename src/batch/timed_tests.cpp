@@ -67,7 +67,7 @@ std::unique_ptr<Worker> TimedTestTask::device_worker(opencl::Device& device,
   const uint64_t fillings = std::clamp<uint64_t>(4096 / prime_.bits(), 1, 16);
   const uint64_t size = std::min(fillings * programs.numbers_to_fill, settings.memory_budget / 64 + 1);
   const uint64_t whole = size < 16 * kPeriod ? size : size / kPeriod * kPeriod;
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({whole, whole}),
+  return std::make_unique<DeviceWorker>(device, settings, always({whole, whole}),
                                         set_up<TimedChunks>(programs, prime_));
 }
 

@@ -41,7 +41,7 @@ std::unique_ptr<Worker> CurveRound::device_worker(opencl::Device& device,
                         curves->search(std::span(numbers_).subspan(chunk.first, width(chunk)), wave, seed_)));
     };
   };
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget, always({size, size}), set_up_queue);
+  return std::make_unique<DeviceWorker>(device, settings, always({size, size}), set_up_queue);
 }
 
 PartOf<uint64_t> CurveRound::part_of(Range indices, std::span<const Integer> divisors) const {

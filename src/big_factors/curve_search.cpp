@@ -65,7 +65,7 @@ std::unique_ptr<Worker> CurveTask::device_worker(opencl::Device& device,
                    divisor == 1 ? std::nullopt : std::optional<BigCurves::Find>({chunk.first, divisor}));
     };
   };
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget, sizes, set_up_queue);
+  return std::make_unique<DeviceWorker>(device, settings, sizes, set_up_queue);
 }
 
 double CurveTask::share_before(uint64_t position, Algorithm /*algorithm*/) const {

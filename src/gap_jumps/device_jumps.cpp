@@ -240,8 +240,7 @@ std::unique_ptr<Worker> make_device_jumps(const GapJumps& jumps, opencl::Device&
     plan.sizes.jumps_per_strip -= 1;
     plan.skew = kWitnessSkew;
   }
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget,
-                                        always({plan.span(device, settings.memory_budget)}),
+  return std::make_unique<DeviceWorker>(device, settings, always({plan.span(device, settings.memory_budget)}),
                                         set_up<DeviceJumps>(plan));
 }
 

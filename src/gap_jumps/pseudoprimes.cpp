@@ -207,7 +207,7 @@ class PseudoprimeTask final : public Task {
     const uint64_t least = 64 * ORDER_SEGMENT * device.compute_units();
     const Machine usual{device.traits().is_gpu ? MachineKind::gpu : MachineKind::cpu_device};
     const double speed = static_cast<double>(device.compute_units()) / usual[rates::kComputeUnits];
-    return std::make_unique<DeviceWorker>(device, settings.memory_budget, sizes_for(usual, speed, least),
+    return std::make_unique<DeviceWorker>(device, settings, sizes_for(usual, speed, least),
                                           set_up<DeviceSearch>(program, &search_, primes_.last));
   }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -36,7 +37,11 @@ void await(const cl::Event& event, const Device& device, double spin_seconds) {
     if (status < 0) throw_driver_error(device.label(), "a queued command", status);
     if (status == CL_COMPLETE) return;
     const double seconds = waited.seconds();
-    if (seconds > spin_seconds) os::nap(seconds / 32);
+    if (seconds > spin_seconds) {
+      os::nap(seconds / 32);
+    } else {
+      std::this_thread::yield();
+    }
   }
 }
 
@@ -64,6 +69,19 @@ struct Launch {
   Stopwatch age{};
 };
 
+/// A copy of what is on its way to the device.
+struct Upload {
+  std::vector<std::byte> bytes;
+  cl::Event event{};
+};
+
+/// A queue's buffers, which may outlive it.
+struct Stock {
+  uint64_t bytes = 0;
+  bool keeps_spares = false;
+  std::multimap<uint64_t, cl::Buffer> spares{};  // by their size
+};
+
 }  // namespace
 
 struct Queue::Kernel {
@@ -83,7 +101,8 @@ struct Queue::State {
   Buffer<Stamp> stamp;
   uint32_t groups_launched = 0;
   uint32_t checksums_read = 0;
-  std::shared_ptr<uint64_t> bytes_held = std::make_shared<uint64_t>(0);
+  std::shared_ptr<Stock> stock = std::make_shared<Stock>();
+  std::deque<Upload> uploads;
 };
 
 Queue::Queue(Device& device, uint64_t memory_budget, Usage& usage)
@@ -92,7 +111,7 @@ Queue::Queue(Device& device, uint64_t memory_budget, Usage& usage)
     state_->queue = cl::CommandQueue(device.context(), *device.found().handle, CL_QUEUE_PROFILING_ENABLE);
   });
   if (device.traits().takes_launch_turns) state_->turns.emplace(state_->queue);
-  upload(state_->stamp, std::array<Stamp, 1>{});
+  zero(state_->stamp, 1);
   // This program needs no check of its own, since every read compares its checksum with the host's.
   device.program(kernels::add_checksum::kFile, [](const Program& /*program*/) { return true; });
 }
@@ -112,18 +131,36 @@ void Queue::reserve_bytes(Memory& memory, uint64_t bytes) {
   if (memory.handle) wait_until_pending(0);
   memory = {};
   bytes = std::max<uint64_t>(bytes, 16);
-  const std::shared_ptr<uint64_t> held = state_->bytes_held;
-  if (*held + bytes > memory_budget_ || bytes > device_.found().largest_allocation) refuse_more_memory();
-  cl::Buffer made = translate_errors(device_.label(),
-                                     [&] { return cl::Buffer(device_.context(), CL_MEM_READ_WRITE, bytes); });
-  *held += bytes;
-  usage_.peak_device_bytes = std::max(usage_.peak_device_bytes, *held);
-  const auto release = [held, bytes](const cl::Buffer* handle) {
-    *held -= bytes;
+  const std::shared_ptr<Stock> stock = state_->stock;
+  if (stock->keeps_spares) bytes = std::bit_ceil(bytes);
+  const std::multimap<uint64_t, cl::Buffer>::const_iterator spare = stock->spares.find(bytes);
+  cl::Buffer buffer =
+      spare != stock->spares.end() ? stock->spares.extract(spare).mapped() : new_buffer(bytes);
+  const auto release = [stock, bytes](const cl::Buffer* handle) {
+    if (stock->keeps_spares) {
+      stock->spares.emplace(bytes, *handle);
+    } else {
+      stock->bytes -= bytes;
+    }
     delete handle;
   };
-  memory = {{new cl::Buffer(std::move(made)), release}, bytes};
+  memory = {{new cl::Buffer(std::move(buffer)), release}, bytes};
 }
+
+cl::Buffer Queue::new_buffer(uint64_t bytes) {
+  Stock& stock = *state_->stock;
+  while (stock.bytes + bytes > memory_budget_ && !stock.spares.empty())
+    stock.bytes -= stock.spares.extract(stock.spares.begin()).key();
+  if (stock.bytes + bytes > memory_budget_ || bytes > device_.found().largest_allocation)
+    refuse_more_memory();
+  cl::Buffer made = translate_errors(device_.label(),
+                                     [&] { return cl::Buffer(device_.context(), CL_MEM_READ_WRITE, bytes); });
+  stock.bytes += bytes;
+  usage_.peak_device_bytes = std::max(usage_.peak_device_bytes, stock.bytes);
+  return made;
+}
+
+void Queue::keep_spare_buffers() { state_->stock->keeps_spares = true; }
 
 void Queue::zero_bytes(Memory& memory, uint64_t bytes) {
   reserve_bytes(memory, bytes);
@@ -136,13 +173,30 @@ void Queue::write_bytes(Memory& memory, std::span<const std::byte> source) {
   if (!source.empty()) write_at(memory, 0, source);
 }
 
+// A blocking write would keep the device's other lanes out of the driver meanwhile.
 void Queue::write_at(const Memory& memory, uint64_t offset, std::span<const std::byte> source) {
-  wait_until_pending(0);
+  constexpr size_t kMostCopied = 256 * kKiB;
+  constexpr size_t kMostUnderWay = 32;
+  const bool is_copied = source.size() <= kMostCopied;
+  const bool waits = !is_copied || state_->uploads.size() == kMostUnderWay;
+  if (waits) wait_until_pending(0);
   const Stopwatch stopwatch;
   translate_errors(device_.label(), [&] {
-    state_->queue.enqueueWriteBuffer(*memory.handle, CL_TRUE, offset, source.size(), source.data());
+    Upload upload{is_copied ? std::vector(source.begin(), source.end()) : std::vector<std::byte>()};
+    const Finisher finisher{state_->queue};
+    state_->queue.enqueueWriteBuffer(*memory.handle, CL_FALSE, offset, source.size(),
+                                     is_copied ? upload.bytes.data() : source.data(), nullptr, &upload.event);
+    state_->uploads.push_back(std::move(upload));
+    if (!waits) return;
+    state_->queue.flush();
+    await_uploads();
   });
   usage_.transfer_seconds += stopwatch.seconds();
+}
+
+void Queue::await_uploads() {
+  for (; !state_->uploads.empty(); state_->uploads.pop_front())
+    await(state_->uploads.front().event, device_, kTransferSpinSeconds);
 }
 
 Memory Queue::upload_shared_bytes(std::span<const std::byte> source) {
@@ -207,6 +261,7 @@ void Queue::read_bytes(const Memory& memory, std::span<std::byte> target, Stamp&
     state_->queue.enqueueReadBuffer(*state_->stamp.handle, CL_FALSE, 0, sizeof stamp, &stamp, nullptr, &done);
     state_->queue.flush();
     await(done, device_, kTransferSpinSeconds);
+    await_uploads();
   });
   usage_.transfer_seconds += stopwatch.seconds();
   if (stamp.groups != state_->groups_launched) {

@@ -34,6 +34,10 @@ class Queue {
     if (stop_check_) stop_check_();
   }
 
+  /// For a queue that serves many short workers. Freeing a buffer can hold up the whole device, so from now
+  /// on its sizes are rounded up and it is kept for the next.
+  void keep_spare_buffers();
+
   /// Makes the buffer at least this large. Its content is lost if it has to grow. `zero` and `upload` reserve
   /// too.
   template <typename T>
@@ -114,6 +118,8 @@ class Queue {
   };
 
   void reserve_bytes(Memory& memory, uint64_t bytes);
+  cl::Buffer new_buffer(uint64_t bytes);
+  void await_uploads();
   void zero_bytes(Memory& memory, uint64_t bytes);
   void write_bytes(Memory& memory, std::span<const std::byte> source);
   void write_at(const Memory& memory, uint64_t offset, std::span<const std::byte> source);

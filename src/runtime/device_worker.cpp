@@ -12,14 +12,15 @@ void DeviceWorker::compute(Range chunk, const PartSink& sink) {
   };
   for (bool retried = false;; retried = true) {
     try {
-      if (!std::exchange(ended_cleanly_, false)) {
+      opencl::Queue* queue = std::exchange(queue_, nullptr);
+      if (queue == nullptr) {
         compute_ = nullptr;
-        queue_.emplace(device_, memory_budget_, usage_);
+        queue = &own_queue_.emplace(device_, memory_budget_, usage_);
       }
-      queue_->set_stop_check(sink.check_stop);
-      if (!compute_) compute_ = set_up_(*queue_);
+      queue->set_stop_check(sink.check_stop);
+      if (!compute_) compute_ = set_up_(*queue);
       compute_(chunk, {emit, sink.check_stop});
-      ended_cleanly_ = true;
+      queue_ = queue;
       return;
     } catch (const opencl::OutOfMemory&) {
       if (retried && memory_budget_ <= kSmallestBudget) throw;

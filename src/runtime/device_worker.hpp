@@ -1,7 +1,7 @@
 #pragma once
 
 #include "opencl/queue.hpp"
-#include "runtime/worker.hpp"
+#include "runtime/task.hpp"
 
 namespace gpuprimes {
 
@@ -22,9 +22,11 @@ SetUpQueue set_up(Arguments... arguments) {
 /// half made. If memory ran out, it does so at once, with a smaller budget.
 class DeviceWorker final : public Worker {
  public:
-  DeviceWorker(opencl::Device& device, uint64_t memory_budget, SizeChunks sizes, SetUpQueue set_up_queue)
+  DeviceWorker(opencl::Device& device, const WorkerSettings& settings, SizeChunks sizes,
+               SetUpQueue set_up_queue)
       : device_(device),
-        memory_budget_(memory_budget),
+        memory_budget_(settings.memory_budget),
+        queue_(settings.lent_queue),
         sizes_(std::move(sizes)),
         set_up_(std::move(set_up_queue)) {}
 
@@ -35,12 +37,12 @@ class DeviceWorker final : public Worker {
  private:
   opencl::Device& device_;
   uint64_t memory_budget_;
+  opencl::Queue* queue_;
   SizeChunks sizes_;
   SetUpQueue set_up_;
   opencl::Usage usage_;
-  std::optional<opencl::Queue> queue_;
+  std::optional<opencl::Queue> own_queue_;
   ComputeChunk compute_;
-  bool ended_cleanly_ = false;
 };
 
 }  // namespace gpuprimes

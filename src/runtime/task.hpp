@@ -4,6 +4,9 @@
 #include "runtime/worker.hpp"
 
 namespace gpuprimes {
+namespace opencl {
+class Queue;
+}
 
 /// A witness moves its boundaries by this many of its smallest steps.
 inline constexpr uint32_t kWitnessSkew = 517;
@@ -24,6 +27,7 @@ struct WorkerSettings {
   uint64_t memory_budget = 0;                      ///< On the host, 0 sets no limit.
   std::optional<Range> positions{};                ///< What the lanes will be asked, if not all of the task.
   std::function<void(const std::string&)> warn{};  ///< Only while the worker is being made.
+  opencl::Queue* lent_queue = nullptr;  ///< It may work on this one, and then reports no usage of its own.
 };
 
 /// Work that can be cut into chunks, and the workers that can do it. It must outlive them.

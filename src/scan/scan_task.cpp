@@ -114,11 +114,10 @@ class ScanTask final : public Task {
                         window = DeviceTrial::window_on(device, settings.memory_budget)](uint64_t position) {
       return ChunkSizes{window, chunk_for_bytes(position, kChunkBytes)};
     };
-    return std::make_unique<DeviceWorker>(
-        device, settings.memory_budget, sizes, [this, settings](opencl::Queue& queue) {
-          return reducing_on_host(std::make_shared<HostScan>(
-              scan().selection, std::make_unique<DeviceTrial>(queue, settings.limits), settings));
-        });
+    return std::make_unique<DeviceWorker>(device, settings, sizes, [this, settings](opencl::Queue& queue) {
+      return reducing_on_host(std::make_shared<HostScan>(
+          scan().selection, std::make_unique<DeviceTrial>(queue, settings.limits), settings));
+    });
   }
 
   std::unique_ptr<Worker> sieve_worker(opencl::Device& device, const WorkerSettings& settings) const {
@@ -139,8 +138,7 @@ class ScanTask final : public Task {
       // With large primes a short window costs almost as much as a whole one.
       return ChunkSizes{job.needs_large_primes(position) ? window : std::min(window, shortened), by_output};
     };
-    return std::make_unique<DeviceWorker>(device, settings.memory_budget, sizes,
-                                          set_up<SieveAndReduce>(this, job));
+    return std::make_unique<DeviceWorker>(device, settings, sizes, set_up<SieveAndReduce>(this, job));
   }
 
   Q question_;

@@ -59,8 +59,8 @@ class RandomTask final : public Task {
         compute(chunk, programs.hardware, settings, blocks.get(), sink);
       };
     };
-    return std::make_unique<DeviceWorker>(device, settings.memory_budget,
-                                          device_chunk_sizes(programs, settings.lanes), set_up_queue);
+    return std::make_unique<DeviceWorker>(device, settings, device_chunk_sizes(programs, settings.lanes),
+                                          set_up_queue);
   }
 
   /// One attempt is seldom enough to fill a GPU. Big numbers of many attempts are tested together instead.

@@ -56,7 +56,7 @@ class SearchTask final : public Task {
         programs.hardware.machine[rates::kComputeUnits] / static_cast<double>(device.compute_units());
     const std::shared_ptr<ChunkSearcher> searcher =
         std::make_shared<ChunkSearcher>(search_, odds_, primes_, programs.hardware, settings, slowness);
-    return std::make_unique<DeviceWorker>(device, settings.memory_budget, sizes_of(searcher),
+    return std::make_unique<DeviceWorker>(device, settings, sizes_of(searcher),
                                           set_up<DeviceChunks>(searcher, programs, sorts));
   }
 

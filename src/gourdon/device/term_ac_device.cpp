@@ -144,7 +144,7 @@ std::unique_ptr<Worker> make_device_worker(const TermAC& term, opencl::Device& d
     return chunks_of_about(std::max(
         leafless + saturating_cast(share * static_cast<double>(std::max(position, cube_root))), kMiB));
   };
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget, sizes,
+  return std::make_unique<DeviceWorker>(device, settings, sizes,
                                         term.is_plain()
                                             ? set_up<AcOnDevice<DevicePiTable>>(&term, job, program)
                                             : set_up<AcOnDevice<DeviceClassTable>>(&term, job, program));

@@ -52,7 +52,7 @@ std::unique_ptr<Worker> make_device_worker(const TermB& term, opencl::Device& de
                                                   : DeviceClassTable::build(term, device, settings);
   const SieveJob job = DeviceSweep::plan(term, device, settings);
   return std::make_unique<DeviceWorker>(
-      device, settings.memory_budget,
+      device, settings,
       [&device, job](uint64_t position) {
         return ChunkSizes{job.window_span(device, position), kMax64};
       },

@@ -129,8 +129,7 @@ std::unique_ptr<Worker> make_device_worker(const TermD& term, opencl::Device& de
         segments.first_batch({position, term.positions().last}, budget).bounds.back() - position;
     return ChunkSizes{one_batch, one_batch};
   };
-  return std::make_unique<DeviceWorker>(device, settings.memory_budget, sizes,
-                                        set_up<DOnDevice>(&term, segments));
+  return std::make_unique<DeviceWorker>(device, settings, sizes, set_up<DOnDevice>(&term, segments));
 }
 
 }  // namespace gpuprimes::gourdon

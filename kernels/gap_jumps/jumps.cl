@@ -5,6 +5,7 @@
 //
 // The result is the `suspects`: each is the first of `jump` positions at which a large gap may start. Counts
 // go on past the capacity, so that the host sees an overflow.
+#include "common/local_helper.cl"
 #include "common/wide_primality.cl"
 #include "gap_jumps/ordered.cl"
 
@@ -31,12 +32,36 @@ LIMB_HELPER bool passes_first_test(FirstTest test, Wide n) {
   return test == kStrongTest ? wide_passes_base_two(n) : passes_fermat_test(n);
 }
 
+// A group's positions. Each work-item jumps over a strip of its own, and then over short pieces as long as
+// any are left, so that all end at about the same time.
+typedef struct {
+  uint first;
+  uint end;
+  uint strip;
+  uint piece;
+  __local uint* taken;
+} Span;
+
+// The whole group calls it. A unit is `span` positions, from `first_offset` up to `end_offset`.
+LOCAL_HELPER Span share_span(uint first_offset, uint end_offset, uint span, uint piece, Slice slice,
+                             __local uint* taken) {
+  const uint items = (uint)get_local_size(0);
+  const uint first = first_offset + group_unit(slice) * span;
+  const Span own = {first, first + min(span, end_offset - first), items == 1 ? span : span / items / 16 * 13,
+                    piece, taken};
+  if (get_local_id(0) == 0) *taken = items * own.strip;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return own;
+}
+
 // Each turn of the loop is one test, so that neighbouring work-items stay in step whatever they find.
 // `counts` has the number of suspects and then of landings, which are listed only for the strong test.
-LIMB_HELPER void jump_over(FirstTest test, uint from, uint end, __global const uint* ordered, uint thinning,
-                           Wide base, uint jump, __global uint* suspects, uint most_suspects,
-                           __global uint* landings, uint most_landings, __global uint* counts) {
-  for (int bit = bits_below(from + jump, thinning); from < end;) {
+LOCAL_HELPER void jump_over(FirstTest test, Span span, __global const uint* ordered, uint thinning, Wide base,
+                            uint jump, __global uint* suspects, uint most_suspects, __global uint* landings,
+                            uint most_landings, __global uint* counts) {
+  uint from = min(add_sat(span.first, (uint)get_local_id(0) * span.strip), span.end);
+  uint end = min(add_sat(from, span.strip), span.end);
+  for (int bit = bits_below(from + jump, thinning); from < span.end;) {
     const int lowest = bits_below(from + 1, thinning);
     bit = highest_bit(ordered, bit, lowest);
     const bool exhausted = bit < lowest;
@@ -51,37 +76,36 @@ LIMB_HELPER void jump_over(FirstTest test, uint from, uint end, __global const u
     } else {
       continue;
     }
+    if (from >= end) {
+      from = min(add_sat(span.first, atomic_add(span.taken, span.piece)), span.end);
+      end = min(add_sat(from, span.piece), span.end);
+    }
     bit = bits_below(from + jump, thinning);
   }
 }
 
 // Lands only on numbers that pass Fermat's test to base 2. The host must know the composites that do.
-// A unit is `strip` positions, from `first_offset` up to `end_offset`. `in_doubles` allows that test, for
-// which all the numbers must have a fitting length.
+// `in_doubles` allows that test, for which all the numbers must have a fitting length.
 __kernel void jump_by_fermat(__global const uint* restrict ordered, uint thinning, ulong low, ulong high,
-                             uint first_offset, uint end_offset, uint strip, uint jump, uint in_doubles,
-                             __global uint* restrict suspects, uint most_suspects, __global uint* counts,
-                             Slice slice, __global uint* stamp) {
-  for (uint unit = item_unit(slice); unit < slice_end(slice); unit += item_stride()) {
-    const uint from = first_offset + unit * strip;
-    jump_over(DOUBLES && in_doubles ? kTestInDoubles : kFermatTest, from,
-              from + min(strip, end_offset - from), ordered, thinning, (Wide)(low, high), jump, suspects,
-              most_suspects, 0, 0, counts);
-  }
+                             uint first_offset, uint end_offset, uint span, uint piece, uint jump,
+                             uint in_doubles, __global uint* restrict suspects, uint most_suspects,
+                             __global uint* counts, Slice slice, __global uint* stamp) {
+  __local uint taken;
+  jump_over(DOUBLES && in_doubles ? kTestInDoubles : kFermatTest,
+            share_span(first_offset, end_offset, span, piece, slice, &taken), ordered, thinning,
+            (Wide)(low, high), jump, suspects, most_suspects, 0, 0, counts);
   sign_stamp(stamp);
 }
 
 // The same with the strong test to base 2. It lists its landings, and check_landings completes their tests.
 __kernel void jump_and_list(__global const uint* restrict ordered, uint thinning, ulong low, ulong high,
-                            uint first_offset, uint end_offset, uint strip, uint jump,
+                            uint first_offset, uint end_offset, uint span, uint piece, uint jump,
                             __global uint* restrict suspects, uint most_suspects,
                             __global uint* restrict landings, uint most_landings, __global uint* counts,
                             Slice slice, __global uint* stamp) {
-  for (uint unit = item_unit(slice); unit < slice_end(slice); unit += item_stride()) {
-    const uint from = first_offset + unit * strip;
-    jump_over(kStrongTest, from, from + min(strip, end_offset - from), ordered, thinning, (Wide)(low, high),
-              jump, suspects, most_suspects, landings, most_landings, counts);
-  }
+  __local uint taken;
+  jump_over(kStrongTest, share_span(first_offset, end_offset, span, piece, slice, &taken), ordered, thinning,
+            (Wide)(low, high), jump, suspects, most_suspects, landings, most_landings, counts);
   sign_stamp(stamp);
 }
 

@@ -9,38 +9,42 @@
 #define COMPOSITE UINT_MAX
 #define MOST_FACTORS 11  // distinct, of an even number below 2^39
 
-// In plain form, 2^-e is R / 2^(e + RADIX_BITS).
-LIMB_HELPER bool is_multiple_of_order(ulong exponent, Number q) {
-  const Number power = inverse_power_of_two((Wide)(exponent + RADIX_BITS - 1, 0), q);
-  return are_equal(least_residue(power, q), single_bit(0));
+static inline bool is_multiple_of_order(ulong exponent, Ring ring) {
+  HalfPower so_far = start_half_power(exponent, 0);
+  while (so_far.left != 0) so_far = take_next_bit(ring, so_far);
+  return plain_power(ring, so_far.power) == 1;
 }
+
+// A number below 2^39, times the inverse of a prime below 2^25, stays so short just if the prime divides it.
+static inline bool is_short(ulong product) { return product >> 39 == 0; }
 
 // Of q - 1, `least` and `greatest` are the prime factors that the sieve met. They may be 0.
 LIMB_HELPER ulong even_order_of_two(ulong q, __global const Divisor* primes, uint least, uint greatest) {
   ulong factors[MOST_FACTORS];
   uint count = 0;
   ulong rest = (q - 1) >> trailing_zeros(q - 1);
-  for (uint i = 0; primes[i].prime < LEAST_SIEVED_FACTOR; ++i) {
+#pragma unroll 3
+  for (uint i = 0; i < TRIED_PRIMES; ++i) {
     const Divisor divisor = primes[i];
-    if (!divides((uint)divisor.prime, divisor.inverse, rest)) continue;
+    if (!is_short(rest * divisor.inverse)) continue;
     factors[count++] = divisor.prime;
     do rest *= divisor.inverse;
-    while (divides((uint)divisor.prime, divisor.inverse, rest));
+    while (is_short(rest * divisor.inverse));
   }
   for (uint prime = least; prime != 0; prime = prime == greatest ? 0 : greatest) {
     const ulong inverse = inverse_mod_word(prime);
     factors[count++] = prime;
-    while (divides(prime, inverse, rest)) rest *= inverse;
+    while (is_short(rest * inverse)) rest *= inverse;
   }
   if (rest != 1) factors[count++] = rest;
 
   // Each turn of the loop is one power, which keeps neighbouring work-items in step. The twos come last.
-  const Number modulus = to_modulus((Wide)(q, 0));
+  const Ring ring = make_ring(q);
   ulong order = q - 1;
   for (uint i = 0; i < count || order % 4 == 0;) {
     const ulong inverse = i < count ? inverse_mod_word(factors[i]) : 0;
     const ulong less = i < count ? order * inverse : order / 2;
-    const bool shrinks = is_multiple_of_order(less, modulus);
+    const bool shrinks = is_multiple_of_order(less, ring);
     if (shrinks) order = less;
     if (i == count && !shrinks) break;
     if (i < count && !(shrinks && divides(factors[i], inverse, order))) ++i;
@@ -60,6 +64,11 @@ static inline bool may_reach_range(PrimeOrder entry, ulong low, ulong high, ulon
 static inline uint first_index(uint remainder, uint residue, uint p) {
   const uint distance = residue + (remainder > residue ? p : 0) - remainder;
   return (distance % 2 == 0 ? distance : distance + p) / 2;
+}
+
+LOCAL_HELPER void note_factor(__local uint* least, __local uint* greatest, uint p) {
+  atomic_min(least, p);
+  atomic_max(greatest, p);
 }
 
 // Lists the primes from `first_q` to `last_q` that may divide a pseudoprime in the range, with their orders.
@@ -92,17 +101,26 @@ __kernel void find_orders(ulong first_q, ulong last_q, __global const Divisor* r
   if (item == 0) place_count = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint j = 8 + item; j < prime_count; j += items) {
+  // Work-items that leave a loop at different times may never get back in step, so the primes that can strike
+  // twice go first, by themselves.
+  uint j = 8 + item;
+  for (; j < prime_count && primes[j].prime < ORDER_SEGMENT; j += items) {
     const uint p = (uint)primes[j].prime;
-    if ((ulong)p * p >= end) break;
     const uint remainder = divide(first, p).remainder;
+    if ((ulong)p * p >= end) continue;
     for (uint i = first_index(remainder, 0, p); i < ORDER_SEGMENT; i += p)
       atomic_max(&greatest[i], COMPOSITE);
-    if (p < LEAST_SIEVED_FACTOR) continue;
-    for (uint i = first_index(remainder, 1, p); i < ORDER_SEGMENT; i += p) {
-      atomic_min(&least[i], p);
-      atomic_max(&greatest[i], p);
-    }
+    for (uint i = first_index(remainder, 1, p); p >= LEAST_SIEVED_FACTOR && i < ORDER_SEGMENT; i += p)
+      note_factor(least + i, greatest + i, p);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (; j < prime_count && primes[j].prime * primes[j].prime < end; j += items) {
+    const uint p = (uint)primes[j].prime;
+    const uint remainder = divide(first, p).remainder;
+    const uint multiple = first_index(remainder, 0, p);
+    const uint above_multiple = first_index(remainder, 1, p);
+    if (multiple < ORDER_SEGMENT) atomic_max(&greatest[multiple], COMPOSITE);
+    if (above_multiple < ORDER_SEGMENT) note_factor(least + above_multiple, greatest + above_multiple, p);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -111,8 +129,8 @@ __kernel void find_orders(ulong first_q, ulong last_q, __global const Divisor* r
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint j = item; j < min(place_count, ORDER_SEGMENT / 2); j += items) {
-    const uint i = places[j];
+  for (uint place = item; place < min(place_count, ORDER_SEGMENT / 2); place += items) {
+    const uint i = places[place];
     const ulong q = first + 2 * i;
     const PrimeOrder entry = {q, even_order_of_two(q, primes, min(least[i], greatest[i]), greatest[i])};
     if (!may_reach_range(entry, low, high, span)) continue;

@@ -4,6 +4,7 @@
 #define ORDER_SEGMENT CONSTANT(2048)  // odd numbers
 // Smaller primes are found in q - 1 by trial. Below 2^39 it has at most three larger ones.
 #define LEAST_SIEVED_FACTOR CONSTANT(1024)
+#define TRIED_PRIMES CONSTANT(171)  // the odd ones below it
 
 typedef struct ALIGNED(16) {
   U64 prime;

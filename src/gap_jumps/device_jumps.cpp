@@ -99,6 +99,7 @@ class DeviceJumps {
  private:
   static constexpr uint64_t kMostSuspects = 64 * kKiB;
   static constexpr uint64_t kCheckedSuspects = 16;
+  static constexpr uint64_t kJumpsPerPiece = 4;
 
   // A true suspect has a cause: its jump lands on a pseudoprime, or finds no prime in the first plane, which
   // is always sieved.
@@ -138,10 +139,11 @@ class DeviceJumps {
     }
     const u128 number = jumps_.frame.number(base);
     const uint64_t jump = jumps_.jump();
-    const uint64_t strip = plan_.sizes.jumps_per_strip * jump;
-    const uint64_t strips = divide_up(width(lowers), strip);
-    const opencl::Work work =
-        opencl::for_items(strips, 2500 * static_cast<double>(plan_.sizes.jumps_per_strip), 128);
+    const uint64_t items = queue_.device().traits().serial_groups ? 1 : 256;
+    const uint64_t span = items * plan_.sizes.jumps_per_strip * jump;
+    const uint64_t piece = kJumpsPerPiece * jump - jump / 2;
+    const uint64_t spans = divide_up(width(lowers), span);
+    const opencl::Work work = opencl::for_groups(spans, 2500 * static_cast<double>(span / jump), items);
     queue_.zero(counts_, 2);
     if (jumps_.knows_pseudoprimes) {
       queue_.launch(work,
@@ -151,7 +153,8 @@ class DeviceJumps {
                                             .high = high_half(number),
                                             .first_offset = lowers.first - base,
                                             .end_offset = lowers.last - base + 1,
-                                            .strip = strip,
+                                            .span = span,
+                                            .piece = piece,
                                             .jump = jump,
                                             .in_doubles = plan_.in_doubles,
                                             .suspects = suspects_,
@@ -161,7 +164,7 @@ class DeviceJumps {
       return queue_.download(counts_, 1).front();
     }
     // Two successive jumps always cover at least one full jump's length, which bounds the number of landings.
-    const uint64_t most_landings = 2 * strips * (plan_.sizes.jumps_per_strip + 1);
+    const uint64_t most_landings = 2 * spans * (span / jump + items + span / piece + 1);
     queue_.reserve(landings_, most_landings);
     queue_.launch(work,
                   kernels::jump_and_list{.ordered = ordered_,
@@ -170,7 +173,8 @@ class DeviceJumps {
                                          .high = high_half(number),
                                          .first_offset = lowers.first - base,
                                          .end_offset = lowers.last - base + 1,
-                                         .strip = strip,
+                                         .span = span,
+                                         .piece = piece,
                                          .jump = jump,
                                          .suspects = suspects_,
                                          .most_suspects = kMostSuspects,

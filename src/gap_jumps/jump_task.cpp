@@ -124,9 +124,9 @@ class JumpTask final : public Task {
     });
   }
 
-  /// Three lanes keep a GPU busy: one sieves, one tests, and the host examines the suspects of the third.
+  /// Several lanes keep a GPU busy: while some sieve or test, the host examines the suspects of another.
   [[nodiscard]] uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const override {
-    return jumps_.is_big() ? 3 : std::clamp<uint64_t>(width(jumps_.range) / (4 * kMax32), 1, 3);
+    return jumps_.is_big() ? 3 : std::clamp<uint64_t>(width(jumps_.range) / (4 * kMax32), 1, 4);
   }
 
  private:

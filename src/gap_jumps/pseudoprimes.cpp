@@ -81,6 +81,8 @@ class DeviceSearch {
     std::vector<Divisor> divisors;
     for (const uint64_t p : small_primes({3, square_root(last_q) + 2 * LEAST_SIEVED_FACTOR}))
       divisors.push_back({p, inverse_mod_word(p)});
+    ASSERT(divisors[TRIED_PRIMES - 1].prime < LEAST_SIEVED_FACTOR &&
+           divisors[TRIED_PRIMES].prime > LEAST_SIEVED_FACTOR);
     prime_count_ = divisors.size();
     queue.upload(primes_, divisors);
     queue.reserve(orders_, capacity_);
@@ -115,7 +117,7 @@ class DeviceSearch {
   uint64_t find_orders(Range piece) {
     queue_.zero(count_, 1);
     queue_.launch(opencl::for_groups(divide_up(width(piece), 2 * ORDER_SEGMENT),
-                                     5e5 + 10.0 * static_cast<double>(prime_count_), 64),
+                                     5e5 + 10.0 * static_cast<double>(prime_count_), 192),
                   kernels::find_orders{.first_q = piece.first | 1U,
                                        .last_q = piece.last,
                                        .primes = primes_,

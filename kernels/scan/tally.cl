@@ -2,7 +2,8 @@
 //
 // `totals` holds the intervals, and is added to. A bin is one of its 64-bit words.
 // With a step of 0 there is one interval. Otherwise n is in interval (n - interval_origin) / step, and that
-// difference fits 32 bits. A launch covers fewer than 2^32 bits, and classes <= MOST_CLASSES.
+// difference fits 63 bits. A launch covers fewer than 2^32 bits, and classes <= MOST_CLASSES.
+#include "common/division.cl"
 #include "common/launch.cl"
 #include "common/local_helper.cl"
 #include "common/wide.cl"
@@ -56,15 +57,15 @@ static inline Wide sum_of_numbers(ulong low, uint wheel, uint count, ulong sum_o
 }
 
 // Numbers before the first interval, which are no matches, count as in it.
-static inline uint interval_of(ulong n, ulong interval_origin, uint step) {
-  return step == 0 ? 0 : (uint)clamp((long)(n - interval_origin), 0L, (long)UINT_MAX) / step;
+static inline uint interval_of(ulong n, ulong interval_origin, ulong step, ulong reciprocal) {
+  return step == 0 ? 0 : (uint)quotient_by((ulong)max((long)(n - interval_origin), 0L), step, reciprocal);
 }
 
 // A unit is a block of BLOCK_ROWS rows of one plane, and a work-item takes words of one of its columns.
 __kernel void tally(__global const uint* restrict planes, __global const uint* restrict plane_table,
                     uint first_plane, uint rows, ulong base, uint wheel, uint classes, ulong interval_origin,
-                    uint step, uint intervals, uint with_sums, __global ulong* totals, Slice slice,
-                    __global uint* stamp) {
+                    ulong step, ulong step_reciprocal, uint intervals, uint with_sums, __global ulong* totals,
+                    Slice slice, __global uint* stamp) {
   __local uint gathered[2 * LOCAL_BINS];
   const uint item = (uint)get_local_id(0);
   const uint team = min((uint)get_local_size(0), ROW_WORDS);
@@ -76,10 +77,10 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
   const ulong low =
       base + plane_residue(plane_table[first_plane + plane]) + (ulong)first_row * ROW_BITS * wheel;
 
-  const uint first_interval = min(interval_of(low, interval_origin, step), intervals - 1);
-  const uint last_interval =
-      min(interval_of(low + (ulong)end_word * 32 * wheel, interval_origin, step), intervals - 1);
-  const uint interval_size = classes + SUM_WORDS;
+  const uint first_interval = min(interval_of(low, interval_origin, step, step_reciprocal), intervals - 1);
+  const uint last_interval = min(
+      interval_of(low + (ulong)end_word * 32 * wheel, interval_origin, step, step_reciprocal), intervals - 1);
+  const uint interval_size = classes + (with_sums ? SUM_WORDS : 0);
   const Bins bins = {totals, gathered, first_interval * interval_size,
                      min((last_interval - first_interval + 1) * interval_size, LOCAL_BINS), interval_size};
   clear_gathered(bins);
@@ -104,7 +105,8 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
       const ulong next_start = interval_origin + (ulong)(interval + 1) * step;
       const uint whole_rows =
           step == 0 ? BLOCK_ROWS
-                    : (uint)clamp((long)(next_start - low), 0L, (long)UINT_MAX) / (ROW_BITS * wheel);
+                    : (uint)clamp((long)(next_start - low) / (long)ROW_BITS, 0L, (long)(BLOCK_ROWS * wheel)) /
+                          wheel;
       const uint whole_end = residue_step == 0 ? min(whole_rows * ROW_WORDS, team_end) : 0;
 #pragma unroll 8
       for (; word < whole_end; word += ROW_WORDS) {
@@ -117,8 +119,8 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
       const uint word_residue = residue_step == 0 ? column_residue : (uint)(word_start % classes);
       for (uint bits = words[word]; bits != 0;) {
         const uint bit = popcount(~bits & (bits - 1));
-        const uint offset = (uint)(word_start - interval_origin) + bit * column_step;
-        const uint its_interval = step == 0 ? 0 : offset / step;
+        const ulong n = word_start + bit * column_step;
+        const uint its_interval = interval_of(n, interval_origin, step, step_reciprocal);
         if (its_interval != interval) {
           if (residue_step == 0) add_count(bins, interval, column_residue, count);
           if (with_sums) add_sum(bins, interval, sum_of_numbers(low, wheel, count, sum_of_k));
@@ -129,7 +131,8 @@ __kernel void tally(__global const uint* restrict planes, __global const uint* r
         // The bits that share this one's bin.
         uint taken = 1u << bit;
         if (residue_step == 0) {
-          const uint last_bit = bit + (step - 1 - (offset - interval * step)) / column_step;
+          const ulong beyond = step == 0 ? UINT_MAX : interval_origin + (interval + 1) * step - 1 - n;
+          const uint last_bit = bit + convert_uint_sat(beyond) / column_step;
           taken = bits & (UINT_MAX >> sub_sat(31u, last_bit));
         } else {
           add_count(bins, interval, (word_residue + bit * residue_step) % classes, 1);
@@ -155,7 +158,8 @@ __kernel void tally_by_period(__global const uint* restrict planes, __global con
                               uint first_plane, uint rows, ulong base, uint wheel, uint classes, uint period,
                               uint with_sums, __global ulong* totals, Slice slice, __global uint* stamp) {
   __local uint gathered[2 * LOCAL_BINS];
-  const Bins bins = {totals, gathered, 0, min(classes + SUM_WORDS, LOCAL_BINS), classes + SUM_WORDS};
+  const uint interval_size = classes + (with_sums ? SUM_WORDS : 0);
+  const Bins bins = {totals, gathered, 0, min(interval_size, LOCAL_BINS), interval_size};
   clear_gathered(bins);
   barrier(CLK_LOCAL_MEM_FENCE);
 

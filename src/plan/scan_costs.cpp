@@ -169,11 +169,12 @@ Seconds sieving_on_gpu(const Machine& gpu, const ScanSize& size, const Selection
   constexpr double kHostMadeRoot = 8e6;
   constexpr double kLocalRoot = 1.6e7;
   constexpr double kLongCountRoot = 6.5e7;
-  const bool in_order = demands.unordered_span == 0;
+  const bool has_large_wheel = demands.unordered_span > kMax32;
   const bool large_primes =
-      size.root > (in_order ? kLocalRoot : std::clamp(size.numbers / 4000, kLocalRoot, kLongCountRoot));
+      size.root >
+      (has_large_wheel ? std::clamp(size.numbers / 4000, kLocalRoot, kLongCountRoot) : kLocalRoot);
   // Without large sieving primes, a pattern leaves most planes out. With them, each member costs a pass.
-  const bool counts_a_pattern = demands.wants_one_count && size.members > 1 && selection.modulus == 1;
+  const bool counts_a_pattern = has_large_wheel && size.members > 1 && selection.modulus == 1;
   const double passes = large_primes ? size.sieved_members : 1;
   const double marks = counts_a_pattern && !large_primes ? share_of_marks(selection, size) : passes;
   const double each =
@@ -182,7 +183,7 @@ Seconds sieving_on_gpu(const Machine& gpu, const ScanSize& size, const Selection
   const double first = gpu.serial_seconds(rates::kSieveStart) +
                        gpu.serial_seconds(rates::kSieveRoot, std::min(size.root, kHostMadeRoot)) +
                        gpu.seconds(rates::kLargeRoot, size.root * passes);
-  return {first + kNano * (each * marks + (in_order ? gpu[rates::kOrder] : 0)) * size.numbers, first};
+  return {first + kNano * (each * marks + (has_large_wheel ? 0 : gpu[rates::kOrder])) * size.numbers, first};
 }
 
 // Each window divides by every sieving prime, and makes them anew once they are too many to keep.
@@ -225,9 +226,9 @@ Seconds scan_seconds(Algorithm algorithm, const Machine& machine, const Selectio
     seconds.total +=
         machine.serial_seconds(rates::kNumberedLine, size.matches) / machine.host().cores(kSieving);
   if (demands.row_spacing != 0) {
-    // The rows are written while the scan goes on, so the shorter of the two is nearly hidden.
+    // The rows are written while a GPU scans, so there the shorter of the two is nearly hidden.
     const double rows = machine.host().seconds(rates::kRow, size.numbers / demands.row_spacing);
-    seconds.total = std::hypot(seconds.total, rows);
+    seconds.total = machine.is_gpu() ? std::hypot(seconds.total, rows) : seconds.total + rows;
   }
   return seconds;
 }

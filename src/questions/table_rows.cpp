@@ -90,7 +90,7 @@ bool TableConsumer::take(const PartOf<Item>& part) {
     if (origin != 0) sum += selection.frame.origin * intervals.counts(interval).front();
     return sum;
   };
-  const u128 sum_of_starts = intervals.sum(interval_count - 1);
+  const u128 sum_of_starts = tally_.with_sums ? intervals.sum(interval_count - 1) : 0;
   require_result(!tally_.with_sums || (u128{part.found} * part.range.first <= sum_of_starts &&
                                        sum_of_starts <= u128{part.found} * part.range.last),
                  part.range, "has a sum that its number of matches cannot have");

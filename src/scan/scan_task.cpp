@@ -53,7 +53,7 @@ class ScanTask final : public Task {
     if (algorithm == Algorithm::trial && !question_.demands().only_counts) return 4;
     const bool bulky =
         chunk_for_bytes(starts_.first, 16 * kMiB) < std::min(width(scan().expected_range()), kMax32);
-    return bulky || question_.demands().gains_from_two_queues ? 2 : 1;
+    return std::max<uint64_t>(bulky ? 2 : 1, question_.demands().useful_queues);
   }
 
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const override {

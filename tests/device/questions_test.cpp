@@ -123,6 +123,27 @@ TEST(Questions, RunningTotalsAtPowers) {
   });
 }
 
+// A device then takes its large wheel, whose rows hold several intervals or a part of one.
+TEST(Questions, TablesWithLongSteps) {
+  const Range range{77, on_gpu() ? 200'000'000'000U : 7'000'000'000U};
+  for (const uint64_t step : {uint64_t{1} << 24U, uint64_t{900'000'011}, uint64_t{5'000'000'000}}) {
+    const std::vector<TableRow> twins = rows_of(engine(), range, {.tuplets = 2}, {.every = step});
+    const std::vector<TableRow> classes = rows_of(engine(), range, {}, {.every = step, .modulus = 4});
+    const std::vector<TableRow> sums = rows_of(engine(), range, {}, {.sums = true, .every = step});
+    ASSERT_EQ(twins.size(), range.last / step + (range.last % step != 0 ? 1 : 0));
+    // The oracle counts the last whole interval, and Gourdon's algorithm gives the totals up to it.
+    const size_t row = twins.size() - 2;
+    const uint64_t end = (row + 1) * step;
+    EXPECT_EQ(twins[row].value.low - (row == 0 ? 0 : twins[row - 1].value.low),
+              primesieve::count_twins(std::max(range.first + 1, end - step) - 1, end))
+        << step;
+    Engine& gourdon = engine(Algorithm::gourdon);
+    EXPECT_EQ(to_string(sums[row].value), to_string(gourdon.sum({range.first, end}))) << step;
+    EXPECT_EQ(classes[2 * row + 1].value.low, gourdon.count({range.first, end}, {.residue_class = {{4, 3}}}))
+        << step;
+  }
+}
+
 TEST(Questions, TablesByGourdonsAlgorithm) {
   Engine& gourdon = engine(Algorithm::gourdon);
   for (const Range range : {Range{0, 3'000'000}, Range{1'000'000, 2'900'001}, Range{3, 400}, Range{0, 0}}) {

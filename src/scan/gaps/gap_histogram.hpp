@@ -19,7 +19,7 @@ struct GapHistogram {
     words.require(scan.selection.is_every_prime());
   }
   /// A second queue pays, because the sieve's kernel and the histogram's wait for different resources.
-  [[nodiscard]] Demands demands() const { return {.look_ahead = LONG_GAP, .gains_from_two_queues = true}; }
+  [[nodiscard]] Demands demands() const { return {.look_ahead = LONG_GAP, .useful_queues = 2}; }
   [[nodiscard]] uint64_t chunk_for_bytes(uint64_t /*position*/, uint64_t /*bytes*/) const { return kMax64; }
   void reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const;
 };

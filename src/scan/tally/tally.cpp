@@ -8,9 +8,11 @@
 namespace gpuprimes {
 namespace {
 
-// From here on each interval is a part of its own, and the kernel never asks which interval a prime is in.
+// From here on an interval is worth counting by itself, with the best wheel for it.
 constexpr uint64_t kLongStep = uint64_t{1} << 28U;
-// With a shorter step, the kernel needs a part's offsets to fit 32 bits.
+// From here on a device's largest wheel has few intervals in a row of its bitmap, so parts may be long enough
+// for that wheel.
+constexpr uint64_t kStepForLargeWheel = uint64_t{1} << 24U;
 constexpr uint64_t kLongestSteppedPart = uint64_t{1} << 31U;
 // Up to here it is quicker to ask each match for its interval than each interval for its matches, or for
 // their number alone.
@@ -18,11 +20,19 @@ constexpr uint64_t kShortStep = 800;
 constexpr uint64_t kShortCountedStep = 200;
 constexpr uint64_t kMostPayloadWords = uint64_t{1} << 18U;
 
+bool has_long_parts(const Tally& tally) {
+  return tally.step >= kStepForLargeWheel && ROW_WORDS * kWheel % tally.classes == 0;
+}
+
 uint64_t widest_part(const Tally& tally) {
   if (tally.step == 0) return kMax64;
-  if (tally.step >= kLongStep) return tally.step;
-  return std::clamp(kMostPayloadWords / tally.words_per_interval() * tally.step, tally.step,
-                    kLongestSteppedPart);
+  // The kernel needs a part's offsets to fit 63 bits.
+  const uint64_t longest = has_long_parts(tally)    ? kMax64 / 4
+                           : tally.step < kLongStep ? kLongestSteppedPart
+                                                    : 0;
+  return std::max(
+      std::min(saturating_multiply(kMostPayloadWords / tally.words_per_interval(), tally.step), longest),
+      tally.step);
 }
 
 // The first of these starts that lie in so many intervals.
@@ -90,14 +100,14 @@ void add_each_match(const Tally& tally, HostScan& matches, Range part,
 }  // namespace
 
 Demands Tally::demands() const {
-  return {
-      .unordered_span = widest_part(*this),
-      .only_counts = scan.selection.is_every_prime() && !with_sums && classes == 1,
-      .wants_one_count = !with_sums && classes == 1 && (step == 0 || step >= kLongStep),
-      .streams = step != 0 && step < kLongStep,
-      .row_spacing = static_cast<double>(step) / static_cast<double>(classes),
-      // Each short part ends in a wait for its totals.
-      .gains_from_two_queues = step != 0 && step < kLongStep && width(scan.range) > 8 * kLongestSteppedPart};
+  const bool has_short_parts = step != 0 && step < kLongStep && !has_long_parts(*this);
+  return {.unordered_span = widest_part(*this),
+          .only_counts = scan.selection.is_every_prime() && !with_sums && classes == 1,
+          .wants_one_count = !with_sums && classes == 1 && (step == 0 || step >= kLongStep),
+          .streams = step != 0 && step < kLongStep,
+          .row_spacing = static_cast<double>(step) / static_cast<double>(classes),
+          // Each short part ends in a wait for its totals, which the lane then adds up.
+          .useful_queues = has_short_parts && width(scan.range) > 8 * kLongestSteppedPart ? 4U : 1U};
 }
 
 uint64_t Tally::chunk_for_bytes(uint64_t /*position*/, uint64_t bytes) const {
@@ -128,7 +138,7 @@ void Tally::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) c
           count_by_class(block, intervals.counts(interval));
           if (with_sums) sum += sum_of(block);
         });
-        intervals.set_sum(interval, sum);
+        if (with_sums) intervals.set_sum(interval, sum);
       }
       ++interval;
       return in_interval.last;
@@ -167,7 +177,7 @@ void Tally::OnDevice::add_planes(const Planes& planes, Range part) {
   // This wraps below zero for an early interval, and the kernel's subtraction wraps back.
   const uint64_t interval_origin =
       tally_.interval_of(part.first) * tally_.step + 1 - tally_.scan.selection.reach();
-  ASSERT(intervals == 1 || part.last - interval_origin <= kMax32);
+  ASSERT(intervals == 1 || part.last - interval_origin <= kMax64 / 2);
   const bool by_words = column_is_one_class && (intervals == 1 || tally_.step > 8 * ROW_BITS * planes.wheel);
   const uint64_t block_words = std::min<uint64_t>(planes.rows(), BLOCK_ROWS) * ROW_WORDS;
   queue.launch(opencl::for_groups(planes.plane_count * divide_up(planes.rows(), BLOCK_ROWS),
@@ -181,6 +191,7 @@ void Tally::OnDevice::add_planes(const Planes& planes, Range part) {
                               .classes = tally_.classes,
                               .interval_origin = interval_origin,
                               .step = intervals == 1 ? 0 : tally_.step,
+                              .step_reciprocal = kMax64 / std::max<uint64_t>(tally_.step, 1),
                               .intervals = intervals,
                               .with_sums = tally_.with_sums,
                               .totals = totals_});
@@ -189,6 +200,16 @@ void Tally::OnDevice::add_planes(const Planes& planes, Range part) {
 std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
   opencl::Queue& queue = sieve_.queue();
   const uint64_t intervals = tally_.intervals_in(part);
+  // An interval that fills the device by itself may be added up without storing its matches.
+  if (intervals > 1 && tally_.step / 4 > sieve_.window_span(part.first)) {
+    std::vector<uint64_t> all;
+    walk(part, [&](Range rest) {
+      const Range in_interval = first_intervals(tally_, rest, 1);
+      std::ranges::copy(add_up(in_interval), std::back_inserter(all));
+      return in_interval.last;
+    });
+    return all;
+  }
   const uint64_t words = intervals * tally_.words_per_interval();
   queue.zero(totals_, words);
   const bool one_total = intervals == 1 && tally_.classes == 1;

@@ -32,18 +32,18 @@ struct Tally {
   [[nodiscard]] uint64_t intervals_in(Range starts) const {
     return interval_of(starts.last) - interval_of(starts.first) + 1;
   }
-  [[nodiscard]] uint64_t words_per_interval() const { return classes + SUM_WORDS; }
+  [[nodiscard]] uint64_t words_per_interval() const { return classes + (with_sums ? SUM_WORDS : 0); }
 };
 
-/// For each interval, a count for each class and then one 128-bit sum, which is 0 unless sums are wanted.
+/// For each interval, a count for each class and then a 128-bit sum if that is wanted.
 template <typename Word>
 class TallyIntervals {
  public:
   TallyIntervals(const Tally& tally, std::span<Word> words)
-      : stride_(tally.words_per_interval()), words_(words) {}
+      : classes_(tally.classes), stride_(tally.words_per_interval()), words_(words) {}
 
   [[nodiscard]] std::span<Word> counts(uint64_t interval) const {
-    return words_.subspan(interval * stride_, stride_ - SUM_WORDS);
+    return words_.subspan(interval * stride_, classes_);
   }
   [[nodiscard]] u128 sum(uint64_t interval) const {
     return join_halves(halves(interval)[0], halves(interval)[1]);
@@ -55,9 +55,10 @@ class TallyIntervals {
 
  private:
   [[nodiscard]] std::span<Word> halves(uint64_t interval) const {
-    return words_.subspan((interval + 1) * stride_ - SUM_WORDS);
+    return words_.subspan(interval * stride_ + classes_, SUM_WORDS);
   }
 
+  uint64_t classes_;
   uint64_t stride_;
   std::span<Word> words_;
 };

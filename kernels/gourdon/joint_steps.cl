@@ -11,7 +11,8 @@
 #include "gourdon/counted_sieve.cl"
 
 #define MOST_HITS (BLOCKS < 32 * GROUP_SIZE ? BLOCKS : 32 * GROUP_SIZE)
-#define INDEX_MASK 0x1ffffu
+#define INDEX_BITS 17
+#define INDEX_MASK ((1u << INDEX_BITS) - 1)
 #define STEP_SHIFT 18
 #define NO_HIT INDEX_MASK  // above every index
 // A step with more leaves than this goes alone. They keep the group busy anyway, and comparing them with the
@@ -105,11 +106,11 @@ LOCAL_HELPER uint hits_before_leaf(__local const HitList* list, uint hit_count, 
   uint count = 0;
 #pragma unroll 2
   for (uint quartet = first; 4 * quartet < hit_count; quartet += stride) {
-    const uint4 borrowed = ~(key - list->hits[quartet]) & guards;
-    count += (borrowed.x == 0 ? 1 : 0) + (borrowed.y == 0 ? 1 : 0) + (borrowed.z == 0 ? 1 : 0) +
-             (borrowed.w == 0 ? 1 : 0);
+    const uint4 left = key - list->hits[quartet];
+    const uint4 both = left & left >> (STEP_SHIFT + 6 - INDEX_BITS) & (1u << INDEX_BITS);
+    count += both.x + both.y + both.z + both.w;
   }
-  return count;
+  return count >> INDEX_BITS;
 }
 
 // Returns this work-item's share of the leaves' sum. Where there are few, several work-items take the same

@@ -17,6 +17,12 @@ typedef struct ALIGNED(8) {
   U32 bits;  // set for each prime
 } PiWord;
 
+// 32 odd numbers of such a table.
+typedef struct ALIGNED(8) {
+  U32 primes_to_end;  // its own and the earlier ones
+  U32 bits;
+} OddWord;
+
 // The m that make leaves with one prime p, as indices into one of two tables.
 typedef struct {
   U32 begin;

@@ -8,6 +8,13 @@
 #include "gourdon/pi_table.cl"
 #include "sieve/tile.cl"
 
+#ifndef DOUBLES
+#error "the host defines DOUBLES"
+#endif
+#if DOUBLES
+#include "gourdon/leaves_in_doubles.cl"
+#endif
+
 #define TILE_WORDS (TILE_STRIPS * STRIP_WORDS)
 
 // One group to a tile. starts[t] primes of the window come before tile t.
@@ -88,21 +95,36 @@ static inline uint add_across_all_sets(__global const EasyLeaves* sets, EasyBund
   const ulong origin = (base + nearest) * m;
   const uint dropped_bits = (29 - clz(m)) % 32;
   const uint inverse = (uint)divide(1ul << 32 << dropped_bits, m).quotient;
+  __global const EasyLeaves* set = sets + bundle.first_set;
   uint sum = 0;
 #pragma unroll 4
-  for (uint s = bundle.first_set; s < bundle.end_set; ++s) {
-    const ulong rest = sets[s].x_over_p - origin;
+  for (uint left = bundle.end_set - bundle.first_set; left != 0; --left, ++set) {
+    const ulong rest = set->x_over_p - origin;
     const uint guess = mul_hi((uint)(rest >> dropped_bits), inverse);
     sum += primes_through(table, nearest + guess + ((uint)rest - guess * m >= m ? 1 : 0));
   }
   return sum;
 }
 
-static inline ulong2 add_leaves_of(__global const EasyLeaves* sets, EasyBundle bundle, uint index, ulong m,
-                                   bool is_prime, __global const ushort* factors,
-                                   __global const PiWord* table, ulong base, uint last_offset,
-                                   uint* farthest) {
-  if (is_prime && bundle.common_begin <= index && index < bundle.common_end && m >> 31 == 0) {
+// `distances` and `odd` are for leaves_in_doubles.cl alone.
+LOCAL_HELPER ulong2 add_leaves_of(__global const EasyLeaves* sets, EasyBundle bundle, uint index, ulong m,
+                                  bool is_prime, __global const ushort* factors, __global const PiWord* table,
+                                  ulong base, uint last_offset, __local const ulong* distances,
+                                  __global const OddWord* odd, uint* farthest) {
+  const bool is_common = is_prime && bundle.common_begin <= index && index < bundle.common_end;
+#if DOUBLES
+  const ulong rest = sets[bundle.end_set - 1].x_over_p - base * m;
+  const ulong spread = sets[bundle.first_set].x_over_p - sets[bundle.end_set - 1].x_over_p;
+  if (is_common && spread < WIDEST_BUNDLE && add_sat(rest, spread) < ((ulong)last_offset + 1) * m) {
+    return (ulong2)(add_in_doubles((__local const double*)distances, bundle.end_set - bundle.first_set, rest,
+                                   m, odd),
+                    0);
+  }
+#else
+  (void)distances;
+  (void)odd;
+#endif
+  if (is_common && m >> 31 == 0) {
     const uint nearest = (uint)divide(sets[bundle.end_set - 1].x_over_p - base * m, (uint)m).quotient;
     const ulong room = min(last_offset - nearest + 1, 1u << 28);
     if (nearest <= last_offset && sets[bundle.first_set].x_over_p - (base + nearest) * m < room * m)
@@ -118,14 +140,18 @@ __kernel void add_easy_leaves(__global const EasyBundle* restrict bundles,
                               __global const EasyLeaves* restrict sets,
                               __global const uint* restrict half_primes,
                               __global const ushort* restrict factors, __global const PiWord* restrict table,
-                              ulong base, uint last_offset, __global ulong* totals, Slice slice,
-                              __global uint* stamp) {
+                              __global const OddWord* restrict odd, ulong base, uint last_offset,
+                              __global ulong* totals, Slice slice, __global uint* stamp) {
   __local uint scratch[8];
+  __local ulong distances[MOST_BUNDLED_SETS] __attribute__((aligned(16)));
   const uint items = (uint)get_local_size(0);
   ulong2 total = (ulong2)(0);  // sum, weight
   uint farthest = 0;
   for (uint turn = group_unit(slice); turn < slice_end(slice); turn += group_stride()) {
     const EasyBundle bundle = bundles[turn];
+#if DOUBLES
+    stage_distances((__local double*)distances, sets, bundle);
+#endif
     ulong2 own = (ulong2)(0);
     // Every prime in a set's range makes a leaf, so they need no counting one by one.
     for (uint s = bundle.first_set + (uint)get_local_id(0);
@@ -136,7 +162,7 @@ __kernel void add_easy_leaves(__global const EasyBundle* restrict bundles,
     }
 #define ADD_LEAVES(index, m, minus_mu, is_prime)                                                       \
   own += (ulong)(long)(minus_mu)*add_leaves_of(sets, bundle, index, m, is_prime, factors, table, base, \
-                                               last_offset, &farthest)
+                                               last_offset, distances, odd, &farthest)
     FOR_EACH_COFACTOR(bundle.cofactors, items, half_primes, factors, ADD_LEAVES)
     total += (ulong)sets[bundle.first_set].scale * own;
   }

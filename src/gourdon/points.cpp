@@ -41,22 +41,45 @@ class PointWorker final : public Worker {
 
  private:
   std::vector<Sum192> weigh(u128 x, const Weight& weight, const StopCheck& check_stop) {
-    const bool on_gpu = device_ != nullptr && device_->traits().is_gpu;
-    const Parameters best = Parameters::choose(x, weight, on_gpu, {});
     const auto run_term = [&](std::string_view /*name*/, Portion /*portion*/, const Term& term,
                               Consumer& consumer) { run_alone(term, consumer, check_stop); };
     const auto wait = [&](std::string_view /*name*/, Portion /*portion*/, double /*share*/) { check_stop(); };
-    return total_with(settings_.witness ? best.alternative() : best, settings_.threads, true,
-                      {run_term, wait});
+    return total_with(tables_for(x, weight, check_stop), settings_.threads, true, {run_term, wait});
+  }
+
+  // Points that agree in their first bits take the y and z of the largest such, and so share its tables.
+  std::shared_ptr<SharedTables> tables_for(u128 x, const Weight& weight, const StopCheck& check_stop) {
+    constexpr int kAgreeingBits = 2;
+    const u128 largest = std::min(x | ((u128{1} << (bit_length(x) - kAgreeingBits)) - 1), largest_x(weight));
+    const Parameters best =
+        Parameters::choose(largest, weight, device_ != nullptr && device_->traits().is_gpu, {});
+    const Parameters usual(x, best.y, best.z, weight);
+    const Parameters own = settings_.witness ? usual.alternative() : usual;
+    std::shared_ptr<SharedTables>& kept = tables_[weight.sums ? 1 : 0];
+    if (!kept || kept->parameters().y != own.y || kept->parameters().z != own.z)
+      kept = std::make_shared<SharedTables>(own, settings_.threads);
+    kept->on_host_unless(check_stop);
+    return std::make_shared<SharedTables>(own, kept);
   }
 
   void run_alone(const Term& term, Consumer& consumer, const StopCheck& check_stop) {
-    Lane lane{{},
-              device_ != nullptr ? device_->label() : "host",
-              device_ != nullptr ? term.device_worker(*device_, settings_) : term.host_worker(settings_)};
+    if (device_ == nullptr) {
+      Lane lane{{}, "host", term.host_worker(settings_)};
+      return run_briefly(term.positions(), lane, consumer, check_stop);
+    }
+    // Setting up a queue and its buffers would take longer than a term. One that has thrown is not kept.
+    std::unique_ptr<opencl::Queue> queue = std::move(queue_);
+    if (!queue) {
+      queue = std::make_unique<opencl::Queue>(*device_, settings_.memory_budget, usage_);
+      queue->keep_spare_buffers();
+    }
+    WorkerSettings settings = settings_;
+    settings.lent_queue = queue.get();
+    Lane lane{{}, device_->label(), term.device_worker(*device_, settings)};
     run_briefly(term.positions(), lane, consumer, check_stop);
     const opencl::Usage more = lane.worker->usage();
-    // The terms take turns with the memory.
+    // The worker takes a queue of its own if memory runs out.
+    if (more.peak_device_bytes == 0) queue_ = std::move(queue);
     const uint64_t peak = std::max(usage_.peak_device_bytes, more.peak_device_bytes);
     (usage_ += more).peak_device_bytes = peak;
   }
@@ -64,7 +87,9 @@ class PointWorker final : public Worker {
   const Points& points_;
   opencl::Device* device_;
   WorkerSettings settings_;
+  std::array<std::shared_ptr<SharedTables>, 2> tables_;  ///< For a count, and for a sum.
   opencl::Usage usage_;
+  std::unique_ptr<opencl::Queue> queue_;
 };
 
 class PointsTask final : public Task {

@@ -53,8 +53,9 @@ TermTotal total_of(const Term& term, const std::function<void(Consumer&)>& run) 
   return {sum.total().sums};
 }
 
-Values add_up_terms(const Parameters& parameters, uint64_t threads, bool overlap, const StageRunner& runner) {
-  const std::shared_ptr<SharedTables> shared = std::make_shared<SharedTables>(parameters, threads);
+Values add_up_terms(const std::shared_ptr<SharedTables>& shared, uint64_t threads, bool overlap,
+                    const StageRunner& runner) {
+  const Parameters& parameters = shared->parameters();
   const auto run = [&](std::string_view name, Portion portion, const Term& term) {
     return total_of(term, [&](Consumer& consumer) { runner.run_term(name, portion, term, consumer); });
   };
@@ -77,11 +78,11 @@ Values add_up_terms(const Parameters& parameters, uint64_t threads, bool overlap
   return totals;
 }
 
-std::vector<Sum192> total_with(const Parameters& parameters, uint64_t threads, bool overlap,
+std::vector<Sum192> total_with(const std::shared_ptr<SharedTables>& shared, uint64_t threads, bool overlap,
                                const StageRunner& runner) {
-  const TotalBound bound(parameters.x, parameters.weight);
+  const TotalBound bound(shared->parameters().x, shared->parameters().weight);
   std::vector<Sum192> totals;
-  for (const u128 rest : add_up_terms(parameters, threads, overlap, runner))
+  for (const u128 rest : add_up_terms(shared, threads, overlap, runner))
     totals.push_back(bound.complete(rest));
   return totals;
 }

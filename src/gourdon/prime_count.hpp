@@ -18,10 +18,11 @@ struct StageRunner {
 
 /// Runs B, A + C and D as three stages, and the rest on `threads` host threads: beside the stages if
 /// `overlap`, and else between them. Returns each result modulo 2^128, or a plain count modulo 2^64.
-Values add_up_terms(const Parameters& parameters, uint64_t threads, bool overlap, const StageRunner& runner);
+Values add_up_terms(const std::shared_ptr<SharedTables>& shared, uint64_t threads, bool overlap,
+                    const StageRunner& runner);
 
 /// The same with each result whole.
-std::vector<Sum192> total_with(const Parameters& parameters, uint64_t threads, bool overlap,
+std::vector<Sum192> total_with(const std::shared_ptr<SharedTables>& shared, uint64_t threads, bool overlap,
                                const StageRunner& runner);
 
 std::unique_ptr<Term> make_term(TermKind kind, std::shared_ptr<SharedTables> tables);

@@ -147,10 +147,13 @@ std::vector<Sum192> weigh_with_parameters(Run& run, const Parameters& parameters
                                                : gourdon::kTableThreadBytes;
   const uint64_t most_threads = std::max<uint64_t>(
       HostMemory(run.session().options()).for_lanes(parameters.table_room().bytes) / thread_bytes, 1);
-  const uint64_t threads = std::min(run.session().host_threads(), most_threads);
+  const uint64_t threads = std::min(
+      placement.host ? run.session().host_threads() : threads_beside_lanes(run.session().host_threads()),
+      most_threads);
   const bool overlap =
       !placement.host || (run.session().options().threads == 0 && 2 * threads <= most_threads);
-  return total_with(parameters, threads, overlap, {run_term, wait});
+  return total_with(std::make_shared<gourdon::SharedTables>(parameters, threads), threads, overlap,
+                    {run_term, wait});
 }
 
 }  // namespace gpuprimes

@@ -47,6 +47,11 @@ class Background {
 
   void start() { started(true); }
 
+  [[nodiscard]] bool has_ended() {
+    const std::scoped_lock lock(mutex_);
+    return result_.valid() && result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
+
   const Result& wait(const WhileWaiting& while_waiting) {
     const std::shared_future<Result> result = started(!brief_);
     while (result.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout)

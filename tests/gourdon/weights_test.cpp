@@ -156,7 +156,7 @@ TEST(Tables, ReportProgressAndStop) {
   const auto skip = [](std::string_view name, Portion /*portion*/, const Term& /*term*/,
                        Consumer& /*consumer*/) { EXPECT_EQ(name, "B"); };
   test::expect_error(ErrorKind::cancelled, "enough", [&] {
-    return add_up_terms(parameters, 2, true, {skip, wait});
+    return add_up_terms(std::make_shared<SharedTables>(parameters, 2), 2, true, {skip, wait});
   });
   EXPECT_LT(shares.back(), 0.9);
   EXPECT_TRUE(std::ranges::is_sorted(shares));

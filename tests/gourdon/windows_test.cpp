@@ -81,6 +81,33 @@ TEST_F(LargeX, WithTheUsualTables) {
     Windows(Parameters::choose(x, {}, false, {})).check_all();
 }
 
+// Any device with doubles takes these leaves in them, however slow they are.
+TEST_F(LargeX, EasyLeavesInDoubles) {
+  Session session(test::options_for(Algorithm::gourdon));
+  opencl::FoundDevice found = session.place().devices.front()->found();
+  found.traits.fast_doubles = true;
+  opencl::Device with_doubles(found, "the device");
+  for (const u128 x : {ten_to(11) + 3, ten_to(15) - 1, 5 * ten_to(20)}) {
+    const Parameters parameters = Parameters::choose(x, {}, true, {});
+    const std::unique_ptr<Term> term =
+        make_term(TermKind::a_and_c, std::make_shared<SharedTables>(parameters, 2));
+    const std::unique_ptr<Worker> on_device =
+        term->device_worker(with_doubles, {.algorithm = Algorithm::gourdon, .memory_budget = 256 * kMiB});
+    const std::unique_ptr<Worker> on_host = term->host_worker({});
+    for (uint64_t first = parameters.cube_root; first < parameters.root; first *= 7) {
+      const Range window = prefix({first, parameters.root}, std::min(2 * first, first / 400 + 100'000));
+      const auto sums_by = [&](Worker& worker) {
+        return total_of(*term,
+                        [&](Consumer& consumer) {
+                          worker.compute(window, {[&](const Part& part) { consumer.accept(part); }, [] {}});
+                        })
+            .sums;
+      };
+      EXPECT_TRUE(sums_by(*on_device) == sums_by(*on_host)) << describe(parameters) << " from " << first;
+    }
+  }
+}
+
 TEST_F(LargeX, WithWeights) {
   for (const Weight weight : {Weight{.sums = true}, Weight{false, 12, true}, Weight{true, 7, false, 3}})
     Windows({ten_to(22), 200'000'000, 0, weight}).check_all();

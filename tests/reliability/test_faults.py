@@ -112,7 +112,9 @@ class BrokenDevices(FaultTest):
     def test_selftest_launches_every_kernel(self) -> None:
         log = self.folder / "launches"
         self.expect_success(self.under_layer(f"selftest --device {DEVICE}", "trace", FAULT_LOG=log))
-        source = "".join(file.read_text() for file in (ROOT / "kernels").rglob("*.cl"))
+        # Only a card with fast doubles has the kernel in that file.
+        files = set((ROOT / "kernels").rglob("*.cl")) - {ROOT / "kernels/gourdon/leaves_in_doubles.cl"}
+        source = "".join(file.read_text() for file in files)
         kernels = set(re.findall(r"__kernel .*?void (\w+)\(", source))
         self.assertIn("sieve_segments", kernels)
         self.assertEqual(kernels - set(log.read_text().split()), set())

@@ -1,16 +1,21 @@
 #include "gourdon/device/device_pi_table.hpp"
 
+#include <fmt/format.h>
+
 #include "gourdon/device/kernel_check.hpp"
+#include "gourdon/leaves_in_doubles.cl.hpp"
 #include "gourdon/lookups.cl.hpp"
 
 namespace gpuprimes::gourdon {
 
 opencl::Program DevicePiTable::build(opencl::Device& device, const WorkerSettings& settings) {
-  opencl::Program lookups =
-      device.program(kernels::build_pi_table::kFile, [&](const opencl::Program& /*program*/) {
+  opencl::Program lookups = device.program(
+      kernels::build_pi_table::kFile,
+      [&](const opencl::Program& /*program*/) {
         return adds_up_rightly(TermKind::b, {}, device, settings) &&
                adds_up_rightly(TermKind::a_and_c, {}, device, settings);
-      });
+      },
+      fmt::format("-DDOUBLES={:d}", device.traits().fast_doubles));
   device.program(TileCounts::kKernelFile, [&](const opencl::Program& /*program*/) {
     return adds_up_rightly(TermKind::b, {}, device, settings);
   });
@@ -32,6 +37,17 @@ void DevicePiTable::fill(const Planes& primes) {
   queue_.zero(totals_, 4);
 }
 
+void DevicePiTable::list_odd_numbers() {
+  // Counting through the last number may look at the word after it.
+  const uint64_t words = width(covered_) / 64 + 1;
+  ASSERT(64 * words <= kMax32);
+  queue_.reserve(odd_words_, words);
+  queue_.launch(
+      opencl::for_items(words, 40),
+      kernels::list_odd_numbers{.table = words_, .last_offset = width(covered_) - 1, .odd = odd_words_},
+      program_);
+}
+
 void DevicePiTable::add_easy_leaves(const opencl::Work& work, const opencl::Buffer<EasyBundle>& bundles,
                                     const opencl::Buffer<EasyLeaves>& sets, const DeviceTables& tables) {
   ASSERT(high_half(u128{width(covered_)} * term_.parameters().z) == 0 &&
@@ -42,6 +58,7 @@ void DevicePiTable::add_easy_leaves(const opencl::Work& work, const opencl::Buff
                                          .half_primes = tables.half_primes,
                                          .factors = tables.factors,
                                          .table = words_,
+                                         .odd = odd_words_,
                                          .base = covered_.first,
                                          .last_offset = width(covered_) - 1,
                                          .totals = totals_},

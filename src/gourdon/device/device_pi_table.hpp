@@ -17,6 +17,9 @@ class DevicePiTable {
   [[nodiscard]] static uint64_t longest_window() { return kMax64; }
   /// Starts a window, with no leaves so far.
   void fill(const Planes& primes);
+  /// A card with fast doubles needs this before a window's easy leaves. It takes nearly twice the bytes of
+  /// the table.
+  void list_odd_numbers();
   void add_easy_leaves(const opencl::Work& work, const opencl::Buffer<EasyBundle>& bundles,
                        const opencl::Buffer<EasyLeaves>& sets, const DeviceTables& tables);
   void add_b_leaves(const Planes& divisors);
@@ -29,6 +32,7 @@ class DevicePiTable {
   TileCounts tiles_;
   Range covered_;  ///< From the table's base to the window's end.
   opencl::Buffer<PiWord> words_;
+  opencl::Buffer<OddWord> odd_words_;
   opencl::Buffer<uint64_t> totals_;
 };
 

@@ -86,6 +86,9 @@ class AcOnDevice {
     const uint64_t longest = std::min(kMax64 / term_.parameters().z - ROW_SPAN, table_.longest_window());
     sweep_.sweep(chunk, kMax64, longest, sink, [&](const Planes& primes) {
       table_.fill(primes);
+      if constexpr (std::is_same_v<Table, DevicePiTable>) {
+        if (queue_.device().traits().fast_doubles) table_.list_odd_numbers();
+      }
       EasyLaunch pending;
       std::array<Bundler, 2> by_scale;
       for_each_easy_set(tables, primes.range, sink.check_stop, [&](const EasyLeaves& set) {
@@ -139,6 +142,8 @@ std::unique_ptr<Worker> make_device_worker(const TermAC& term, opencl::Device& d
   const double share = std::min(std::pow(1e20 / static_cast<double>(term.parameters().x), 0.25), 1.0);
   const auto sizes = [&term, share, &device](uint64_t position) {
     if (term_sizes(device).easy_chunks_as_on_host) return chunks_of_about(4 * term.host_window(position));
+    // Setting up a chunk would then take longer than its leaves.
+    if (term.parameters().root < 64 * kMiB) return ChunkSizes{term.parameters().root};
     const uint64_t cube_root = term.parameters().cube_root;
     const uint64_t leafless = cube_root - std::min(position, cube_root);
     return chunks_of_about(std::max(

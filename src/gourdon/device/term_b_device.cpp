@@ -31,6 +31,7 @@ class BOnDevice {
       }
       return table_.subtotal();
     });
+    term_.tables().send_ahead(divisors_.queue());
   }
 
  private:

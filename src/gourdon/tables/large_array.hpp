@@ -7,7 +7,8 @@
 
 namespace gpuprimes::gourdon {
 
-/// Its values start unset. A vector would be zeroed by one thread, which nothing could stop.
+/// Its values start unset. A vector would be zeroed by one thread, which nothing could stop. Copies share
+/// them.
 template <typename T>
 class LargeArray {
  public:
@@ -19,10 +20,10 @@ class LargeArray {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::span<T> all() { return {values_.get(), size_}; }
   [[nodiscard]] std::span<const T> all() const { return {values_.get(), size_}; }
-  const T& operator[](std::size_t index) const { return values_[index]; }
+  const T& operator[](std::size_t index) const { return values_.get()[index]; }
 
  private:
-  std::unique_ptr<T[]> values_;
+  std::shared_ptr<T[]> values_;
   std::size_t size_ = 0;
 };
 

@@ -18,6 +18,8 @@ struct DeviceTables {
 class SharedTables {
  public:
   SharedTables(const Parameters& parameters, uint64_t threads);
+  /// For another x with the same y and z.
+  SharedTables(const Parameters& parameters, std::shared_ptr<SharedTables> original);
 
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
   void start_building() { on_host_.start(); }
@@ -26,6 +28,8 @@ class SharedTables {
     return on_host([&](double /*share*/) { check_stop(); });
   }
   DeviceTables on_device(opencl::Queue& queue);
+  /// For a lane that does not need them. The first to call once they are built sends them to its device.
+  void send_ahead(opencl::Queue& queue);
 
  private:
   struct Copy {
@@ -34,6 +38,7 @@ class SharedTables {
   };
 
   Parameters parameters_;
+  std::shared_ptr<SharedTables> original_;
   Background<Tables> on_host_;
   std::mutex mutex_;
   std::map<const opencl::Device*, Copy> copies_;

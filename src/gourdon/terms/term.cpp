@@ -5,7 +5,8 @@
 namespace gpuprimes::gourdon {
 
 uint64_t Term::lanes_per_gpu(Algorithm /*algorithm*/) const {
-  return parameters().x >= 10'000'000'000'000'000 ? 2 : 1;
+  if (parameters().x < 10'000'000'000'000'000) return 1;
+  return kind_ == TermKind::b ? 4 : 2;
 }
 
 uint64_t Term::least_host_lane_bytes() const {
@@ -26,14 +27,19 @@ double Term::share_before(uint64_t position, Algorithm /*algorithm*/) const {
   return work_->share_before(position);
 }
 
-std::unique_ptr<Worker> Term::host_worker(const WorkerSettings& /*settings*/) const {
+std::unique_ptr<Worker> Term::host_worker(const WorkerSettings& settings) const {
   const auto compute = [this, bench = std::make_shared<Workbench>()](Range chunk, const PartSink& sink) {
     for_each_piece(chunk, host_window(chunk.first), [&](Range window) {
       emit(sink, window, compute_on_host(window, *bench, sink.check_stop));
     });
   };
   return std::make_unique<HostWorker>(
-      [this](uint64_t position) { return chunks_of_about(host_window(position)); }, compute);
+      [this, lanes = settings.lanes](uint64_t position) {
+        // A few dozen windows have most of the leaves of A + C, so with many lanes those go one by one.
+        const uint64_t window = host_window(position);
+        return kind_ == TermKind::a_and_c && lanes > 4 ? ChunkSizes{window, window} : chunks_of_about(window);
+      },
+      compute);
 }
 
 }  // namespace gpuprimes::gourdon

@@ -66,7 +66,7 @@ class Term : public Task {
                                               const StopCheck& check_stop) const = 0;
 
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const final;
-  /// Every term waits for the host between its launches, and a second queue fills that time.
+  /// Every term waits for the host between its launches, B most of all, and further queues fill that time.
   [[nodiscard]] uint64_t lanes_per_gpu(Algorithm algorithm) const final;
   [[nodiscard]] uint64_t shared_bytes() const final { return parameters().table_room().bytes; }
   [[nodiscard]] uint64_t least_host_lane_bytes() const final;

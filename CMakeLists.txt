@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpuprimes VERSION 1.1.0 DESCRIPTION "Exact prime finder for GPUs" LANGUAGES CXX)
+project(gpuprimes VERSION 2.0.0 DESCRIPTION "Exact prime finder for GPUs" LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -13,7 +13,7 @@ install(DIRECTORY docs TYPE DOC)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/gpuprimes")
 install(EXPORT gpuprimes NAMESPACE gpuprimes:: FILE gpuprimesConfig.cmake DESTINATION "${package_folder}")
-write_basic_package_version_file(gpuprimesConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(gpuprimesConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/gpuprimesConfigVersion.cmake" DESTINATION "${package_folder}")
 
 file(RELATIVE_PATH pc_to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")

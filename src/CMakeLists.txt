@@ -34,7 +34,7 @@ target_link_libraries(gpuprimes_core PRIVATE OpenCL::OpenCL fmt::fmt GMP::GMP Th
 # The same objects again, as the library that other projects link.
 add_library(gpuprimes SHARED $<TARGET_OBJECTS:gpuprimes_core>)
 add_library(gpuprimes::gpuprimes ALIAS gpuprimes)
-# The SONAME counts changes of the binary interface, and the project's major version those of the source's.
+# The SONAME counts changes of the binary interface.
 set_target_properties(gpuprimes PROPERTIES VERSION 2.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH} SOVERSION 2 LINKER_LANGUAGE CXX)
 target_compile_features(gpuprimes INTERFACE cxx_std_20)
 target_include_directories(gpuprimes INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

@@ -44,7 +44,7 @@ struct SystemInfo {
 
 [[nodiscard]] GPUPRIMES_API SystemInfo system_info();
 
-/// The library's version, such as "1.1.0".
+/// The library's version, such as "2.0.0".
 [[nodiscard]] GPUPRIMES_API const char* version();
 
 }  // namespace gpuprimes

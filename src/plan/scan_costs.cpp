@@ -226,9 +226,12 @@ Seconds scan_seconds(Algorithm algorithm, const Machine& machine, const Selectio
     seconds.total +=
         machine.serial_seconds(rates::kNumberedLine, size.matches) / machine.host().cores(kSieving);
   if (demands.row_spacing != 0) {
-    // The rows are written while a GPU scans, so there the shorter of the two is nearly hidden.
-    const double rows = machine.host().seconds(rates::kRow, size.numbers / demands.row_spacing);
-    seconds.total = machine.is_gpu() ? std::hypot(seconds.total, rows) : seconds.total + rows;
+    // The rows are written while the scan goes on. Where they have cores to spare, the shorter is nearly
+    // hidden.
+    const double rows = machine.host().seconds(demands.is_table ? rates::kTableRow : rates::kGapRow,
+                                               size.numbers / demands.row_spacing);
+    seconds.total =
+        machine.is_gpu() || demands.is_table ? std::hypot(seconds.total, rows) : seconds.total + rows;
   }
   return seconds;
 }

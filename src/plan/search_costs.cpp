@@ -63,7 +63,7 @@ double wheel_seconds(const Machine& machine, const wheel::Search& search, const 
   const double rows = search.every == 0 ? 0
                                         : real_ratio(constellation.modulus * starts.count, search.every) *
                                               static_cast<double>(search.classes);
-  return machine.serial_seconds(rates::kWheelStart) + machine.host().seconds(rates::kRow, rows) +
+  return machine.serial_seconds(rates::kWheelStart) + machine.host().seconds(rates::kTableRow, rows) +
          machine.host().seconds(rates::kProof, proofs) +
          machine.host().seconds(rates::kListedMember, listed) +
          search_seconds(search, odds, starts, wheel::Hardware::like(machine), lanes) /

@@ -53,7 +53,8 @@ inline constexpr Rate kCurveProduct         {1,      0,      8e-3,   Limit::prod
 inline constexpr Rate kVisit                {2};  // of a prime that is looked at by itself
 inline constexpr Rate kWrite                {2.5,    0,      0.35,   Limit::bus};  // of a number in a list
 inline constexpr Rate kNumberedLine         {28,     10,     9};  // on a core of the host, which may sieve too
-inline constexpr Rate kRow                  {10};  // of gaps or of a table, on the host's threads
+inline constexpr Rate kGapRow               {10};  // on the host's threads
+inline constexpr Rate kTableRow             {30};  // the same, which mostly wait for each other
 inline constexpr Rate kOrder                {0,      0,      1.5e-4, Limit::marks};  // for each number scanned
 
 // A scan by trial division.

@@ -35,6 +35,7 @@ struct Demands {
   bool streams = false;          ///< Somebody may be waiting for its first results.
   bool numbers_lines = false;    ///< The host's threads write its matches, each with its index.
   double row_spacing = 0;        ///< If not 0, its results are rows, one for about so many numbers.
+  bool is_table = false;         ///< Those rows are running totals.
   uint64_t useful_queues = 1;    ///< On a GPU.
   uint64_t device_part_bytes = 8 * kMiB;  ///< The most that a device sends at a time.
 };

@@ -226,7 +226,7 @@ TEST_F(Refusals, AMissingDeviceIsNeverReplaced) {
 
 TEST_F(Help, CoversEveryCommandAndOption) {
   expect_failure("", 2, "gpuprimes --n 500000");
-  EXPECT_TRUE(printed("gpuprimes --version").starts_with("gpuprimes 1."));
+  EXPECT_TRUE(printed("gpuprimes --version").starts_with("gpuprimes 2."));
   for (const char* page : {"--help", "--generate man | tr -d '\\\\'", "--generate bash", "--generate zsh"}) {
     const std::string text = printed(std::string("gpuprimes ") + page);
     for (const cli::OptionSpec& option : cli::options())

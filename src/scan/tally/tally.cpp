@@ -106,6 +106,7 @@ Demands Tally::demands() const {
           .wants_one_count = !with_sums && classes == 1 && (step == 0 || step >= kLongStep),
           .streams = step != 0 && step < kLongStep,
           .row_spacing = static_cast<double>(step) / static_cast<double>(classes),
+          .is_table = true,
           // Each short part ends in a wait for its totals, which the lane then adds up.
           .useful_queues = has_short_parts && width(scan.range) > 8 * kLongestSteppedPart ? 4U : 1U};
 }

@@ -1,6 +1,7 @@
 #include "wheel/chunks.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "core/parallel.hpp"
 #include "math/primality/wide_primality.hpp"
@@ -16,6 +17,8 @@ constexpr double kLeastBlocks = 4;
 constexpr double kLeastWaits = 2.5;
 // This many proofs take about a second.
 constexpr double kMostProofs = 1000;
+// What a block may leave to the host, which looks between the members of consecutive primes.
+constexpr double kConfirmingNanoseconds = 1e9;
 // An interval with more matches makes a long enough block by itself. A device counts them in 32 bits.
 constexpr double kMostInCountedInterval = 0x1p28;
 // The host sorts fewer than this in less time than a device's launches take.
@@ -38,8 +41,16 @@ bool has_plain_matches(const Search& search) {
 // The most matches to plan for in a block that fetches each one. It leaves room for more than expected.
 double most_fetched(const Search& search, const Block& block, const Hardware& hardware) {
   if (needs_proofs(search, block)) return kMostProofs / static_cast<double>(block.pattern().size());
-  return static_cast<double>(sorts_on_device(search, hardware) ? hardware.most_kept : hardware.most_matches) /
-         2;
+  const double fitting =
+      static_cast<double>(sorts_on_device(search, hardware) ? hardware.most_kept : hardware.most_matches) / 2;
+  if (!search.constellation.consecutive) return fitting;
+  // One in ten of the numbers between the members takes a test, until a prime turns up.
+  const double bits = bits_of(block.largest_member());
+  const TestCosts costs({}, bits);
+  const double tests =
+      std::min(static_cast<double>(search.constellation.reach), bits * std::numbers::ln2) / 10;
+  return std::clamp(kConfirmingNanoseconds / ((tests + 1) * costs.for_few(1) + costs.confirmation), 1.0,
+                    fitting);
 }
 
 BlockIntervals intervals_of(const Search& search, const Starts& starts) {
@@ -209,7 +220,7 @@ u128 ChunkSearcher::most_for_one_part(const Block& rest) const {
   const Block block = first_block(search_, rest.odds, rest.starts, planner_.hardware);
   if (block.detail != Detail::each) return most;
   const double matches = most_fetched(search_, block, planner_.hardware) / 2;
-  return count_near(matches / odds_.match_share(bits_of(rest.starts.first)), most);
+  return count_near(matches / odds_.share_with_prime_members(bits_of(rest.starts.first)), most);
 }
 
 void ChunkSearcher::compute(Range chunk, const SearchBlock& search_block, const PartSink& sink,

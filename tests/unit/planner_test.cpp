@@ -5,6 +5,9 @@
 
 #include <gtest/gtest.h>
 
+#include "questions/wheel_stages.hpp"
+#include "wheel/chunks.hpp"
+
 namespace gpuprimes::test {
 namespace {
 
@@ -68,6 +71,23 @@ TEST(Planner, ASlowerCardNeverSeemsFaster) {
       EXPECT_TRUE(0 < fast.until_first_result && fast.until_first_result <= fast.total &&
                   fast.total <= slow.total)
           << "trial " << trial;
+    }
+  }
+}
+
+// A fast card finds such groups far sooner than the host can look between their members.
+TEST(Planner, AChunkHasFewGroupsToConfirm) {
+  const Session session({.device = "host"});
+  for (const auto& [first, most] : {std::pair(Integer(1) << 58, 1e6), std::pair(Integer(1) << 1024, 1e4)}) {
+    for (const Filter& filter : {Filter{.pattern = {0, 6000}, .consecutive = true},
+                                 Filter{.pattern = {0, 30, 60, 90, 120, 150}, .consecutive = true}}) {
+      wheel::Search search =
+          tally_search(session, Matches::of({first, first + whole(1e17)}, filter, false), {});
+      const MatchOdds odds(search.constellation);
+      wheel::StrikingPrimes primes(search.constellation.modulus);
+      const wheel::ChunkSearcher searcher(search, odds, primes, wheel::Hardware::like(kFastCard), {}, 1);
+      const double starts = static_cast<double>(searcher.chunk_sizes(0).largest);
+      EXPECT_LT(starts * odds.patterns().front().match_share(bits_of(first)), most) << first.bits();
     }
   }
 }

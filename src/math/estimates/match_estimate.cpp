@@ -82,9 +82,14 @@ double MatchOdds::survival(double depth) const {
   return share;
 }
 
-double MatchOdds::match_share(double bits) const {
+double MatchOdds::share_with_prime_members(double bits) const {
   double share = 0;
   for (const PatternOdds& pattern : patterns_) share += pattern.match_share(bits);
+  return share;
+}
+
+double MatchOdds::match_share(double bits) const {
+  const double share = share_with_prime_members(bits);
   return room_between_ == 0
              ? share
              : share * std::exp(-std::min(room_between_ / (std::numbers::ln2 * std::max(bits, 2.0)), 60.0));

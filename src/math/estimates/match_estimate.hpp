@@ -43,6 +43,8 @@ class MatchOdds {
   [[nodiscard]] const std::vector<PatternOdds>& patterns() const { return patterns_; }
   /// These two add up the patterns' shares.
   [[nodiscard]] double survival(double depth) const;
+  [[nodiscard]] double share_with_prime_members(double bits) const;
+  /// Less than that, if the members must be consecutive primes.
   [[nodiscard]] double match_share(double bits) const;
   /// Too low where members are below about 1e5.
   [[nodiscard]] double expected(const Starts& starts) const;

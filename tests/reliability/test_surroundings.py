@@ -1,6 +1,7 @@
 """Odd sets of platforms and broken caches do not cost the answer."""
 import json
 import os
+import shutil
 from pathlib import Path
 
 from faults import TWO_DEVICES, FaultTest
@@ -95,7 +96,11 @@ class Caches(ProcessTest):
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_many_first_runs_at_once(self) -> None:
+        self.expect_answer(self.execute(self.command), ANSWER)
+        after_one = sorted(self.cached_files())
+        self.assertGreaterEqual(len(after_one), 2)  # Trial division, and the checksum.
+        shutil.rmtree(self.cache)
         for process in [self.start(self.command) for _ in range(32 if FULL_SIZE else 6)]:
             self.expect_answer(finish(process), ANSWER)
-        self.assertEqual(len(self.cached_files()), 2)  # Trial division, and the checksum.
+        self.assertEqual(sorted(self.cached_files()), after_one)
         self.expect_answer(self.execute(self.command), ANSWER)

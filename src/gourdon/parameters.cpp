@@ -50,7 +50,8 @@ Parameters Parameters::choose(u128 limit, const Weight& weight, bool on_gpu, Tab
   const double real = static_cast<double>(limit);
   // Sieving is dearer with a weight, and on a GPU once there are enough leaves to fill it.
   const bool fills_gpu = on_gpu && real >= (weight.is_plain() ? 1e18 : 1e15);
-  const double boost = weight.is_plain() ? (fills_gpu ? 1.4 : 1) : (fills_gpu ? 2.5 : 1.4);
+  const double plain_boost = !fills_gpu ? 1 : real < 3e21 ? 1.4 : 1.8;
+  const double boost = weight.is_plain() ? plain_boost : (fills_gpu ? 2.5 : 1.4);
   double best_y = boost * std::cbrt(real) * std::pow(std::log(real), 3) / 4500;
   const double z_over_y = fills_gpu && weight.is_plain() && real >= 1e20 ? 3 : 2;
   std::optional<Parameters> leanest;

@@ -23,9 +23,8 @@ class DOnDevice {
   }
 
   void compute(Range chunk, const PartSink& sink) {
-    const uint64_t budget = std::min(queue_.memory_budget(), queue_.device().found().largest_allocation);
     walk(chunk, [&](Range rest) {
-      const SegmentBatch batch = segments_.first_batch(rest, budget);
+      const SegmentBatch batch = segments_.first_batch(rest, budget());
       const Range range{rest.first, batch.bounds.back() - 1};
       queue_.upload(bounds_, batch.bounds);
       opencl::Work sieving = opencl::for_groups(batch.bounds.size() - 1, 0);
@@ -38,11 +37,16 @@ class DOnDevice {
   }
 
  private:
+  [[nodiscard]] uint64_t budget() const {
+    return std::min(queue_.memory_budget(), queue_.device().found().largest_allocation);
+  }
+
   Words count(const opencl::Work& sieving, uint64_t steps) {
     const uint64_t segments = sieving.units;
     // The sum has 128 bits on the device, of which the payload takes the low half.
     const uint64_t words = 2 + 2 * steps;
-    queue_.reserve(records_, segments * steps);
+    // Growing it holds up the other lanes too.
+    queue_.reserve_amply(records_, segments * steps, budget() / 2 / sizeof(StepRecord));
     queue_.zero(results_, words);
     queue_.launch(sieving,
                   kernels::sieve_hard_leaves{.bounds = bounds_,

@@ -5,8 +5,11 @@
 namespace gpuprimes::gourdon {
 
 uint64_t Term::lanes_per_gpu(Algorithm /*algorithm*/) const {
-  if (parameters().x < 10'000'000'000'000'000) return 1;
-  return kind_ == TermKind::b ? 4 : 2;
+  const double x = static_cast<double>(parameters().x);
+  if (x < 1e16) return 1;
+  const bool is_long = is_plain() && x >= 1e21;
+  if (kind_ == TermKind::b && x >= 1e18) return is_long ? 6 : 4;
+  return is_long ? 3 : 2;
 }
 
 uint64_t Term::least_host_lane_bytes() const {

@@ -70,7 +70,8 @@ double TermD::work_in(Range range) const {
 
 // Enough for the records of the segments that fill a large GPU.
 uint64_t TermD::useful_lane_bytes() const {
-  return std::max(Task::useful_lane_bytes(), 2 * 2048 * steps_.size() * record_bytes());
+  const uint64_t segments = is_plain() ? 8192 : 2048;
+  return std::max(Task::useful_lane_bytes(), 2 * segments * steps_.size() * record_bytes());
 }
 
 uint64_t TermD::host_window(uint64_t position) const {

@@ -96,6 +96,8 @@ class Caches(ProcessTest):
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_many_first_runs_at_once(self) -> None:
+        # A GPU that is measured while it is busy may get another algorithm.
+        self.command += ["--algorithm", "trial"]
         self.expect_answer(self.execute(self.command), ANSWER)
         after_one = sorted(self.cached_files())
         self.assertGreaterEqual(len(after_one), 2)  # Trial division, and the checksum.

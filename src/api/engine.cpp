@@ -5,7 +5,7 @@
 #include "os/machine.hpp"
 #include "questions/converter.hpp"
 #include "questions/downwards.hpp"
-#include "questions/gaps.hpp"
+#include "questions/gaps/gaps.hpp"
 #include "questions/lists.hpp"
 #include "questions/neighbours.hpp"
 #include "questions/nth_prime.hpp"

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "questions/gaps.hpp"
+#include "questions/gaps/routes.hpp"
 #include "questions/nth_prime.hpp"
 #include "questions/table_plan.hpp"
 #include "questions/table_rows.hpp"

@@ -1,4 +1,4 @@
-#include "questions/big_gaps.hpp"
+#include "questions/gaps/big_gaps.hpp"
 
 #include "plan/planner.hpp"
 #include "questions/wheel_stages.hpp"

@@ -110,6 +110,8 @@ class GPUPRIMES_API Integer {
   static std::strong_ordering compare(const Integer& one, const Integer& other);
   Integer& add(const Integer& other);
   Integer& subtract(const Integer& other);
+  /// Restores what holds of the members, after the big words have changed.
+  Integer& settle();
 
   std::array<std::uint64_t, 2> small_{};  ///< Its lowest two words.
   std::unique_ptr<Words> big_;  ///< Null below 2^128. Else all its words, of which the last is not 0.

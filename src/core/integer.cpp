@@ -18,6 +18,14 @@ constexpr int kNativeByteOrder = 0;
 // GMP ends the process if a number outgrows its memory, so a power is bounded first.
 constexpr uint64_t kMostBitsOfPower = uint64_t{1} << 30U;
 
+static_assert(sizeof(mp_limb_t) == sizeof(uint64_t) && GMP_NAIL_BITS == 0);
+
+const mp_limb_t* limbs_of(const Integer& value) {
+  return reinterpret_cast<const mp_limb_t*>(value.all_words().data());
+}
+mp_limb_t* limbs_of(std::vector<uint64_t>& words) { return reinterpret_cast<mp_limb_t*>(words.data()); }
+mp_size_t length_of(const Integer& value) { return static_cast<mp_size_t>(value.words()); }
+
 void require_divisor(const Integer& value) {
   require_argument(value != 0, "an Integer cannot be divided by 0");
 }
@@ -69,13 +77,38 @@ std::strong_ordering Integer::compare(const Integer& one, const Integer& other) 
   return one.word(index) <=> other.word(index);
 }
 
-Integer& Integer::add(const Integer& other) { return *this = from_gmp(to_gmp(*this) + to_gmp(other)); }
-Integer& Integer::subtract(const Integer& other) { return *this = from_gmp(to_gmp(*this) - to_gmp(other)); }
+Integer& Integer::add(const Integer& other) {
+  if (other == 0) return *this;
+  if (words() < other.words()) return *this = other + *this;
+  if (!big_) big_ = std::make_unique<Words>(small_.begin(), small_.end());
+  mp_limb_t* const sum = limbs_of(*big_);
+  if (mpn_add(sum, sum, length_of(*this), limbs_of(other), length_of(other)) != 0) big_->push_back(1);
+  return settle();
+}
+
+Integer& Integer::subtract(const Integer& other) {
+  if (*this < other) refuse_negative();
+  if (other == 0) return *this;
+  mp_limb_t* const difference = limbs_of(*big_);
+  mpn_sub(difference, difference, length_of(*this), limbs_of(other), length_of(other));
+  return settle();
+}
+
+Integer& Integer::settle() {
+  while (big_->size() > 2 && big_->back() == 0) big_->pop_back();
+  small_ = {(*big_)[0], (*big_)[1]};
+  if (big_->size() == 2) big_.reset();
+  return *this;
+}
 
 Integer operator*(const Integer& one, const Integer& other) {
   if (!is_big(one) && !is_big(other) && one.bits() + other.bits() <= 128)
     return to_u128(one) * to_u128(other);
-  return from_gmp(to_gmp(one) * to_gmp(other));
+  if (one.words() < other.words()) return other * one;
+  if (other == 0) return 0;
+  std::vector<uint64_t> product(one.words() + other.words());
+  mpn_mul(limbs_of(product), limbs_of(one), length_of(one), limbs_of(other), length_of(other));
+  return Integer::from_words(product);
 }
 
 Integer operator/(const Integer& one, const Integer& other) {
@@ -102,9 +135,7 @@ Integer operator>>(const Integer& value, size_t bits) {
 }
 
 uint32_t big_rest_modulo(const Integer& value, uint32_t divisor) {
-  static_assert(sizeof(mp_limb_t) == sizeof(uint64_t) && GMP_NAIL_BITS == 0);
-  return static_cast<uint32_t>(mpn_mod_1(reinterpret_cast<const mp_limb_t*>(value.all_words().data()),
-                                         static_cast<mp_size_t>(value.words()), divisor));
+  return static_cast<uint32_t>(mpn_mod_1(limbs_of(value), length_of(value), divisor));
 }
 
 Integer common_divisor(const Integer& one, const Integer& other) {

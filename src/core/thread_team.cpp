@@ -50,6 +50,7 @@ void ThreadTeam::run(std::uint64_t jobs, const std::function<void(std::uint64_t)
   announce(jobs_offered_);
   take_jobs(0);
   wait_until(jobs_finished_, [&] { return unfinished_ == 0; });
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void ThreadTeam::help(std::uint64_t member) {
@@ -66,7 +67,12 @@ void ThreadTeam::take_jobs(std::uint64_t member) {
     const std::uint64_t own = untaken & ((std::uint64_t{1} << each) - 1) << member * each;
     const std::uint64_t job = std::bit_floor(own != 0 ? own : untaken);
     if ((untaken_.fetch_and(~job) & job) == 0) continue;
-    (*work_)(static_cast<std::uint64_t>(std::countr_zero(job)));
+    try {
+      (*work_)(static_cast<std::uint64_t>(std::countr_zero(job)));
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      failure_ = std::current_exception();
+    }
     if (--unfinished_ == 0) announce(jobs_finished_);
   }
 }

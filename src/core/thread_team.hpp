@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -24,7 +25,8 @@ class ThreadTeam {
   ~ThreadTeam();
 
   [[nodiscard]] std::uint64_t members() const { return members_; }
-  /// Calls `work`, which must not throw, with each number below `jobs`, which is at most twice the members.
+  /// Calls `work` with each number below `jobs`, which is at most twice the members, and passes on what it
+  /// throws.
   void run(std::uint64_t jobs, const std::function<void(std::uint64_t)>& work);
 
  private:
@@ -38,6 +40,7 @@ class ThreadTeam {
   std::condition_variable jobs_offered_;
   std::condition_variable jobs_finished_;
   const std::function<void(std::uint64_t)>* work_ = nullptr;
+  std::exception_ptr failure_;              ///< The latest.
   std::atomic<std::uint64_t> untaken_ = 0;  ///< A bit for each job.
   std::atomic<std::uint64_t> jobs_each_ = 1;
   std::atomic<std::uint64_t> unfinished_ = 0;

@@ -21,10 +21,10 @@ class Converter {
   template <typename Fill>
   void pass_on_rows(size_t rows, size_t each, size_t bits, const Fill& fill) {
     if (rows == 0) return;
-    // Big numbers allocate, which may throw, and a team's work must not.
-    const bool is_shared = bits <= 128;
-    const size_t most_rows = divide_up(kPieceBytes, each * (sizeof(Target) + (is_shared ? 0 : bits / 8)));
-    const size_t pieces = is_shared ? team_->members() : 1;
+    // A big number's words lie outside it, and take as long to make as several small targets.
+    const size_t target_bytes = bits <= 128 ? sizeof(Target) : 8 * sizeof(Target) + bits / 8;
+    const size_t most_rows = divide_up(kPieceBytes, each * target_bytes);
+    const size_t pieces = team_->members();
     // Even blocks keep all the threads busy to the last.
     const size_t piece_rows =
         std::max(divide_up(even_piece(rows, pieces * most_rows), pieces), divide_up(most_rows, 4));

@@ -21,6 +21,19 @@ void ColumnWriter::keep_head(std::string_view head, uint64_t number, uint64_t ta
   tails_ = std::min(tails, 0 - head_value_);
 }
 
+char* ColumnWriter::write_long(char* out, const Integer& number) {
+  if (!is_big(number)) return write_decimal(out, to_u128(number));
+  uint64_t tail = number.word(0) - big_head_value_.word(0);
+  if (tail >= kEightDigits || tail > number.word(0) || number.words() != big_head_value_.words() ||
+      !std::ranges::equal(number.all_words().subspan(1), big_head_value_.all_words().subspan(1))) {
+    tail = big_rest_modulo(number, kEightDigits);
+    big_head_value_ = number - tail;
+    big_head_ = to_string(number);
+    big_head_.resize(big_head_.size() - 8);
+  }
+  return write_eight_digits(std::ranges::copy(big_head_, out).out, tail);
+}
+
 RowWriter::RowWriter(std::span<const std::string> before_cells, std::string_view after_row, bool is_hex,
                      uint64_t threads, Receive receive)
     : columns_(before_cells.begin(), before_cells.end()),

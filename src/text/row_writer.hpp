@@ -53,7 +53,7 @@ class ColumnWriter {
     return number <= kMax64 ? write(out, low_half(number)) : write_decimal(write_text(out), number);
   }
   [[gnu::always_inline]] char* write(char* out, const Integer& number) {
-    return number.fits_word() ? write(out, number.word(0)) : write_decimal(write_text(out), number);
+    return number.fits_word() ? write(out, number.word(0)) : write_long(write_text(out), number);
   }
   char* write_in_hex(char* out, uint64_t number) {
     if (number - head_value_ < tails_)
@@ -75,12 +75,15 @@ class ColumnWriter {
       keep_head(cell.substr(0, cell.size() - 8), number, tails);
   }
   void keep_head(std::string_view head, uint64_t number, uint64_t tails);
+  char* write_long(char* out, const Integer& number);
 
   ShortText before_;
   ShortText head_;
   uint64_t head_value_ = 0;
   uint64_t tails_ = 0;  ///< How many numbers from that value on have this head.
   uint64_t latest_ = 0;
+  std::string big_head_;  ///< The same for numbers from 2^128 on, without the text.
+  Integer big_head_value_ = 0;
 };
 
 /// The rest of one row. Each cell gets its column's text before it.

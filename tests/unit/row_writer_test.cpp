@@ -64,5 +64,42 @@ TEST(RowWriter, NumbersThatShareTheirFirstDigitsAreWhole) {
   }
 }
 
+TEST(RowWriter, BigNumbersThatShareTheirFirstDigitsAreWhole) {
+  std::mt19937_64 random(3);
+  std::vector<Integer> numbers;
+  for (const Integer& near :
+       {Integer(1) << 128, Integer(3) << 191, Integer(1) << 192, power(10, 39), power(10, 99)}) {
+    for (Integer number = near - 150'000'000; number < near + 150'000'000; number += random() % 3'000'000)
+      numbers.push_back(number);
+    for (const int word : {0, 1, 2, 3})
+      numbers.insert(numbers.end(), {near + 7, near + 7 + (Integer(1) << 64 * word)});
+    numbers.insert(numbers.end(), {near - 1, near, near + (kMax64 - 1), near + 1, near - 1});
+  }
+  std::string written;
+  std::string expected;
+  RowWriter(std::array{std::string()}, "\n", false, 1, [&](std::string_view text) {
+    written += text;
+  }).write(numbers.size(), 400, [&](Cells& cells, size_t row) { cells.add(numbers[row]); });
+  for (const Integer& number : numbers) expected += to_gmp(number).get_str() + "\n";
+  EXPECT_TRUE(written == expected);
+}
+
+TEST(RowWriter, PassesOnWhatAnyThreadThrows) {
+  constexpr size_t kRows = 100'000;
+  size_t bytes = 0;
+  RowWriter writer(std::array{std::string()}, "\n", false, 4,
+                   [&](std::string_view text) { bytes += text.size(); });
+  const auto write_failing_at = [&](size_t failing_row) {
+    writer.write(kRows, 64, [failing_row](Cells& cells, size_t row) {
+      if (row == failing_row) throw std::bad_alloc();
+      cells.add(uint64_t{7});
+    });
+  };
+  for (size_t row = 0; row < kRows; row += kRows / 9) EXPECT_THROW(write_failing_at(row), std::bad_alloc);
+  bytes = 0;
+  write_failing_at(kRows);
+  EXPECT_EQ(bytes, 2 * kRows);
+}
+
 }  // namespace
 }  // namespace gpuprimes::test::rows

@@ -47,23 +47,41 @@ BigCurves::BigCurves(const Integer& n)
 
 std::optional<BigCurves::Find> BigCurves::try_from(uint64_t first, const StopCheck& check_stop) {
   const uint64_t bound = first_bound_of(first + lanes() / 2);
+  const std::optional<Find> found = search(first, bound, false, check_stop);
+  return found && to_gmp(found->divisor) == n_ ? try_stepwise(first, bound, check_stop) : found;
+}
+
+std::optional<BigCurves::Find> BigCurves::try_stepwise(uint64_t first, uint64_t bound,
+                                                       const StopCheck& check_stop) {
+  const std::optional<Find> found = search(first, bound, true, check_stop);
+  return found && to_gmp(found->divisor) == n_ ? std::nullopt : found;
+}
+
+std::optional<BigCurves::Find> BigCurves::search(uint64_t first, uint64_t bound, bool is_stepwise,
+                                                 const StopCheck& check_stop) {
   PacedRing paced(residues_, ring_->layout().limbs, check_stop);
   std::array<SharedResidues::Value, CURVE_INPUTS> inputs;
   for (size_t input = 0; input < inputs.size(); ++input)
     inputs[input] = residues_.value_of([&](size_t lane) { return to_gmp(inputs_of(first + lane)[input]); });
-  RingCurve<PacedRing> curve(paced, residues_.value_of([](size_t /*lane*/) { return 1; }), inputs, bound);
-  // A curve that meets all the factors at once is only a failure. The next will differ.
-  const auto find = [&]() -> std::optional<Find> {
-    for (size_t lane = 0; lane < lanes(); ++lane) {
-      const mpz_class divisor = gcd(ring_->get(curve.product().words(), lane), n_);
-      if (divisor != 1 && divisor != n_) return Find{first + lane, from_gmp(divisor)};
+  std::optional<Find> found;
+  bool is_proper = false;
+  const auto look_at = [&](const SharedResidues::Value& product) {
+    for (size_t lane = 0; lane < lanes() && !is_proper; ++lane) {
+      check_stop();
+      const mpz_class divisor = gcd(ring_->get(product.words(), lane), n_);
+      if (divisor == 1) continue;
+      found = {first + lane, from_gmp(divisor)};
+      is_proper = divisor != n_;
     }
-    return std::nullopt;
   };
+  RingCurve<PacedRing> curve(paced, residues_.value_of([](size_t /*lane*/) { return 1; }), inputs, bound,
+                             is_stepwise ? look_at : RingCurve<PacedRing>::Watch());
   curve.take_first_stage(check_stop);
-  if (std::optional<Find> found = find()) return found;
+  look_at(curve.product());
+  if (found) return found;
   curve.take_second_stage(second_stage_for(bound, kMostHostStrides));
-  return find();
+  look_at(curve.product());
+  return found;
 }
 
 }  // namespace gpuprimes

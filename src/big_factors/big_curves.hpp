@@ -24,8 +24,14 @@ class BigCurves {
   [[nodiscard]] size_t lanes() const { return ring_->layout().lanes; }
   /// Tries a curve in each lane, from this one on.
   std::optional<Find> try_from(uint64_t first, const StopCheck& check_stop);
+  /// The same with this bound, and a gcd at every step. It separates factors that are all so small that whole
+  /// curves meet them all.
+  std::optional<Find> try_stepwise(uint64_t first, uint64_t bound, const StopCheck& check_stop);
 
  private:
+  /// Its divisor is n if curves met all the factors, and none met only some.
+  std::optional<Find> search(uint64_t first, uint64_t bound, bool is_stepwise, const StopCheck& check_stop);
+
   mpz_class n_;
   std::unique_ptr<BigRing> ring_;
   SharedResidues residues_;

@@ -130,6 +130,7 @@ void BigFactoring::try_curves_to(uint64_t end, const Means& means) {
 void BigFactoring::sieve_first(const Means& means) {
   const Rest& rest = state.rests.front();
   const FactorBase base(to_gmp(rest.value));
+  if (const uint32_t divisor = base.own_divisor(); divisor != 1) return split_first(divisor);
   SquareFinder finder(base);
   RelationConsumer consumer(
       rest.value, finder, [&] { means.on_progress(cleared_bits_of(rest), finder.share_done()); },

@@ -12,7 +12,7 @@ namespace gpuprimes {
 
 /// No run gets this far.
 inline constexpr uint64_t kMostCurves = uint64_t{1} << 40U;
-/// So many are always the host's. They find factors so small that every curve of a wave would meet them all.
+/// So many are always the host's. They find factors too small to be worth a wave.
 inline constexpr uint64_t kFirstCurves = 8;
 /// A curve's products, over its B1.
 inline constexpr double kProductsPerEffort = 22;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "big_factors/big_curves.hpp"
 #include "big_factors/curves.cl.hpp"
 #include "big_factors/product_steps.hpp"
 #include "core/parallel.hpp"
@@ -61,6 +62,7 @@ class RegisterReader {
   mpz_class size_;
 };
 
+// The number itself if the curves that met a factor met them all.
 Integer divisor_from(const Integer& number, RegisterReader reader, Range teams) {
   const mpz_class n = to_gmp(number);
   mpz_class product = 1;
@@ -74,7 +76,7 @@ Integer divisor_from(const Integer& number, RegisterReader reader, Range teams) 
     const mpz_class divisor = gcd(reader.size_of(team), n);
     if (divisor != 1 && divisor != n) return from_gmp(divisor);
   }
-  return 1;
+  return number;
 }
 
 // The size of a team, and of a looped number, is an argument of the launch. So small ones run the same code.
@@ -89,7 +91,7 @@ bool finds_known_factor(opencl::Device& device, Shape shape, const opencl::Progr
   const Integer number = from_gmp(other) * kPrime;
   opencl::Usage usage;
   opencl::Queue queue(device, 16 * kMiB, usage);
-  return DeviceCurves(queue, {shape, program}, 1).search({&number, 1}, {1, 8}, 1).front() == kPrime;
+  return DeviceCurves(queue, {shape, program}, 1).take_wave({&number, 1}, {1, 8}, 1).front() == kPrime;
 }
 
 }  // namespace
@@ -114,6 +116,21 @@ CurveProgram CurveProgram::build(opencl::Device& device, const WorkerSettings& s
 }
 
 std::vector<Integer> DeviceCurves::search(std::span<const Integer> numbers, Wave wave, uint64_t seed) {
+  std::vector<Integer> divisors = take_wave(numbers, wave, seed);
+  for (size_t index = 0; index < numbers.size(); ++index) {
+    if (divisors[index] != numbers[index]) continue;
+    // Other methods finish a number below 2^128.
+    const std::optional<BigCurves::Find> found =
+        is_big(numbers[index])
+            ? BigCurves(numbers[index])
+                  .try_stepwise(seed % kMostCurves, wave.first_bound, [&] { queue_.check_stop(); })
+            : std::nullopt;
+    divisors[index] = found ? found->divisor : 1;
+  }
+  return divisors;
+}
+
+std::vector<Integer> DeviceCurves::take_wave(std::span<const Integer> numbers, Wave wave, uint64_t seed) {
   const Shape& shape = program_.shape;
   // Kernels index buffers in 32 bits.
   const uint64_t bytes =
@@ -208,7 +225,9 @@ void DeviceCurves::find_divisors(const Piece& piece, std::span<const uint32_t> g
         divisor_from(piece.numbers[index], {program_.shape, gathered}, prefix(rest, kCurvesInBlock));
   });
   for (uint64_t block = 0; block < by_block.size(); ++block) {
-    if (by_block[block] != 1) divisors[block / blocks_each] = by_block[block];
+    Integer& divisor = divisors[block / blocks_each];
+    if (divisor == 1 || (divisor == piece.numbers[block / blocks_each] && by_block[block] != 1))
+      divisor = by_block[block];
   }
 }
 

@@ -37,6 +37,8 @@ class DeviceCurves {
   /// Tries a wave on each number, and gives a proper divisor of each, or 1. Waves with different seeds have
   /// different curves.
   std::vector<Integer> search(std::span<const Integer> numbers, Wave wave, uint64_t seed);
+  /// The device's part of that. It gives the number itself if every curve that met a factor met them all.
+  std::vector<Integer> take_wave(std::span<const Integer> numbers, Wave wave, uint64_t seed);
 
  private:
   /// As many curves as fit the memory at once.

@@ -12,8 +12,14 @@ class RingCurve {
  public:
   using Value = typename Ring::Value;
 
-  RingCurve(Ring& ring, Value one, const std::array<Value, CURVE_INPUTS>& inputs, uint64_t first_bound)
-      : machine_{ring, std::move(one)}, curve_(machine_, inputs), first_bound_(first_bound) {}
+  /// Sees the product each time that it grows.
+  using Watch = std::function<void(const Value&)>;
+
+  RingCurve(Ring& ring, Value one, const std::array<Value, CURVE_INPUTS>& inputs, uint64_t first_bound,
+            Watch watch = {})
+      : machine_{ring, std::move(one), std::move(watch)},
+        curve_(machine_, inputs),
+        first_bound_(first_bound) {}
 
   /// Of all that it has gathered. A factor that the curve has found divides it.
   [[nodiscard]] const Value& product() const { return machine_.product; }
@@ -37,7 +43,10 @@ class RingCurve {
     using Point = std::array<Value, 2>;
 
     Value multiply(const Value& a, const Value& b) { return ring.multiply(a, b); }
-    void gather(const Value& a, const Value& b) { product = ring.multiply(ring.subtract(a, b), product); }
+    void gather(const Value& a, const Value& b) {
+      product = ring.multiply(ring.subtract(a, b), product);
+      if (watch) watch(product);
+    }
     Point twice(const Point& p, const Value& numerator, const Value& denominator) {
       return doubled_point(ring, p, numerator, denominator);
     }
@@ -47,6 +56,7 @@ class RingCurve {
 
     Ring& ring;
     Value product;
+    Watch watch;
   };
 
   Machine machine_;

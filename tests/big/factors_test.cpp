@@ -80,6 +80,21 @@ TEST(BigFactors, RandomProductsComeApartInOrder) {
     EXPECT_EQ(factor(product_of(primes)), sorted(primes));
 }
 
+// Every curve meets all these primes at once, and the numbers are too long to sieve.
+TEST(BigFactors, ProductsOfManySmallPrimesComeApart) {
+  std::mt19937_64 random(34);
+  std::vector<Integers> expected;
+  for (const size_t bits : {13U, 14U, 15U, 15U, 16U, 18U, 22U}) {
+    Integers& primes = expected.emplace_back();
+    while (primes.size() < 1100 / bits) primes.push_back(prime_of_bits(random, bits));
+  }
+  expected.push_back({4099});
+  while (expected.back().back() < 4397) expected.back().push_back(next_prime(expected.back().back()));
+  for (const Integers& primes : expected)
+    ASSERT_EQ(attempts_of(big_engine(), {product_of(primes)}, 100).front().primes, sorted(primes));
+  expect_factors(big_engine(), expected);
+}
+
 TEST(BigFactors, LargePrimesAreSievedApart) {
   std::mt19937_64 random(33);
   std::vector<Integers> expected;

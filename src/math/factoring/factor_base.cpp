@@ -96,6 +96,13 @@ size_t FactorBase::size_for(size_t bits) {
                             kMostPrimes);
 }
 
+uint32_t FactorBase::own_divisor() const {
+  for (size_t place = kFirstOdd; place < size(); ++place) {
+    if (roots[place] == 0 && mpz_divisible_ui_p(n.get_mpz_t(), primes[place]) != 0) return primes[place];
+  }
+  return 1;
+}
+
 size_t FactorBase::place_near(double prime) const {
   return static_cast<size_t>(std::lower_bound(primes.begin() + kFirstOdd, primes.end() - 1, prime) -
                              primes.begin());

@@ -80,6 +80,8 @@ struct FactorBase {
   [[nodiscard]] static size_t size_for(size_t bits);
   [[nodiscard]] size_t size() const { return primes.size(); }
   [[nodiscard]] size_t place_near(double prime) const;
+  /// One of its primes that divides n, or 1. Relations cannot tell such primes apart.
+  [[nodiscard]] uint32_t own_divisor() const;
 
   mpz_class n;
   size_t bits;

@@ -204,6 +204,7 @@ void QuadraticSieve::try_cell(uint32_t cell, std::vector<uint64_t>& relations) {
 u128 divisor_by_sieving(u128 n) {
   ASSERT(n > kMax64);
   const FactorBase base(to_gmp(n));
+  if (const uint32_t divisor = base.own_divisor(); divisor != 1) return divisor;
   QuadraticSieve sieve(base);
   SquareFinder finder(base);
   std::vector<uint64_t> relations;

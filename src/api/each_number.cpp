@@ -23,7 +23,7 @@ std::vector<Number> answer_each(Session& session, size_t members,
   run.answer([&] {
     answers = find(run);
     const Integer largest = answers.empty() ? 0 : std::ranges::max(answers);
-    require_provable(session.options().prove, largest);
+    require_within_limits(session.options().prove, largest);
     run.rely_on_primes_to(largest);
     return (answers.size() - static_cast<size_t>(std::count(answers.begin(), answers.end(), Number{0}))) /
            members;

@@ -10,6 +10,7 @@
 #include "cli/output/json.hpp"
 #include "cli/refusal.hpp"
 #include "cli/syntax/settings.hpp"
+#include "math/patterns/constellation.hpp"
 #include "os/path.hpp"
 #include "text/patterns.hpp"
 #include "text/spelling.hpp"
@@ -34,7 +35,7 @@ Algorithm applicable_algorithm(const Arguments& arguments) {
     }
     for (const OptionKey option : OptionKeys{"--tuplets", "--pattern"}) {
       if (arguments.has(option))
-        refuse("--algorithm gourdon does not apply with {}; use sieve or auto", option->name);
+        refuse("--algorithm gourdon does not apply with {}; leave it out", option->name);
     }
   }
   if (algorithm == Algorithm::wheel && !OptionKey("--residue")->applies_to(*arguments.command))
@@ -96,7 +97,19 @@ void Invocation::say_that_it_is_probable() {
   if (!std::exchange(said_probable_, true) && !arguments_.has("--quiet")) print_problem(kProbable);
 }
 
+// Ctrl-C is how such a search ends, and that removes a partial file.
+void Invocation::refuse_to_lose_rows(const Query& query) {
+  const bool is_endless =
+      query.is_open_ended && !arguments_.has("--limit") && !Constellation::of(query.filter).is_finite();
+  if (!is_endless || !results_.output().is_file() || (checkpoint_ && delivery_ == Delivery::streamed)) return;
+  refuse(
+      "a search with no end would never complete the file {}; give it an end or a --limit, or redirect its "
+      "output with >",
+      shown(arguments_.text("--output")));
+}
+
 void Invocation::describe(const Query& query) {
+  refuse_to_lose_rows(query);
   // A histogram's limit only shortens its output.
   if (!arguments_.has("--histogram")) commentary_.set_limit(query.limit);
   const IntegerRange range = query.whole.value_or(query.range());

@@ -65,6 +65,7 @@ class Invocation {
 
  private:
   void open_checkpoint();
+  void refuse_to_lose_rows(const Query& query);
   void print_times(double total_seconds) const;
   [[nodiscard]] std::string place() const;
 

@@ -38,7 +38,7 @@ uint64_t list_downwards(Run& run, const Matches& matches, uint64_t limit, const 
   const MatchOdds odds(constellation);
   const wheel::Search whole{.constellation = constellation, .starts = starts, .lists = true};
   const Integer largest = whole.largest_member();
-  require_provable(matches.proves, largest);
+  require_within_limits(matches.proves, largest);
   const auto starts_for = [&](double count, u128 left) {
     return count / odds.match_share(bits_of(constellation.start_at(starts, left - 1)));
   };

@@ -37,7 +37,10 @@ Matches Matches::for_limited_search() && {
 }
 
 Integer Matches::largest_member_through(const Integer& last) const {
-  return forms.empty() ? last : constellation().bound_on_members(range.first, last);
+  if (!forms.empty()) return constellation().bound_on_members(range.first, last);
+  // Below this the bound changes no answer's certainty, and is not worth working out.
+  if (last < kFirstUnproven || is_every_prime() || !constellation().is_finite()) return last;
+  return std::min(last, constellation().first_sieved_start() + reach());
 }
 
 Matches Matches::starting_at(const Starts& starts) const {
@@ -87,7 +90,8 @@ ProgressTracker::Scope enter_piece(Run& run, const IntegerRange& piece, const In
       {real_ratio(piece.first - whole.first, numbers), real_ratio(piece.last - whole.first + 1, numbers)});
 }
 
-void require_provable(bool proves, const Integer& largest) {
+void require_within_limits(bool proves, const Integer& largest) {
+  require_argument(largest.bits() <= kMostBits, "a member of a group can have at most 131072 bits");
   require_argument(!proves || !is_big(largest),
                    "primes are proved only below 2^128; above that they can only be tested");
 }

@@ -72,8 +72,8 @@ struct RowProgress {
 ProgressTracker::Scope enter_piece(Run& run, const IntegerRange& piece, const IntegerRange& whole,
                                    uint64_t found_before = 0);
 
-/// Refuses to prove a number of this size, if proofs are asked for.
-void require_provable(bool proves, const Integer& largest);
+/// Refuses a prime of this size if no number may be so large, or if it is to be proved and cannot be.
+void require_within_limits(bool proves, const Integer& largest);
 
 /// Runs `ask_piece` for one scan after another, until `limit` matches are found. It is told how many came
 /// before and how many more are wanted, and returns how many it found. Returns their sum.

@@ -41,7 +41,7 @@ std::optional<Integer> nearest_big(Run& run, const Matches& primes, Direction di
   Session& session = run.session();
   const IntegerRange& range = primes.range;
   const Integer& start = direction == Direction::up ? range.first : range.last;
-  require_provable(session.options().prove, start);
+  require_within_limits(session.options().prove, start);
   warn_that_it_takes_the_wheel(session, {.range = {start, start}});
   const Placement placement = session.place();
   if (start.bits() > kMostBitsForOneThread || !placement.devices.empty() || session.options().verify) {

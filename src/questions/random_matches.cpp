@@ -153,7 +153,7 @@ uint64_t draw_matches(Run& run, const Matches& matches, uint64_t count, std::opt
   const Constellation constellation = matches.constellation();
   const IntegerRange& range = matches.range;
   const Integer largest = constellation.bound_on_members(range.first, range.last);
-  require_provable(matches.proves, constellation.is_finite() ? 0 : largest);
+  require_within_limits(matches.proves, constellation.is_finite() ? 0 : largest);
   const wheel::Dice::Key key = run.decide("key", [&] { return key_from(seed); });
   require_state(key.size() == wheel::Dice::kKeyWords);
   Delivery delivery(run, constellation, receive);

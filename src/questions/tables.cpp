@@ -187,7 +187,9 @@ u128 tabulate(Run& run, const Matches& matches, const Table& table, const Receiv
   };
   const TableState end =
       tabulates_by_wheel(run, matches, table) ? tabulate_by_wheel(run, matches, table, pass_on) : by_points();
-  run.rely_on_primes_to(end.progress.found != 0 ? end.searched_through : 0);
+  run.rely_on_primes_to(end.progress.found != 0 ? std::min(end.searched_through,
+                                                           matches.largest_member_through(matches.range.last))
+                                                : 0);
   return end.progress.found;
 }
 

@@ -85,7 +85,7 @@ bool decide_on_wheel(Run& run, const Matches& matches, const std::function<bool(
 void warn_that_it_takes_the_wheel(Session& session, const Matches& matches) {
   const Algorithm asked = session.options().algorithm;
   // There the wheel search is mostly that test.
-  if (matches.reaches_big()) return require_algorithm_for(session, kMax128);
+  if (matches.reaches_big() && is_big(matches.range.last)) return require_algorithm_for(session, kMax128);
   if (is_scanning(asked))
     session.warn(
         fmt::format("the algorithm {} cannot answer this question, so wheel does", to_string(asked)));

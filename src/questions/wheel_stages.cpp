@@ -23,7 +23,7 @@ Integer bound_of_stage(const Integer& member) {
        {u128{kMax64}, opencl::largest_with_limbs(3), opencl::largest_with_limbs(4), kMax128}) {
     if (member <= bound) return bound;
   }
-  return member << 16;
+  return std::min(member << 16, largest_number());
 }
 
 wheel::Search search_of(const Matches& matches) {
@@ -72,7 +72,7 @@ WheelStages::WheelStages(Run& run, const Matches& matches, wheel::Search whole)
             static_cast<double>(whole_.starts.count) * wheel::candidate_share(odds_) <= kMostCandidates,
         "above 2^64 a range can be at most 2^64 wide, unless the filter leaves under 2^70 "
         "candidates in it; choose a shorter range");
-    if (whole_.starts.count != 0) require_provable(matches.proves, whole_.largest_member());
+    if (whole_.starts.count != 0) require_within_limits(matches.proves, whole_.largest_member());
   }
   whole_.shift = run.decide("wheel-shift", [&] { return wheel::best_shift(whole_, odds_); });
   require_state(whole_.shift <= wheel::Search::kMostShift);
@@ -92,12 +92,13 @@ std::optional<wheel::Search> WheelStages::next_stage(const RowProgress& progress
   stage.starts = constellation_.skip(whole_.starts, done);
   stage.starts.count = std::min(stage.starts.count, u128{wheel::Search::kMostPositions} << stage.shift);
   const Integer largest_at_start = constellation_.largest_member(stage.starts.first);
-  require_provable(constellation_.proves, largest_at_start);
+  require_within_limits(constellation_.proves, largest_at_start);
   stage.starts = constellation_.with_members_within(stage.starts, bound_of_stage(largest_at_start));
   return stage;
 }
 
-void WheelStages::execute(const wheel::Search& stage, Consumer& consumer, RowProgress& progress) {
+void WheelStages::execute(const wheel::Search& stage, Consumer& consumer, RowProgress& progress,
+                          bool finds_matches) {
   const Integer last = constellation_.last_of(stage.starts);
   const ProgressTracker::Scope scope = enter_piece(
       run_, {stage.starts.first, last}, {whole_.starts.first, constellation_.last_of(whole_.starts)},
@@ -113,7 +114,7 @@ void WheelStages::execute(const wheel::Search& stage, Consumer& consumer, RowPro
                 .task_for_peers = to_words(RemoteTask(stage)),
                 .origin = stage.starts.first,
                 .stride = constellation_.modulus << stage.shift,
-                .expect = expect});
+                .expect = finds_matches ? expect : std::function<Expectation(const Integer&)>()});
   progress.finished = last == constellation_.last_of(whole_.starts);
   progress.next = last + 1;
 }

@@ -20,8 +20,10 @@ class WheelStages {
   void expect_whole() const;
   /// Empty if all are done.
   [[nodiscard]] std::optional<wheel::Search> next_stage(const RowProgress& progress) const;
-  /// For such a stage or its beginning, past which it moves the progress.
-  void execute(const wheel::Search& stage, Consumer& consumer, RowProgress& progress);
+  /// For such a stage or its beginning, past which it moves the progress. Unless the consumer
+  /// `finds_matches`, the odds say nothing about how many results to expect.
+  void execute(const wheel::Search& stage, Consumer& consumer, RowProgress& progress,
+               bool finds_matches = true);
 
  private:
   [[nodiscard]] Route route_for(const wheel::Search& stage, Range rest) const;

@@ -16,6 +16,19 @@ constexpr size_t kLongestAdvice = 60;
 constexpr const char* kTooLarge = "is above the largest number, 2^131072-1 (about 4e39456)";
 constexpr const char* kSettingTooLarge = "is above the largest value that it takes, 2^64-1";
 
+constexpr const char* kTypesetSign =
+    "is not a number: it has a typeset dash, superscript or other sign; type it plainly, as in 2^127-1";
+
+// Dashes, superscripts and the plus-or-minus sign, in UTF-8. A dash may mean a range, and a superscript a
+// footnote.
+bool has_typeset_sign(std::string_view text) {
+  constexpr std::string_view kStarts[] = {"\xe2\x80\x90", "\xe2\x80\x91", "\xe2\x80\x93",
+                                          "\xe2\x80\x94", "\xe2\x81",     "\xc2\xb1",
+                                          "\xc2\xb2",     "\xc2\xb3",     "\xc2\xb9"};
+  return std::ranges::any_of(
+      kStarts, [&](std::string_view start) { return text.find(start) != std::string_view::npos; });
+}
+
 // The text times a scale, where the text may be a decimal fraction. What is left below 1 is dropped.
 ParsedNumber parse_scaled(std::string_view text, uint64_t scale) {
   const size_t point = text.find('.');
@@ -52,7 +65,9 @@ std::string in_ascii(std::string_view text) {
 ParsedNumber parse_number(std::string_view text) {
   if (text.empty()) return {0, "is empty; give a number"};
   if (text.size() > kLongestNumberText) return {0, "is over 64 KiB long, which no number is"};
-  const Evaluation result = evaluate(in_ascii(text));
+  const std::string plain = in_ascii(text);
+  const Evaluation result = evaluate(plain);
+  if (result.problem == kNotANumber && has_typeset_sign(plain)) return {0, kTypesetSign};
   if (!result.problem.empty()) return {0, std::string(result.problem)};
   if (result.value < 0) return {0, "is negative; numbers start at 0"};
   if (mpz_sizeinbase(result.value.get_mpz_t(), 2) > kMostBits) return {0, kTooLarge};

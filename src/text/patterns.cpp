@@ -28,6 +28,14 @@ bool is_fragment(std::string_view number) {
   return depth != 0 || number.ends_with('^') || number.ends_with('/') || number.ends_with("**");
 }
 
+// Whether it would be a form if its only letter were n, as with 6k-1.
+bool has_other_variable(std::string_view member) {
+  const auto is_letter = [](char character) { return (character | ' ') >= 'a' && (character | ' ') <= 'z'; };
+  const std::string_view::const_iterator letter = std::ranges::find_if(member, is_letter);
+  return std::ranges::count_if(member, is_letter) == 1 &&
+         (letter + 1 == member.end() || !is_digit(letter[1])) && !parse_number(member).problem.empty();
+}
+
 // `letters` are the variable in both cases.
 LinearForm read_form(std::string_view text, std::string_view letters) {
   const size_t variable = text.find_first_of(letters);
@@ -63,6 +71,11 @@ void read_pattern(std::string_view text, Filter& filter) {
   for (const std::string_view member : split(plain, ',')) {
     if (is_in_p || is_in_n) {
       filter.forms.push_back(read_form(member, is_in_p ? "pP" : "nN"));
+    } else if (has_other_variable(member)) {
+      refuse(
+          "the pattern's member {} has an unknown variable; write n, as in 4n+1, or p for a variable that is "
+          "prime",
+          shown(member));
     } else {
       filter.pattern.push_back(read_setting("the pattern's offset", member));
     }

@@ -87,6 +87,19 @@ TEST(BigGaps, ACompositeThatPassesBaseTwoHidesNone) {
 }
 
 // From the Prime Gap List.
+TEST(BigGaps, ProgressExpectsNoNumberOfThem) {
+  const Engine* watched = nullptr;
+  size_t reports = 0;
+  const auto watch = [&](const Progress&) {
+    EXPECT_FALSE(watched->last_run().reached.expected);
+    return ++reports < 3;
+  };
+  Engine engine({.device = device_under_test(), .on_progress = watch});
+  watched = &engine;
+  EXPECT_THROW(std::ignore = engine.gap_histogram({two_to(300), two_to(300) + two_to(40)}), Error);
+  EXPECT_EQ(reports, 3U);
+}
+
 TEST(BigGaps, RecordsAreConfirmedAndFound) {
   const std::vector<std::pair<const char*, uint64_t>> records{
       {"9691983639208775401081992556968666567067", 2982},

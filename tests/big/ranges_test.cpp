@@ -21,7 +21,7 @@ void expect_all_answers(const IntegerRange& range, const Filter& filter, Engine&
   const size_t count = expected.size() / members;
   ASSERT_EQ(asked.primes(range, filter), expected);
   EXPECT_EQ(asked.count(range, filter), count);
-  if (members == 1) {
+  if (members == 1 && filter.forms.empty()) {
     EXPECT_EQ(asked.sum(range, filter), std::accumulate(expected.begin(), expected.end(), Integer()));
   }
   const Integers last(expected.end() - (count == 0 ? 0 : members), expected.end());
@@ -68,6 +68,27 @@ TEST(BigRanges, TwoTo128IsNoBoundary) {
   EXPECT_EQ(big_engine().next(two_to(128) - 159), two_to(128) + 51);
   EXPECT_EQ(big_engine().prev(two_to(128) + 51), two_to(128) - 159);
   EXPECT_EQ(big_engine().nth(2, two_to(128) - 160), two_to(128) + 51);
+}
+
+TEST(BigRanges, MembersMayAllLieBelowTheirVariable) {
+  for (const size_t bits : {64U, 96U, 127U, 128U, 144U}) {
+    for (const int64_t less : {1LL, 3000LL, (1LL << 62) + 1}) {
+      SCOPED_TRACE(testing::Message() << bits << " bits, less " << less);
+      expect_all_answers({two_to(bits) - 500, two_to(bits) + 4000}, {.forms = {{1, -less}}});
+      expect_all_answers({two_to(bits) + less - 9000, two_to(bits) + less + 9000},
+                         {.forms = {{1, -less}, {1, -less - 6}}});
+    }
+  }
+}
+
+TEST(BigRanges, AFilterWithOnlySmallMatchesIsProvenOverAnyRange) {
+  EXPECT_EQ(big_engine().count({0, power(10, 30)}, {.residue_class = ResidueClass{10, 2}}), 1);
+  EXPECT_FALSE(big_engine().last_run().is_probable);
+  EXPECT_EQ(big_engine().count({0, power(10, 100)}, {.pattern = {0, 2, 4}}), 1);
+  EXPECT_FALSE(big_engine().last_run().is_probable);
+  const Integer prime = two_to(127) - 1;
+  EXPECT_EQ(big_engine().count({0, two_to(200)}, {.residue_class = ResidueClass{2 * prime, prime}}), 1);
+  EXPECT_TRUE(big_engine().last_run().is_probable);
 }
 
 TEST(BigRanges, AClassOfABigModulusMayBeginLow) {

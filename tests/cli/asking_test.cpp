@@ -24,6 +24,26 @@ TEST_F(Asking, FromGoesWithEveryEnd) {
   expect_failure("count --from 300 200", 2, "above LAST");
 }
 
+TEST_F(Asking, AnEndlessSearchTakesNoFileThatItWouldLose) {
+  for (const char* search :
+       {"list --from 1e12 --tuplets 6", "gaps --from 1e12 --min 300", "gaps --from 1e12 --checkpoint c"})
+    expect_failure(std::string(search) + " -o f", 2, "never complete");
+  EXPECT_EQ(files(), "\n");
+  EXPECT_EQ(printed("gpuprimes list --from 1 --pattern 0,2,4 -q -o f; cat f"), "3 5 7\n");
+}
+
+TEST_F(Asking, MistakesAreNamed) {
+  for (const char* number : {"2^31\u20131", "2\u00b9\u00b2\u2077-1"})
+    expect_failure(std::string("is-prime ") + number, 2, "typeset");
+  expect_failure("list 100 \u2014limit 3", 2, "two hyphens");
+  for (const char* pattern : {"4k+1", "6k-1,6k+1", "x,x+2"})
+    expect_failure(std::string("list 100 --pattern ") + pattern, 2, "unknown variable");
+  expect_answer("count 1000 --pattern 0,0xc,3e+1", "45\n");
+  for (const char* question : {"next 2^131071", "random --bits 131072", "list 2^131071 --dist 10"})
+    expect_failure(std::string(question) + " --pattern p,2p+1", 2, "131072 bits");
+  EXPECT_EQ(shell("gpuprimes count 100 --mod 1e40 --residue 23 --algorithm trial").out, "1\n");
+}
+
 TEST_F(Asking, NextAndPrevListTheNearest) {
   expect_answer("next 1000 --limit 3", "1009\n1013\n1019\n");
   expect_answer("prev 2^60 --mod 2^17 --residue 1 --limit 2", "1152921504606584833\n1152921504598720513\n");

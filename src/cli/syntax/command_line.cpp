@@ -72,6 +72,11 @@ std::vector<std::string> read_options(std::span<const std::string> line, Argumen
 }
 
 void refuse_if_option(std::string_view word) {
+  // Word processors turn two hyphens into an en dash or an em dash.
+  for (const std::string_view dash : {"\xe2\x80\x93", "\xe2\x80\x94"}) {
+    if (word.starts_with(dash) && word != dash && !is_digit(word[dash.size()]))
+      refuse("{} starts with a typeset dash; an option starts with two hyphens", shown(word));
+  }
   // A negative number is left to the number parser, which says what is wrong with it.
   if (word.size() < 2 || word[0] != '-' || is_digit(word[1]) || word[1] == '(') return;
   std::vector<std::string_view> names;

@@ -190,11 +190,11 @@ Integer Constellation::start_of(const Integer& first_member) const {
 }
 
 Starts Constellation::with_members_within(const Starts& starts, const Integer& bound) const {
-  Integer last = bound - reach;
-  if (reach == 0) {
-    for (const LinearForm form : patterns.front()) last = std::min(last, last_start_within(form, bound));
-  }
-  return {starts.first, count_below(starts, last + 1)};
+  // With forms such as n-1, a start may lie above the bound.
+  Starts within = starts;
+  for (const LinearForm form : patterns.front())
+    within.count = count_below(within, last_start_within(form, bound) + 1);
+  return within;
 }
 
 bool Constellation::is_match(const Forms& pattern, const Integer& start, const StopCheck& check_stop) const {

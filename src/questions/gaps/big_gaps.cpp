@@ -75,7 +75,7 @@ void find_gaps_by_wheel(Run& run, const Scan& stretch, uint64_t smallest, Consum
   // A stretch is short enough to be one stage.
   GapsBetweenMatches between(stages.whole(), stretch.range, smallest, consumer);
   RowProgress progress;
-  stages.execute(stages.whole(), between, progress);
+  stages.execute(stages.whole(), between, progress, false);
 }
 
 std::vector<GapCount> count_gaps_by_wheel(Run& run, const Scan& stretch) {

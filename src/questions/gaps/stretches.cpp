@@ -48,7 +48,7 @@ bool has_big_numbers(const Scan& scan) { return scan.selection.frame.is_big_at(s
 Scan find_stretch(Run& run, const Integer& first, const Matches& primes, uint64_t span) {
   Scan scan = stretch_from(first, primes, span);
   const Integer end = numbers_of(scan).last;
-  require_provable(primes.proves, end);
+  require_within_limits(primes.proves, end);
   if (!has_big_numbers(scan) || end == primes.range.last) return scan;
   const std::optional<Integer> prime = run.within("end", {0, 0}, [&] {
     return nearest_prime(run, {end, primes.range.last}, Direction::up);
@@ -58,7 +58,7 @@ Scan find_stretch(Run& run, const Integer& first, const Matches& primes, uint64_
 
 void require_searchable(const Session& session, const Matches& primes) {
   require_scannable(session, primes.range);
-  require_provable(primes.proves, primes.range.last);
+  require_within_limits(primes.proves, primes.range.last);
 }
 
 void pass_stretch(RowProgress& progress, const Scan& scan, const IntegerRange& range) {

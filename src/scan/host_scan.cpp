@@ -92,12 +92,17 @@ uint64_t HostScan::count(Range starts, bool alone) {
     for_each_block(starts, [&](std::span<const uint64_t> block) { total += block.size(); });
     return total;
   }
-  walk(starts, [&](Range rest) {
+  for_each_bitmap(starts, [&](const PrimeBitmap& bitmap, Range piece) { total += bitmap.count(piece); });
+  return total;
+}
+
+void HostScan::for_each_bitmap(Range numbers, const std::function<void(const PrimeBitmap&, Range)>& visit) {
+  ASSERT(selection_.is_every_prime());
+  walk(numbers, [&](Range rest) {
     const Range loaded = load(rest);
-    total += bitmap_.count(loaded);
+    visit(bitmap_, loaded);
     return loaded.last;
   });
-  return total;
 }
 
 void HostScan::for_each_block(Range starts, const VisitBlock& visit) {
@@ -114,7 +119,7 @@ void HostScan::for_each_block(Range starts, const VisitBlock& visit) {
     const Range loaded = load(rest);
     bitmap_.for_each_block(loaded, [&](std::span<uint64_t> block) {
       if (selection_.modulus != 1) block = keep_class(block, modulus, selection_.residue);
-      if (!selection_.is_every_prime())
+      if (!selection_.is_every_prime() && (tests_matches_ || loaded.first < 7))
         block = {block.begin(), std::remove_if(block.begin(), block.end(), has_composite)};
       if (!block.empty()) visit(block);
     });

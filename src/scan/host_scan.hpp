@@ -28,6 +28,9 @@ class HostScan {
   using VisitBlock = std::function<void(std::span<const uint64_t>)>;
   void for_each_block(Range starts, const VisitBlock& visit);
 
+  /// For a selection of every prime: visits these numbers in pieces, each with a bitmap that covers it.
+  void for_each_bitmap(Range numbers, const std::function<void(const PrimeBitmap&, Range)>& visit);
+
   /// For the parts that are made of these matches.
   PartRooms rooms;
 

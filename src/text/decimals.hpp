@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #include "core/integers.hpp"
 
@@ -84,15 +85,19 @@ inline char* write_decimal(char* out, const Integer& number) {
   return is_big(number) ? std::ranges::copy(to_string(number), out).out : write_decimal(out, to_u128(number));
 }
 
-/// The last so many of eight capitals.
+/// Each byte's two digits, in capitals.
+inline constexpr std::array<std::array<char, 2>, 256> kTwoHexadecimalDigits = [] {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  std::array<std::array<char, 2>, 256> table{};
+  for (size_t byte = 0; byte < table.size(); ++byte) table[byte] = {kDigits[byte / 16], kDigits[byte % 16]};
+  return table;
+}();
+
+/// The last so many of eight digits.
 inline char* write_hexadecimal_places(char* out, uint32_t number, int places) {
-  constexpr uint64_t kEachByte = 0x0101010101010101;
-  uint64_t digits = (uint64_t{number} << 16U | number) & 0x0000ffff0000ffffU;
-  digits = (digits << 8U | digits) & 0x00ff00ff00ff00ffU;
-  digits = __builtin_bswap64((digits << 4U | digits) & 15 * kEachByte);
-  const uint64_t is_letter = (digits + 6 * kEachByte) >> 4U & kEachByte;
-  const uint64_t text = (digits + kZeroInEachByte + is_letter * ('A' - '9' - 1)) >> 8 * (8 - places);
-  std::memcpy(out, &text, sizeof text);
+  number <<= 4 * (8 - places);
+  for (size_t byte = 0; byte < 4; ++byte)
+    std::memcpy(out + 2 * byte, kTwoHexadecimalDigits[number >> (24 - 8 * byte) & 255U].data(), 2);
   return out + places;
 }
 

@@ -45,6 +45,7 @@ class ColumnWriter {
   char* write_text(char* out) const { return before_.write(out); }
   char* write(char* out, uint64_t number) {
     if (number - head_value_ < tails_) return write_eight_digits(head_.write(out), number - head_value_);
+    if (number < kEightDigits) return write_few_digits(before_.write(out), number);
     char* const end = write_decimal(before_.write(out), number);
     keep_head_if_steady({out, end}, number, kEightDigits);
     return end;

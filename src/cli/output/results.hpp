@@ -55,6 +55,9 @@ class Results {
   /// Whole rows, end to end.
   template <typename Number>
   void add_numbers(std::span<const Number> numbers) {
+    if (columns() == 1)
+      return add_rows(numbers.size(), most_bits(numbers),
+                      [numbers](Cells& cells, size_t row) { cells.add(numbers[row]); });
     add_rows(numbers.size() / columns(), most_bits(numbers),
              [numbers, size = columns()](Cells& cells, size_t row) {
                for (const Number& number : numbers.subspan(row * size, size)) cells.add(number);

@@ -33,22 +33,29 @@ uint64_t GapList::chunk_for_bytes(uint64_t position, uint64_t bytes) const {
 }
 
 void GapList::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) const {
-  constexpr size_t kGapsPerPart = 65'536;
-  std::vector<Gap> gaps;
+  constexpr size_t kGapsPerPart = PartRooms::kUsualBytes / sizeof(Gap);
+  std::shared_ptr<Gap[]> room = primes.rooms.borrow<Gap>(kGapsPerPart);
+  size_t count = 0;
   uint64_t unemitted = starts.first;
   const auto emit_through = [&](uint64_t last) {
-    sink.emit({{std::exchange(unemitted, last + 1), last}, gaps.size(), std::exchange(gaps, {})});
+    const std::span<const Gap> gaps(room.get(), std::exchange(count, 0));
+    // Parts with few gaps may pile up, so they keep no room.
+    const bool is_full = 2 * gaps.size() > kGapsPerPart;
+    sink.emit({{std::exchange(unemitted, last + 1), last},
+               gaps.size(),
+               is_full ? PayloadOf<Gap>(std::exchange(room, primes.rooms.borrow<Gap>(kGapsPerPart)), gaps)
+                       : std::vector(gaps.begin(), gaps.end())});
   };
   const auto add_wanted = [&](std::span<const uint64_t> run) {
     // A branch for each gap would often be mispredicted.
     for (; run.size() > 1; run = run.subspan(std::min<size_t>(run.size(), 64))) {
+      if (count + 64 > kGapsPerPart) emit_through(run.front() - 1);
+      Gap* out = &room[count];
       for (uint64_t wanted = first_gaps_of_at_least(run, smallest); wanted != 0; wanted &= wanted - 1) {
         const uint64_t* const lower = &run[static_cast<size_t>(std::countr_zero(wanted))];
-        if (gaps.size() == kGapsPerPart) emit_through(*lower - 1);
-        // Growing by small steps would copy as much as it holds.
-        if (gaps.size() == kGapsPerPart / 64) gaps.reserve(kGapsPerPart);
-        gaps.push_back({lower[0], lower[1]});
+        *out++ = {lower[0], lower[1]};
       }
+      count = static_cast<size_t>(out - room.get());
     }
   };
   for_each_run(scan, primes, starts, add_wanted, [&](Gap gap) {

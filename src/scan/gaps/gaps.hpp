@@ -20,20 +20,26 @@ inline std::optional<Gap> long_gap_after(const Scan& scan, uint64_t lower) {
   return Gap{lower, *upper};
 }
 
+/// Below 2^128, eight gaps together are hardly ever as long as a long one.
+inline bool may_have_long_gap(std::span<const uint64_t> primes) {
+  static_assert(std::has_single_bit(LONG_GAP));
+  size_t place = 0;
+  uint64_t bits_of_sizes = 0;
+  for (; place + 8 < primes.size(); place += 8) bits_of_sizes |= primes[place + 8] - primes[place];
+  return (bits_of_sizes | (primes.back() - primes[place])) >= LONG_GAP;
+}
+
 /// Visits each gap that starts among `lowers` once, in order: the long ones alone, and the others in runs of
 /// consecutive primes.
 template <typename VisitRun, typename VisitLong>
 void for_each_run(const Scan& scan, HostScan& primes, Range lowers, const VisitRun& visit_run,
                   const VisitLong& visit_long) {
-  static_assert(std::has_single_bit(LONG_GAP));
   const auto finish_long = [&](uint64_t lower) {
     if (const std::optional<Gap> gap = long_gap_after(scan, lower)) visit_long(*gap);
   };
   const auto visit_wanted = [&](std::span<const uint64_t> run) {
     run = {run.begin(), std::upper_bound(run.begin(), run.end() - 1, lowers.last) + 1};
-    uint64_t bits_of_sizes = 0;
-    for (size_t i = 1; i < run.size(); ++i) bits_of_sizes |= run[i] - run[i - 1];
-    if (bits_of_sizes < LONG_GAP) return visit_run(run);
+    if (!may_have_long_gap(run)) return visit_run(run);
     for (size_t i = 1; i < run.size(); ++i)
       run[i] - run[i - 1] < LONG_GAP ? visit_run(run.subspan(i - 1, 2)) : finish_long(run[i - 1]);
   };

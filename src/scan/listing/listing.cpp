@@ -35,10 +35,10 @@ std::span<const char> first_matches(std::span<const char> lines, uint64_t count,
 
 PayloadOf<uint64_t> members_of(const PayloadOf<uint64_t>& starts, const Selection& selection) {
   if (selection.members() == 1) return starts;
-  std::vector<uint64_t> members;
-  members.reserve(starts.items.size() * selection.members());
+  std::vector<uint64_t> members(starts.items.size() * selection.members());
+  uint64_t* out = members.data();
   for (const uint64_t start : starts.items) {
-    for (const uint32_t offset : selection.pattern_at(start)) members.push_back(start + offset);
+    for (const uint32_t offset : selection.pattern_at(start)) *out++ = start + offset;
   }
   return members;
 }

@@ -4,6 +4,7 @@
 
 #include "core/columns.hpp"
 #include "math/arithmetic/division.hpp"
+#include "scan/tally/word_counts.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -14,10 +15,8 @@ constexpr uint64_t kLongStep = uint64_t{1} << 28U;
 // for that wheel.
 constexpr uint64_t kStepForLargeWheel = uint64_t{1} << 24U;
 constexpr uint64_t kLongestSteppedPart = uint64_t{1} << 31U;
-// Up to here it is quicker to ask each match for its interval than each interval for its matches, or for
-// their number alone.
+// Up to here it is quicker to ask each match for its interval than each interval for its matches.
 constexpr uint64_t kShortStep = 800;
-constexpr uint64_t kShortCountedStep = 200;
 constexpr uint64_t kMostPayloadWords = uint64_t{1} << 18U;
 
 bool has_long_parts(const Tally& tally) {
@@ -97,6 +96,26 @@ void add_each_match(const Tally& tally, HostScan& matches, Range part,
   });
 }
 
+void add_by_words(const Tally& tally, HostScan& primes, Range part,
+                  const TallyIntervals<uint64_t>& intervals) {
+  const auto counts_at = [&](uint64_t start) {
+    return intervals.counts(tally.interval_of(start) - tally.interval_of(part.first));
+  };
+  // A bitmap has no bits for the primes below 7.
+  if (part.first < 7) {
+    primes.for_each_block({part.first, std::min<uint64_t>(part.last, 6)},
+                          [&](std::span<const uint64_t> block) {
+                            for (const uint64_t prime : block) ++counts_at(prime)[prime % tally.classes];
+                          });
+  }
+  if (part.last < 7) return;
+  primes.for_each_bitmap({std::max<uint64_t>(part.first, 7), part.last},
+                         [&](const PrimeBitmap& bitmap, Range piece) {
+                           add_word_counts(bitmap, piece, width(first_intervals(tally, piece, 1)), tally.step,
+                                           tally.classes, counts_at(piece.first).data());
+                         });
+}
+
 }  // namespace
 
 Demands Tally::demands() const {
@@ -124,7 +143,12 @@ void Tally::reduce_on_host(HostScan& matches, Range starts, SinkOf<Item> sink) c
   emit_parts(*this, starts, sink, [&](Range part) {
     std::vector<uint64_t> words(intervals_in(part) * words_per_interval());
     const TallyIntervals<uint64_t> intervals(*this, words);
-    if (step != 0 && step <= (demands().only_counts ? kShortCountedStep : kShortStep)) {
+    if (scan.selection.is_every_prime() && !with_sums && !demands().wants_one_count &&
+        counts_by_words(classes)) {
+      add_by_words(*this, matches, part, intervals);
+      return words;
+    }
+    if (step != 0 && step <= kShortStep) {
       add_each_match(*this, matches, part, intervals);
       return words;
     }

@@ -6,14 +6,15 @@
 namespace gpuprimes {
 namespace {
 
-constexpr uint64_t kWordSpan = 8 * kWheel;
+constexpr uint64_t kWordSpan = PrimeBitmap::kWordSpan;
 constexpr size_t kMostAtOnce = 8;
 constexpr size_t kBlockBytes = kKiB;
 
-constexpr std::array<uint8_t, 64> kBitOffsets = [] {
-  std::array<uint8_t, 64> offsets{};
+// Narrower entries tempt compilers to gather them in memory, and reading that back stalls the processor.
+constexpr std::array<uint32_t, 64> kBitOffsets = [] {
+  std::array<uint32_t, 64> offsets{};
   for (size_t bit = 0; bit < offsets.size(); ++bit)
-    offsets[bit] = static_cast<uint8_t>(bit / 8 * kWheel + kWheelResidues[bit % 8]);
+    offsets[bit] = static_cast<uint32_t>(bit / 8 * kWheel + kWheelResidues[bit % 8]);
   return offsets;
 }();
 
@@ -34,12 +35,6 @@ constexpr ByteTables kByteTables = [] {
   return tables;
 }();
 
-// The bits of a word that stand for offsets below `offset`.
-uint64_t bits_below(uint64_t offset) {
-  const uint64_t bits = candidates_below(offset);
-  return bits == 64 ? kMax64 : (uint64_t{1} << bits) - 1;
-}
-
 std::span<const uint64_t> wheel_primes_in(Range range) {
   return {std::ranges::lower_bound(kWheelPrimes, range.first),
           std::ranges::upper_bound(kWheelPrimes, range.last)};
@@ -57,9 +52,9 @@ void for_each_word(const PrimeBitmap& bitmap, Range within, const auto& visit) {
   const uint64_t first = std::max<uint64_t>(within.first, 7) - base;
   const uint64_t last = within.last - base;
   uint64_t word = first / kWordSpan;
-  uint64_t bits = word_at(word) & ~bits_below(first % kWordSpan);
+  uint64_t bits = word_at(word) & ~PrimeBitmap::kBitsBelow[first % kWordSpan];
   for (; word < last / kWordSpan; bits = word_at(++word)) visit(base + word * kWordSpan, bits);
-  visit(base + word * kWordSpan, bits & bits_below(last % kWordSpan + 1));
+  visit(base + word * kWordSpan, bits & PrimeBitmap::kBitsBelow[last % kWordSpan + 1]);
 }
 
 // A word's primes are written so many at a time even if fewer are left, which spares mispredicted branches.

@@ -43,6 +43,21 @@ class PrimeBitmap {
     return (storage_[kMargin + (n - base_) / kWheel] & kWheelBit[n % kWheel]) != 0;
   }
 
+  /// A word is eight bytes.
+  static constexpr uint64_t kWordSpan = 8 * kWheel;
+  [[nodiscard]] uint64_t word(uint64_t index) const {
+    uint64_t bits = 0;
+    std::memcpy(&bits, bytes() + 8 * index, sizeof bits);
+    return bits;
+  }
+  /// For each offset up to kWordSpan, the bits of a word that stand for lower ones.
+  static constexpr std::array<uint64_t, kWordSpan + 1> kBitsBelow = [] {
+    std::array<uint64_t, kWordSpan + 1> masks{};
+    for (size_t offset = 0; offset < kWordSpan; ++offset)
+      masks[offset + 1] = masks[offset] | uint64_t{kWheelBit[offset % kWheel]} << offset / kWheel * 8;
+    return masks;
+  }();
+
   /// `within` lies inside the range, for this and what follows.
   [[nodiscard]] uint64_t count(Range within) const;
   /// Primes below 2^32, in `room`, which it enlarges as needed.

@@ -93,11 +93,16 @@ inline constexpr std::array<std::array<char, 2>, 256> kTwoHexadecimalDigits = []
   return table;
 }();
 
+template <size_t Count>
+char* write_last_bytes(char* out, uint32_t number) {
+  for (size_t byte = Count; byte-- != 0; out += 2)
+    std::memcpy(out, kTwoHexadecimalDigits[number >> 8 * byte & 255U].data(), 2);
+  return out;
+}
+
 /// The last so many of eight digits.
 inline char* write_hexadecimal_places(char* out, uint32_t number, int places) {
-  number <<= 4 * (8 - places);
-  for (size_t byte = 0; byte < 4; ++byte)
-    std::memcpy(out + 2 * byte, kTwoHexadecimalDigits[number >> (24 - 8 * byte) & 255U].data(), 2);
+  write_last_bytes<4>(out, number << 4 * (8 - places));
   return out + places;
 }
 

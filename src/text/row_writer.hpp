@@ -35,7 +35,7 @@ class ShortText {
   size_t size_ = 0;
 };
 
-/// Writes one column's text and its numbers. Where those change slowly, it copies all but their last eight
+/// Writes one column's text and its numbers. Where those change slowly, it copies all but their last few
 /// digits with the text. One writer keeps to one base.
 class ColumnWriter {
  public:
@@ -47,7 +47,7 @@ class ColumnWriter {
     if (number - head_value_ < tails_) return write_eight_digits(head_.write(out), number - head_value_);
     if (number < kEightDigits) return write_few_digits(before_.write(out), number);
     char* const end = write_decimal(before_.write(out), number);
-    keep_head_if_steady({out, end}, number, kEightDigits);
+    keep_head_if_steady({out, end}, number, 8, kEightDigits);
     return end;
   }
   char* write(char* out, u128 number) {
@@ -58,9 +58,9 @@ class ColumnWriter {
   }
   char* write_in_hex(char* out, uint64_t number) {
     if (number - head_value_ < tails_)
-      return write_hexadecimal_places(head_.write(out), static_cast<uint32_t>(number), 8);
+      return write_last_bytes<3>(head_.write(out), static_cast<uint32_t>(number));
     char* const end = write_hexadecimal(before_.write(out), number);
-    keep_head_if_steady({out, end}, number, kMax32 + 1);
+    keep_head_if_steady({out, end}, number, 6, uint64_t{1} << 24U);
     return end;
   }
   template <typename Number>
@@ -70,10 +70,10 @@ class ColumnWriter {
   }
 
  private:
-  /// The last eight digits of `cell` take `tails` values.
-  void keep_head_if_steady(std::string_view cell, uint64_t number, uint64_t tails) {
+  /// The last so many digits of `cell` take `tails` values.
+  void keep_head_if_steady(std::string_view cell, uint64_t number, size_t digits, uint64_t tails) {
     if (number >= tails && number - std::exchange(latest_, number) < tails / 16)
-      keep_head(cell.substr(0, cell.size() - 8), number, tails);
+      keep_head(cell.substr(0, cell.size() - digits), number, tails);
   }
   void keep_head(std::string_view head, uint64_t number, uint64_t tails);
   char* write_long(char* out, const Integer& number);

@@ -101,6 +101,28 @@ TEST(Questions, ClassesAndStepsOfWideWindows) {
   }
 }
 
+// The host counts these in whole words, which hold 240 numbers.
+TEST(Questions, ClassesThatDivideAWord) {
+  std::mt19937_64 random(4);
+  Engine host({.device = "host", .threads = 3});
+  const auto expect_right = [&](Range range, const Numbers& primes, uint64_t step, uint64_t modulus) {
+    EXPECT_TRUE(has_right_rows(host, range, primes, {}, {.every = step, .modulus = modulus}))
+        << range << " every " << step << " mod " << modulus;
+  };
+  for (const uint64_t modulus : Numbers{0, 2, 3, 4, 5, 6, 8, 10, 12, 15, 16, 20, 24, 30, 40, 240}) {
+    for (const uint64_t step : Numbers{0, 1, 2, 7, 239, 240, 241, 1000}) {
+      const uint64_t first = random() % 9;
+      const uint64_t high = random() >> (1 + random() % 40);
+      for (const Range range : {Range{first, first + random() % 8}, Range{first, 2000},
+                                Range{high, high + 3000}, Range{UINT64_MAX - 1000, UINT64_MAX}})
+        expect_right(range, oracle_primes(range), step, modulus);
+    }
+  }
+  const Range many_windows{5, 70'000'000};
+  const Numbers primes = oracle_primes(many_windows);
+  for (const uint64_t modulus : Numbers{0, 16}) expect_right(many_windows, primes, 9'001, modulus);
+}
+
 TEST(Questions, RunningTotalsAtPowers) {
   std::mt19937_64 random(6);
   for (unsigned round = 0; round < 40 && !HasFailure(); ++round) {

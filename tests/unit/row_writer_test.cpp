@@ -47,8 +47,8 @@ TEST(RowWriter, NumbersThatShareTheirFirstDigitsAreWhole) {
     const std::string before = round < 2 ? "" : "a text that leaves digits no room";
     const bool is_hex = round % 2 == 1;
     std::vector<uint64_t> numbers;
-    for (const uint64_t near : {kEightDigits, 10 * kEightDigits, kEightDigits * kEightDigits, kMax32,
-                                kMax32 << 4U, kMax64, random()}) {
+    for (const uint64_t near : {kEightDigits, 10 * kEightDigits, kEightDigits * kEightDigits, kMax32 >> 4U,
+                                kMax32, kMax32 << 4U, kMax64, random()}) {
       for (uint64_t number = near - 40'000'000; numbers.size() % 1000 != 999;)
         numbers.push_back(number += random() % 100'000);
       numbers.push_back(near);

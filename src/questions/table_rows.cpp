@@ -113,7 +113,7 @@ PrimeTotals add_up_scan(Run& run, const Scan& scan, const Table& table) {
   TableRows no_rows(table, nobody);
   TableConsumer consumer(tally, no_rows, empty_table(0, tally.classes));
   ask(run, tally, consumer);
-  return consumer.state().totals;
+  return std::move(consumer).state().totals;
 }
 
 void require_counts_agree(bool agree) {

@@ -123,7 +123,7 @@ class TableConsumer final : public ConsumerOf<Tally::Item, TableState> {
       : tally_(tally), rows_(rows), found_before_(earlier.progress.found) {
     state_ = std::move(earlier);
   }
-  [[nodiscard]] TableState state() const { return state_; }
+  [[nodiscard]] TableState state() && { return std::move(state_); }
 
  private:
   bool take(const PartOf<Item>& part) override;

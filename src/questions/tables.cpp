@@ -44,8 +44,7 @@ class PointByPoint {
     const Numbers to_point{piece->first, plan_.piece_from(before_first_end + 1).last};
     const PointRoute route = run_.decide("route", [&] {
       // A resumed piece has delivered these rows already.
-      TableState unchanged = state;
-      rows_.report_through(before_first_end, unchanged);
+      rows_.report_through(before_first_end, state);
       rows_.flush();
       return plan_.route_for(to_point);
     });
@@ -80,9 +79,9 @@ class PointByPoint {
     run_.progress().begin_piece(piece.first);
     const Scan scan = matches_.scan_of(piece, std::max<uint64_t>(step, 1));
     const Tally tally = tally_of(run_.session(), scan, table_, step);
-    TableConsumer consumer(tally, rows_, state);
+    TableConsumer consumer(tally, rows_, std::move(state));
     ask(run_, tally, consumer);
-    state = consumer.state();
+    state = std::move(consumer).state();
     state.searched_through = piece.last;
   }
 

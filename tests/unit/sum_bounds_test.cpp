@@ -15,7 +15,7 @@ TEST(SumBounds, APartsSumLiesBetweenItsCountTimesItsEnds) {
     TableConsumer consumer(tally, rows, {.progress = {}, .totals = {.counts = {0}}});
     const PayloadOf<uint64_t> totals = std::vector<uint64_t>{4, low_word, high_word};
     consumer.accept({tally.scan.range, 4, totals.as<std::byte>()});
-    return consumer.state().totals.sum;
+    return std::move(consumer).state().totals.sum;
   };
   EXPECT_EQ(offer(420, 0), 420U);
   EXPECT_THROW(offer(4 * 101 - 1, 0), WrongResult);

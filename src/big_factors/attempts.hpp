@@ -15,6 +15,8 @@ struct Attempt {
   [[nodiscard]] bool is_over() const {
     return factoring && (factoring->state.rests.empty() || seconds_left <= 0);
   }
+  /// On this thread, as far as such steps and its time go.
+  void advance(BigFactoring::Reach reach, const StopCheck& check_stop, uint64_t memory);
 };
 
 /// Positions are indices. A part says only that its attempts have gone as far as they can.
@@ -27,8 +29,6 @@ class AttemptTask final : public HostTask {
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const override;
 
  private:
-  void advance(Attempt& attempt, const StopCheck& check_stop, uint64_t memory) const;
-
   std::span<Attempt* const> attempts_;
   BigFactoring::Reach reach_;
   uint64_t memory_;

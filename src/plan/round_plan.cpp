@@ -42,9 +42,10 @@ Cost cost_at_stake(const std::vector<Waiting>& waiting, uint64_t count, uint64_t
   return curves_cost(typical.bits, {0, at_stake}, count);
 }
 
-// The first ones that are not yet due for sieving, as far as one round could take them all.
+// The first ones that are not yet due for sieving, as far as one round could take them all. It adds those
+// among them that are to `due`.
 std::vector<Waiting> leading_ones(Session& session, const Machine& machine, std::span<const Waiting> waiting,
-                                  uint64_t memory) {
+                                  uint64_t memory, std::vector<Attempt*>& due) {
   std::map<size_t, uint64_t> ends;
   std::map<std::pair<size_t, uint64_t>, double> seconds_each;
   std::vector<Waiting> leading;
@@ -53,7 +54,10 @@ std::vector<Waiting> leading_ones(Session& session, const Machine& machine, std:
     uint64_t& end = ends[one.bits];
     if (end == 0)
       end = curves_in_time_of(session, one.bits, curves_before_sieving(one.bits, memory), waiting.size());
-    if (one.next_curve >= end) continue;
+    if (one.next_curve >= end) {
+      due.push_back(one.attempt);
+      continue;
+    }
     double& own = seconds_each[{one.room, one.next_curve}];
     if (own == 0) {
       own = curves_cost(one.room, stretch_from(one.next_curve), waiting.size())(machine) /
@@ -79,11 +83,13 @@ std::optional<RoundPlan> plan_round(Session& session, std::span<Attempt> attempt
   const Placement placement = session.place(cost_at_stake(waiting, waiting.size(), memory));
   if (placement.devices.empty()) return std::nullopt;
 
-  const std::vector<Waiting> leading = leading_ones(session, session.machine_of(placement), waiting, memory);
+  std::vector<Attempt*> due;
+  const std::vector<Waiting> leading =
+      leading_ones(session, session.machine_of(placement), waiting, memory, due);
   if (leading.size() < 2) return std::nullopt;
   // Those that are ahead wait for the others, so that most come to share their rounds.
   const Waiting pivot = middle_one(leading);
-  RoundPlan plan{{}, stretch_from(pivot.next_curve)};
+  RoundPlan plan{{}, stretch_from(pivot.next_curve), std::move(due)};
   for (const Waiting& one : leading) {
     if (one.room == pivot.room && one.next_curve <= pivot.next_curve) plan.attempts.push_back(one.attempt);
   }

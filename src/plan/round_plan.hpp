@@ -12,6 +12,7 @@ inline constexpr double kRoundSeconds = 2;
 struct RoundPlan {
   std::vector<Attempt*> attempts;  ///< In their order.
   Range curves;
+  std::vector<Attempt*> due;  ///< Others that have had all their curves, which the host can sieve meanwhile.
 };
 
 /// Starts a GPU meanwhile, if so many samples like this one would gain from it.

@@ -6,6 +6,7 @@
 #include "math/primality/big_primality.hpp"
 #include "plan/curve_plan.hpp"
 #include "plan/round_plan.hpp"
+#include "runtime/background.hpp"
 #include "runtime/part_receiver.hpp"
 
 namespace gpuprimes {
@@ -177,6 +178,17 @@ class BigNumbers {
     const Way way{Algorithm::test, curves_cost(round.bits(), plan.curves, plan.attempts.size())};
     std::optional<Factoring>& shown = run_.session().last_run.factoring;
     shown = attempts_[next_].begun().report();
+    const uint64_t all_threads = run_.session().host_threads();
+    // It ends with the round. What it has not finished by then is taken up later, and so is any failure.
+    Background<bool> sieving(false, [&](Milestones& milestones) {
+      const uint64_t threads = threads_beside_lanes(all_threads);
+      parallel_for(plan.due.size(), threads, [&](uint64_t index) {
+        plan.due[index]->advance(
+            Reach::quick, [&] { milestones.pass(); }, memory_ / threads);
+      });
+      return true;
+    });
+    if (!plan.due.empty() && all_threads > 1) sieving.start();
     const Stopwatch stopwatch;
     run_.execute(round, consumer,
                  {.route_for = routes_by_share(run_.session(), round, way),

@@ -109,6 +109,18 @@ TEST(BigFactors, LargePrimesAreSievedApart) {
   expect_factors(big_engine(), expected);
 }
 
+// The short ones have had their curves while a device still searches the long ones.
+TEST(BigFactors, SievingGoesOnBesideCurves) {
+  std::mt19937_64 random(35);
+  std::vector<Integers> expected;
+  for (int pair = 0; pair < 16; ++pair) {
+    expected.push_back({prime_of_bits(random, 65), prime_of_bits(random, 66 + random() % 12)});
+    expected.push_back({prime_of_bits(random, 44), prime_of_bits(random, 300)});
+  }
+  Engine several({.device = device_under_test(), .threads = 3});
+  expect_factors(several, expected);
+}
+
 TEST(BigFactors, CurvesFindAFactorAtEverySizeOfRing) {
   std::mt19937_64 random(34);
   const Integer mersenne = two_to(521) - 1;

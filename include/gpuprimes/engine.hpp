@@ -40,8 +40,9 @@ class GPUPRIMES_API Engine {
   Engine(Engine&& other) noexcept;
   Engine& operator=(Engine&& other) noexcept;
 
-  /// Changes Options::prove for later questions. The devices stay open.
+  /// These change an option for later questions. The devices stay open.
   void set_prove(bool prove);
+  void set_checkpoint(Checkpoint* checkpoint);
 
   [[nodiscard]] std::uint64_t count(Range range, const Filter& filter = {});
   [[nodiscard]] Integer count(const IntegerRange& range, const Filter& filter = {});

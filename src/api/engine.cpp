@@ -130,6 +130,7 @@ Engine::Engine(Engine&& other) noexcept = default;
 Engine& Engine::operator=(Engine&& other) noexcept = default;
 
 void Engine::set_prove(bool prove) { session_->set_prove(prove); }
+void Engine::set_checkpoint(Checkpoint* checkpoint) { session_->set_checkpoint(checkpoint); }
 const RunInfo& Engine::last_run() const { return session_->last_run; }
 
 void Engine::tabulate(const IntegerRange& range, const Filter& filter, const Table& table,

@@ -65,6 +65,13 @@ uint64_t factor_batch(Run& run, std::span<const Number> numbers, Result& result,
       [&](const PartOf<Number>& part) { FactorTaskOf<Number>::append(part, room.claim()); }, portion);
 }
 
+// A caller may ask for the factors of an earlier result's factors, into that same result.
+template <typename Number>
+bool lies_in(std::span<const Number> numbers, const std::vector<Number>& result) {
+  return std::greater_equal()(numbers.data(), result.data()) &&
+         std::less()(numbers.data(), result.data() + result.size());
+}
+
 template <typename Number>
 void place_factoring(Session& session, std::span<const Number> numbers) {
   Run run(session);
@@ -135,6 +142,7 @@ Factorizations Engine::factor(std::span<const uint64_t> numbers) {
 }
 
 void Engine::factor(std::span<const uint64_t> numbers, Factorizations& result) {
+  if (lies_in(numbers, result.factors)) return factor(std::vector(numbers.begin(), numbers.end()), result);
   Run run(*session_);
   run.answer([&] { return factor_batch(run, numbers, result); });
 }
@@ -150,6 +158,7 @@ FactorizationsOf<Integer> Engine::factor(std::span<const Integer> numbers) {
 }
 
 void Engine::factor(std::span<const Integer> numbers, FactorizationsOf<Integer>& result) {
+  if (lies_in(numbers, result.factors)) return factor(std::vector(numbers.begin(), numbers.end()), result);
   Run run(*session_);
   run.answer([&] {
     if (std::ranges::none_of(numbers, is_big)) return factor_wide(run, wide_ones_of(numbers), result);

@@ -42,6 +42,15 @@ Integer root_of(const Integer& number, const StopCheck& check_stop) {
   return from_gmp(root);
 }
 
+// The first step of Fermat's method, or 1. It splits two factors that agree in their upper halves, which no
+// other method notices.
+Integer factor_beside_root(const Integer& number) {
+  const mpz_class n = to_gmp(number);
+  const mpz_class middle = sqrt(n) + 1;
+  const mpz_class excess = middle * middle - n;
+  return mpz_perfect_square_p(excess.get_mpz_t()) != 0 ? from_gmp(middle - sqrt(excess)) : 1;
+}
+
 mpz_class product_of(std::span<const Integer> factors) {
   if (factors.size() <= 1) return factors.empty() ? 1 : to_gmp(factors.front());
   return product_of(factors.first(factors.size() / 2)) * product_of(factors.subspan(factors.size() / 2));
@@ -109,6 +118,8 @@ void BigFactoring::examine_first(const StopCheck& check_stop) {
     split_first(root);
   } else if (is_probable_prime(value, check_stop)) {
     take_prime(value);
+  } else if (const Integer factor = factor_beside_root(value); factor != 1) {
+    split_first(factor);
   } else {
     state.rests.front().is_composite = true;
   }

@@ -169,6 +169,9 @@ std::string brief_text(const Integer& value) {
                      digits.size());
 }
 
-std::ostream& operator<<(std::ostream& stream, const Integer& value) { return stream << to_string(value); }
+std::ostream& operator<<(std::ostream& stream, const Integer& value) {
+  if ((stream.flags() & std::ios::hex) == 0) return stream << to_string(value);
+  return stream << to_gmp(value).get_str((stream.flags() & std::ios::uppercase) != 0 ? -16 : 16);
+}
 
 }  // namespace gpuprimes

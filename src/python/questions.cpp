@@ -62,8 +62,8 @@ Integer Search::largest_member() const {
 Questions::Questions(Options options, std::filesystem::path checkpoint)
     : threads_(options.threads != 0 ? options.threads : os::usable_cores()),
       checkpoint_file_(std::move(checkpoint)) {
-  if (!checkpoint_file_.empty()) options.checkpoint = &checkpoint_.emplace(checkpoint_file_);
-  checkpoint_.reset();
+  // A file that cannot serve is refused at once.
+  if (!checkpoint_file_.empty()) const Checkpoint trial(checkpoint_file_);
   options.on_progress = [this](const Progress& progress) { return report(progress); };
   engine_ = std::make_unique<Engine>(std::move(options));
 }
@@ -84,7 +84,7 @@ auto Questions::ask(const Question& question) {
   try {
     return question();
   } catch (...) {
-    checkpoint_.reset();
+    engine_->set_checkpoint(nullptr);
     if (interruption_) std::rethrow_exception(std::exchange(interruption_, nullptr));
     throw;
   }
@@ -94,11 +94,13 @@ template <typename Question>
 void Questions::ask_resumably(const Question& question, Checkpoint::Output output) {
   ask([&] {
     if (checkpoint_file_.empty()) return question();
-    checkpoint_.emplace(checkpoint_file_, kSecondsBetweenSaves, std::move(output));
+    // It lives only during a question, so that the file is free in between.
+    Checkpoint checkpoint(checkpoint_file_, kSecondsBetweenSaves, std::move(output));
+    engine_->set_checkpoint(&checkpoint);
     is_finished_ = true;
     question();
-    if (is_finished_) checkpoint_->remove();
-    checkpoint_.reset();
+    engine_->set_checkpoint(nullptr);
+    if (is_finished_) checkpoint.remove();
   });
 }
 
@@ -186,7 +188,8 @@ std::vector<Integer> Questions::one_match(const Search& search, const std::optio
 
 Payload Questions::random(const Search& search, uint64_t count, std::optional<uint64_t> seed) {
   Collected members(search.has_wide_members(), 0, threads_);
-  ask([&] { engine_->random(search.range, members.receiver(), search.filter, count, seed); });
+  ask_resumably([&] { engine_->random(search.range, members.receiver(), search.filter, count, seed); },
+                members.kept_in_checkpoint());
   return bytes_of(members.take_words());
 }
 

@@ -78,7 +78,6 @@ class Questions {
 
   uint64_t threads_;
   std::filesystem::path checkpoint_file_;
-  std::optional<Checkpoint> checkpoint_;  ///< Only during a question, so that the file is free in between.
   bool is_finished_ = true;
   std::exception_ptr interruption_;
   std::unique_ptr<Engine> engine_;

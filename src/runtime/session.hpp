@@ -20,6 +20,7 @@ class Session : AutoChoice::Surroundings {
 
   [[nodiscard]] const Options& options() const { return options_; }
   void set_prove(bool prove) { options_.prove = prove; }
+  void set_checkpoint(Checkpoint* checkpoint) { options_.checkpoint = checkpoint; }
   [[nodiscard]] bool device_is_automatic() const { return request_ == "auto"; }
   /// Options that only an OpenCL device can follow.
   [[nodiscard]] bool has_launch_options() const { return opencl::LaunchLimits::of(options_).any(); }

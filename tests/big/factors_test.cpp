@@ -95,6 +95,23 @@ TEST(BigFactors, ProductsOfManySmallPrimesComeApart) {
   expect_factors(big_engine(), expected);
 }
 
+TEST(BigFactors, PrimesThatLieCloseComeApartAtOnce) {
+  for (const size_t bits : {200U, 1024U}) {
+    const Integers primes{next_prime(two_to(bits)), next_prime(two_to(bits) + two_to(bits / 2))};
+    EXPECT_EQ(attempts_of(big_engine(), {product_of(primes)}, 20).front().primes, primes);
+  }
+}
+
+TEST(BigFactors, AResultMayHoldItsOwnQuestion) {
+  Factorizations words = big_engine().factor(std::vector<uint64_t>{12, 35});
+  big_engine().factor(words.factors, words);
+  EXPECT_EQ(words.factors, (std::vector<uint64_t>{2, 2, 3, 5, 7}));
+  const Integers primes{3, two_to(521) - 1};
+  FactorizationsOf<Integer> big = big_engine().factor(Integers{product_of(primes)});
+  big_engine().factor(big.factors, big);
+  EXPECT_EQ(big.factors, primes);
+}
+
 TEST(BigFactors, LargePrimesAreSievedApart) {
   std::mt19937_64 random(33);
   std::vector<Integers> expected;

@@ -369,6 +369,24 @@ TEST_F(CApi, FindsOneMatchOfAFilter) {
   EXPECT_EQ(gpuprimes_is_probable(engine_), 1);
 }
 
+TEST_F(CApi, AMatchThatTheResultCannotHoldIsNotFound) {
+  constexpr uint64_t kHalf = uint64_t{1} << 63U;
+  gpuprimes_u128 start{};
+  const auto set_form = [&](gpuprimes_form form) {
+    ASSERT_EQ(gpuprimes_set_forms(engine_, &form, 1), GPUPRIMES_OK);
+  };
+  set_form({2, 1});
+  expect_failure(gpuprimes_nth(engine_, 1, kHalf, &number_), GPUPRIMES_NOT_FOUND, "2^64");
+  expect_failure(gpuprimes_wide_next(engine_, {0, kHalf}, &start), GPUPRIMES_NOT_FOUND, "2^128");
+  expect_failure(gpuprimes_wide_nth(engine_, {2, 0}, {0, kHalf}, &start), GPUPRIMES_NOT_FOUND, "2^128");
+  expect_failure(gpuprimes_wide_prev(engine_, {1000, kHalf}, &start), GPUPRIMES_NOT_FOUND, "2^128");
+  // These match at the very ends, which lie neither above nor below themselves.
+  set_form({1, -58});
+  expect_failure(gpuprimes_nth(engine_, 1, UINT64_MAX, &number_), GPUPRIMES_NOT_FOUND, "2^64");
+  set_form({1, 2});
+  expect_failure(gpuprimes_wide_prev(engine_, {}, &start), GPUPRIMES_NOT_FOUND, "no such");
+}
+
 TEST_F(CApi, Tabulates) {
   const auto rows_of = [&](const gpuprimes_wide_table& table) {
     const gpuprimes_wide_row_receiver collect = [](const gpuprimes_wide_row* rows, size_t count,

@@ -74,8 +74,8 @@ TEST(Integer, IsReadPrintedAndCopied) {
     expect_same(Integer("00" + number.gmp.get_str()), number.gmp);
     expect_same(Integer("0x" + number.gmp.get_str(round % 2 == 0 ? 16 : -16)), number.gmp);
     std::ostringstream stream;
-    stream << number.ours;
-    EXPECT_EQ(stream.str(), number.gmp.get_str());
+    stream << number.ours << ' ' << std::hex << number.ours;
+    EXPECT_EQ(stream.str(), number.gmp.get_str() + ' ' + number.gmp.get_str(16));
     assigned = number.ours;
     number.ours = 5;
     expect_same(assigned, number.gmp);

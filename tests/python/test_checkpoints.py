@@ -33,6 +33,30 @@ class OneCheckpoint(ProcessTest):
         engine = gpuprimes.Engine(device="host", threads=1, checkpoint=self.file)
         return engine.count(LAST, tuplets=2, progress=progress)
 
+    def test_every_question_is_answered_as_without_one(self):
+        questions = [
+            lambda engine: engine.random_prime(bits=200, limit=3, seed=1).tolist(),
+            lambda engine: engine.random_prime(100, seed=2),
+            lambda engine: engine.next_prime(2**5000) - engine.prev_prime(2**70, tuplets=2)[0],
+            lambda engine: engine.next_prime([5, 2**70], tuplets=2).tolist(),
+            lambda engine: engine.count([10, 10**7]).tolist(),
+            lambda engine: engine.is_prime([7, 2**200]).tolist(),
+            lambda engine: engine.factor(2**137 - 1),
+            lambda engine: engine.totients(10).tolist(),
+        ]
+        saving, plain = gpuprimes.Engine(device="host", checkpoint=self.file), gpuprimes.Engine(device="host")
+        for question in questions:
+            self.assertEqual(question(saving), question(plain))
+            self.assertEqual(list(self.folder.glob("saved*")), [])
+
+    def test_a_draw_resumes(self):
+        engine = gpuprimes.Engine(device="host", threads=1, checkpoint=self.file)
+        with self.assertRaises(Halfway):
+            engine.random_prime(bits=512, limit=600, seed=3, progress=stop_halfway)
+        self.assertTrue(self.file.exists())
+        resumed = engine.random_prime(bits=512, limit=600, seed=3)
+        self.assertEqual(resumed.tolist(), gpuprimes.random_prime(bits=512, limit=600, seed=3).tolist())
+
     def expect_all_to_resume(self):
         saved, position = self.file.read_bytes(), saved_position(self.file)
         self.assertGreater(position, LAST / 4)

@@ -21,6 +21,20 @@ class Everyday(unittest.TestCase):
         self.assertEqual(gpuprimes.primes(0, 2**70, limit=2).dtype, np.int64)
         self.assertEqual(gpuprimes.next_prime([5, 2**63]).dtype, np.uint64)
 
+    def test_a_match_at_zero_lies_above_every_negative_number(self):
+        for given in ([-1, 0, -5, 1], np.array([-1, 0, -5, 1]), [-(2**200), 0, -5, 1]):
+            self.assertEqual(gpuprimes.count(given, pattern="n+2").tolist(), [0, 1, 0, 2])
+            found = gpuprimes.next_prime(given, forms=[(2, 3), (2, 5)])
+            self.assertEqual(found.tolist(), [[3, 5], [5, 7], [3, 5], [11, 13]])
+        self.assertEqual(gpuprimes.next_prime(range(-2, 0), forms=[(2**32, 2)]).tolist(), [[2], [2]])
+
+    def test_the_mark_of_a_probable_answer_is_that_of_the_whole_question(self):
+        for ask_for_nothing in (lambda: gpuprimes.table(10, 5), lambda: gpuprimes.totients(10, 5)):
+            self.assertEqual(list(gpuprimes.iterate(2**100, 2**100 + 300)), [2**100 + 277])
+            self.assertTrue(gpuprimes.last_is_probable())
+            ask_for_nothing()
+            self.assertFalse(gpuprimes.last_is_probable())
+
     def test_negative_numbers_and_backward_ranges_need_no_guard(self):
         self.assertIs(gpuprimes.is_prime(-7), False)
         self.assertIs(gpuprimes.is_prime(np.int64(-59)), False)

@@ -7,6 +7,7 @@
 
 #include "api/c/handle.hpp"
 #include "core/errors.hpp"
+#include "math/patterns/constellation.hpp"
 
 namespace gpuprimes::c_api {
 
@@ -42,8 +43,9 @@ inline std::optional<Integer> start_of(const std::vector<Integer>& members) {
 /// The start of the nth match that lies above `after`, and ends by `last`.
 inline std::optional<Integer> nth_start(gpuprimes_engine& handle, const Integer& n, const Integer& after,
                                         const Integer& last) {
-  // No 2^k - 1 with an even k is prime, so `last` may stand in for its own successor.
-  return start_of(handle.opened().nth_match(n, {std::min(after + 1, last), last}, handle.filter));
+  const IntegerRange above =
+      after < last ? IntegerRange{after + 1, last} : range_without_match(handle.filter);
+  return start_of(handle.opened().nth_match(n, above, handle.filter));
 }
 
 /// The nearest prime, or the start of the nearest match.
@@ -57,8 +59,7 @@ inline std::optional<Integer> next_start(gpuprimes_engine& handle, const Integer
 
 inline std::optional<Integer> prev_start(gpuprimes_engine& handle, const Integer& below) {
   if (!has_filter(handle)) return handle.opened().prev(below);
-  // 0 is not prime, so it may stand in for its own predecessor.
-  return start_of(handle.opened().last_match({0, std::max<Integer>(below, 1) - 1}, handle.filter));
+  return start_of(handle.opened().last_match(range_below(below, handle.filter), handle.filter));
 }
 
 /// Passes a block on to a receiver of C.

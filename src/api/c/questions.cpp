@@ -41,7 +41,7 @@ Receiver<Result> passing_to(gpuprimes_engine& handle, int (*receive)(const Item*
 }
 
 void store(const std::optional<Integer>& found, gpuprimes_u128& prime) {
-  if (!found) throw NoSuchPrime{"there is no such prime below 2^128"};
+  if (!found || is_big(*found)) throw NoSuchPrime{"there is no such prime below 2^128"};
   prime = to_c(*found);
 }
 
@@ -73,7 +73,7 @@ gpuprimes_status gpuprimes_nth(gpuprimes_engine* engine, uint64_t n, uint64_t af
     require(prime, "prime");
     const std::optional<Integer> found =
         has_filter(*engine) ? nth_start(*engine, n, after, kMax64) : opened.nth(n, after);
-    if (!found) throw NoSuchPrime{"there is no such prime below 2^64"};
+    if (!found || !found->fits_word()) throw NoSuchPrime{"there is no such prime below 2^64"};
     *prime = found->to_word();
   });
 }

@@ -150,7 +150,10 @@ class Engine:
         search = search_of(0 if last is None else first, LARGEST, filter)
         batch, shape, _ = batch_of(ends, Reading(_results.BYTES_PER_WIDE_NUMBER, True))
         counts = self._session.ask(lambda questions: questions.counts(search, batch), progress)
-        return _results.typed(_results.numbers_in(*counts)).reshape(shape)
+        found = _results.typed(_results.numbers_in(*counts))
+        if _matches_at_zero(filter):
+            found[_are_negative(ends)] = 0
+        return found.reshape(shape)
 
     def sum(
         self,
@@ -188,6 +191,7 @@ class Engine:
         base = 0 if powers is None else whole(powers, "powers", least=2)
         start, end = ends_of(first, last)
         if end < start:
+            self._session.last_run = _PROVEN_ON_HOST
             return []
         points = min((end - start) // step, MAX_64) if step else math.log(end + 1, base) if base else 0
         rows = points * max(classes, 1)
@@ -465,6 +469,10 @@ class Engine:
         batch, shape, _ = batch_of(numbers, Reading(search.members * _results.BYTES_PER_WIDE_NUMBER, True))
         words = self._session.ask(lambda questions: questions.neighbours(batch, search, above), None)
         found = _results.typed(_results.numbers_in(*words))
+        if above and _matches_at_zero(filter):
+            last_run, first_match = self._session.last_run, self._nearest_to_each([1], False, filter)
+            found.reshape(-1, search.members)[_are_negative(numbers)] = first_match
+            self._session.last_run = last_run
         if not found.all():
             raise ValueError(f"there is no such prime {'above' if above else 'below'} one of the numbers")
         return found.reshape((*shape, search.members) if asks_for_groups(filter) else shape)
@@ -515,6 +523,8 @@ class Engine:
         table = np.empty(size, _results.dtype_up_to(end))
         if size != 0:
             self._session.ask(lambda questions: fill(questions, start, table), progress)
+        else:
+            self._session.last_run = _PROVEN_ON_HOST
         return table
 
     def _require_room(self, numbers: float, size: float) -> None:
@@ -551,6 +561,7 @@ class Engine:
         """They grow only while they come quickly, so that a rare match is not held back for the next."""
         (first, last), members, limit = search.range, search.members, 1
         before_failure: list[Buffer] = []
+        is_probable = False
         # Below 2**64 the numbers come far faster.
         for end in sorted({min(last, MAX_64), last}):
             while first <= end:
@@ -562,6 +573,8 @@ class Engine:
                     for words in before_failure:
                         yield _results.numbers_in(words, search.largest_member > MAX_64).tolist()
                     raise
+                is_probable |= self.last_is_probable()
+                self._session.last_run = (self.last_devices, is_probable)
                 was_quick = time.monotonic() - started < _PATIENCE_SECONDS
                 yield block
                 first = search.start_of(block[-members]) + 1 if block else first
@@ -584,6 +597,15 @@ def _search_to_draw_from(
     # The size is that of a group's first member, so the others may lie beyond.
     search.range = (2 ** (size - 1), min(2**size - 1 + search.reach, LARGEST))
     return search
+
+
+def _matches_at_zero(filter: Filter) -> bool:
+    """Forms in n may. Then it matters that a batch reads a negative number as 0."""
+    return is_given(filter) and search_of(0, -1, filter).range[0] != 0
+
+
+def _are_negative(numbers: object) -> NDArray[np.bool_]:
+    return np.less(np.array(numbers, dtype=object), 0).astype(np.bool_).ravel()
 
 
 def _search_beside(number: int, above: bool, filter: Filter) -> _native.Search:

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gpuprimes/numbers.hpp"
+#include "gpuprimes/engine.hpp"
 
 #include "questions/matches.hpp"
 
@@ -32,7 +32,8 @@ IntegerRange part_of(const IntegerRange& whole, Piece piece, const Filter& filte
 IntegerRange part_for_gaps(const IntegerRange& whole, Piece piece) {
   IntegerRange starts = part_of(whole, piece);
   if (starts.last == whole.last || !starts_in(whole, piece)) return starts;
-  return {starts.first, std::min(next_prime(starts.last), whole.last)};
+  const std::vector<Integer> next = Engine({.device = "host"}).primes({starts.last + 1, whole.last}, {}, 1);
+  return {starts.first, next.empty() ? whole.last : next.front()};
 }
 
 }  // namespace gpuprimes

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "plan/planner.hpp"
+#include "questions/downwards.hpp"
 #include "questions/remote_task.hpp"
 #include "questions/wheel_choice.hpp"
 #include "questions/wheel_searches.hpp"
@@ -13,6 +14,8 @@ namespace {
 
 // A range with fewer may have none at all, and too few classes to choose from. All its matches are found.
 constexpr double kFewMatches = 64;
+// The estimate for consecutive primes knows nothing of the numbers between them, so it can be far too high.
+constexpr double kFewConsecutiveMatches = 1e9;
 constexpr uint64_t kChoiceAmongMatches = 1;
 constexpr size_t kMembersPerBlock = 4096;
 
@@ -159,8 +162,16 @@ uint64_t draw_matches(Run& run, const Matches& matches, uint64_t count, std::opt
   Delivery delivery(run, constellation, receive);
   const Starts starts = constellation.starts_within(range.first, range.last);
   if (count == 0) return 0;
-  if (starts.count != kMax128 && MatchOdds(constellation).expected(starts) < kFewMatches)
-    return draw_from_few(run, matches, count, key, delivery);
+  if (starts.count != kMax128) {
+    const double expected = MatchOdds(constellation).expected(starts);
+    if (expected < kFewMatches) return draw_from_few(run, matches, count, key, delivery);
+    // Draws would never end if there were no match.
+    const auto find_one = [&] {
+      return list_downwards(run, matches, 1, [](std::span<const Integer> /*members*/) {});
+    };
+    if (matches.consecutive && expected < kFewConsecutiveMatches && run.within("any", {0, 0}, find_one) == 0)
+      return 0;
+  }
 
   const wheel::RandomSearch search = wheel::RandomSearch::of(
       constellation, starts.first,

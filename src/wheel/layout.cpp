@@ -40,14 +40,14 @@ Layout::Layout(const Block& block, const Plan& plan, uint64_t strip_rows, Striki
   for (; primes.size() < plan.table_primes; ++next) {
     if (!plan.has_in_wheel(next)) add_table(block, all.at(next), strip_rows);
   }
-  ASSERT(next >= plan.wheel_end && plan.table_primes != 0);
   while (primes.size() % TABLE_BATCH != 0) {
     primes.push_back(primes.back());
     table_starts.push_back(table_starts.back());
   }
   dense_tables = std::min<uint64_t>(plan.dense_batches * TABLE_BATCH, table_starts.size());
-  for (; next < all.size() && all[next] <= plan.column_depth; ++next)
-    add_column_prime(block, all[next], plan.rows);
+  for (; next < all.size() && (all[next] <= plan.column_depth || next < plan.wheel_end); ++next) {
+    if (!plan.has_in_wheel(next) && plan.depth != 0) add_column_prime(block, all[next], plan.rows);
+  }
   first_large = next;
   large_count =
       std::max(static_cast<size_t>(std::ranges::upper_bound(all, plan.depth) - all.begin()), next) - next;

@@ -81,7 +81,12 @@ class PlanSearch {
     if (starts_ > kMostStarts) return best_;
     const std::vector<Wheel> all = wheels();
     // Only the largest few wheels are tried, since a much smaller one visits too many starts.
-    for (const Wheel& wheel : std::span(all).last(std::min<size_t>(all.size(), 7))) try_tables(wheel);
+    const std::span<const Wheel> tried = std::span(all).last(std::min<size_t>(all.size(), 7));
+    for (const Wheel& wheel : tried) try_tables(wheel);
+    // A modulus such as a primorial leaves too few small primes for a batch of tables, or too large ones.
+    if (!has_tables_) {
+      for (const Wheel& wheel : tried) try_without_tables(wheel);
+    }
     return best_;
   }
 
@@ -107,8 +112,9 @@ class PlanSearch {
     Wheel wheel;
     for (; wheel.end < 2 || (wheel.size * 64 <= starts_ && wheel.size < std::ldexp(1, STRIDE_BITS));
          ++wheel.end) {
-      if (wheel.end != 0 || strikes_.front().prime != 2)
+      if (wheel.end != 0 || block_.modulus.word(0) % 2 == 0)
         all.push_back(planner_.witness ? with_gap(wheel) : wheel);
+      if (wheel.end == strikes_.size()) break;
       wheel.size *= strikes_[wheel.end].prime;
       wheel.classes *= strikes_[wheel.end].prime - strikes_[wheel.end].classes;
     }
@@ -142,6 +148,7 @@ class PlanSearch {
       if ((++count + (planner_.witness ? 1 : 0)) % TABLE_BATCH != 0) continue;
       const uint64_t all_words = words + hardware_.words_beside_tables(count);
       if (all_words > hardware_.local_words) return;
+      has_tables_ = true;
       if (!table_depths_[next]) table_depths_[next] = depth_of(prime);
       if (hardware_.unit_columns != 1 && alive < kSparseShare)
         dense_batches = std::min(dense_batches, divide_up(count, TABLE_BATCH));
@@ -151,12 +158,28 @@ class PlanSearch {
       if (prime * own_weight * machine_[rates::kTableBit] > 1.3 * members_ * machine_[rates::kColumnMark] &&
           count > TABLE_BATCH)
         continue;
-      for (const Depth& depth : marked_depths_) {
-        if (depth.depth <= prime) continue;
-        consider(wheel, tables, depth, 0);
-        if (hardware_.unit_columns != 1 && depth.depth > 4 * kKiB)
-          consider(wheel, tables, depth, SPREAD_BITS);
-      }
+      try_marks(wheel, tables);
+    }
+  }
+
+  void try_without_tables(const Wheel& wheel) {
+    // The estimates need this much. Every member has a larger root, so it spares no test.
+    constexpr uint64_t kLeastDepth = 16;
+    static_assert(kLeastDepth * kLeastDepth < Constellation::kLeastSievedMember / 2);
+    const size_t first_left = wheel.has_gap ? wheel.end - 2 : wheel.end;
+    const uint64_t prime =
+        first_left < strikes_.size() ? strikes_[first_left].prime : PatternOdds::kExactBelow;
+    const Depth after = depth_of(std::max(prime - 1, kLeastDepth));
+    const Tables none{0, 0, 0, hardware_.words_beside_tables(0), after};
+    consider(wheel, none, after, 0);
+    try_marks(wheel, none);
+  }
+
+  void try_marks(const Wheel& wheel, const Tables& tables) {
+    for (const Depth& depth : marked_depths_) {
+      if (depth.depth <= tables.after.depth) continue;
+      consider(wheel, tables, depth, 0);
+      if (hardware_.unit_columns != 1 && depth.depth > 4 * kKiB) consider(wheel, tables, depth, SPREAD_BITS);
     }
   }
 
@@ -252,6 +275,7 @@ class PlanSearch {
   double more_words_;  // of big numbers, of which each sieving prime needs the remainder
   std::vector<Depth> marked_depths_;
   std::vector<std::optional<Depth>> table_depths_;  // by the index of the last table's prime
+  bool has_tables_ = false;                         // whether some wheel has room for a batch
   Plan best_;
 };
 

@@ -33,6 +33,15 @@ TEST(Random, IsEvenAmongFewMatches) {
   expect_even({two_to(200), two_to(200) + 3000}, {}, 400);
 }
 
+// Many numbers between this class's members have no small factor, which the estimate of 65 matches overlooks.
+TEST(Random, EndsWhereConsecutivePrimesAreExpectedInVain) {
+  const Filter filter{.pattern = {0, 450},
+                      .residue_class = ResidueClass{614'889'782'588'491'410, 425'738'625'418'891'891},
+                      .consecutive = true};
+  Engine host({.device = "host"});
+  EXPECT_EQ(draw({0, Integer("7023376242878571517051110")}, filter, 1, 1, host), Integers());
+}
+
 TEST(Random, IsEvenAmongCommonMatches) {
   expect_even(Range{0, 3000}, {}, 200);
   expect_even(Range{0, 100'000}, {.tuplets = 3}, 40);

@@ -97,6 +97,19 @@ TEST(BigRanges, AClassOfABigModulusMayBeginLow) {
   expect_all_answers({0, two_to(210)}, {.residue_class = ResidueClass{7 * two_to(200), 7}});
 }
 
+// These leave the sieve too few small primes for its tables, or only ones whose tables do not fit.
+TEST(BigRanges, APrimorialMayBeTheModulus) {
+  const auto primorial = [](unsigned last) { return from_gmp(mpz_class::primorial(last)); };
+  for (const Integer& modulus : {primorial(977), primorial(1021), primorial(1021) / 210, primorial(1500)})
+    expect_all_answers({0, modulus * 300}, {.residue_class = ResidueClass{modulus, 1}});
+  Engine cramped({.device = device_under_test(),
+                  .local_memory = device_under_test() == "host" ? 0U : 12U * 1024,
+                  .verify = true});
+  const Integer modulus = primorial(139);
+  expect_all_answers({0, modulus * 5000},
+                     {.pattern = {0, 2}, .residue_class = ResidueClass{modulus, modulus - 1}}, cramped);
+}
+
 TEST(BigRanges, SmallBuffersAndVerifyingChangeNothing) {
   const IntegerRange range{power(10, 40), power(10, 40) + 100'000};
   Options verifying = options_for(Algorithm::automatic);

@@ -32,6 +32,12 @@ TEST_F(Asking, AnEndlessSearchTakesNoFileThatItWouldLose) {
   EXPECT_EQ(printed("gpuprimes list --from 1 --pattern 0,2,4 -q -o f; cat f"), "3 5 7\n");
 }
 
+TEST_F(Asking, NoSearchGoesWhereNoGapCanLie) {
+  EXPECT_EQ(printed("timeout 60 gpuprimes gaps 2^100000 --dist 1 --part 1/2"), "");
+  EXPECT_EQ(printed("timeout 60 gpuprimes gaps 1e18 --dist 1e15 --min 1e16"), "");
+  expect_answer("gaps 113 127 --min 14", "14 113 127\n");
+}
+
 TEST_F(Asking, MistakesAreNamed) {
   for (const char* number : {"2^31\u20131", "2\u00b9\u00b2\u2077-1"})
     expect_failure(std::string("is-prime ") + number, 2, "typeset");

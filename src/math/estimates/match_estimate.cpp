@@ -27,8 +27,9 @@ double thinning(double depth) { return std::log(double{PatternOdds::kExactBelow}
 }  // namespace
 
 PatternOdds::PatternOdds(const Constellation& constellation, Forms pattern)
-    : pattern_(std::move(pattern)), is_finite_(constellation.is_finite(pattern_)) {
-  double survival = is_finite_ ? 0 : 1;
+    : pattern_(std::move(pattern)),
+      is_finite_(constellation.is_finite(pattern_)),
+      exact_survival_(is_finite_ ? 0 : 1) {
   const auto add = [&](uint32_t prime) {
     if (rest_modulo(constellation.modulus, prime) == 0) return;
     const MemberRoots roots(prime, 0, 1);
@@ -36,8 +37,8 @@ PatternOdds::PatternOdds(const Constellation& constellation, Forms pattern)
     for (const LinearForm form : pattern_) {
       if (const std::optional<uint32_t> root = roots.of(form)) struck.set(*root);
     }
-    survival *= 1 - static_cast<double>(struck.count()) / prime;
-    strikes_.push_back({prime, checked_u32(struck.count()), survival});
+    exact_survival_ *= 1 - static_cast<double>(struck.count()) / prime;
+    strikes_.push_back({prime, checked_u32(struck.count()), exact_survival_});
   };
   add(2);
   for (const Divisor& divisor : kTrialPrimes) add(checked_u32(divisor.prime));
@@ -45,7 +46,7 @@ PatternOdds::PatternOdds(const Constellation& constellation, Forms pattern)
 
 double PatternOdds::survival(double depth) const {
   if (depth >= kExactBelow)
-    return strikes_.back().survival * std::pow(thinning(depth), static_cast<double>(pattern_.size()));
+    return exact_survival_ * std::pow(thinning(depth), static_cast<double>(pattern_.size()));
   const std::vector<Strike>::const_iterator end =
       std::ranges::upper_bound(strikes_, static_cast<uint32_t>(depth), {}, &Strike::prime);
   return end != strikes_.begin() ? std::prev(end)->survival : is_finite_ ? 0 : 1;
@@ -59,7 +60,7 @@ double PatternOdds::match_share(double bits) const {
   // No addend matters above this size.
   const double small_bits = std::min(bits, 100.0);
   const double start = std::exp2(small_bits);
-  double share = strikes_.back().survival;
+  double share = exact_survival_;
   for (const LinearForm form : pattern_) {
     const double member = static_cast<double>(form.factor) * start + static_cast<double>(form.addend);
     share *= chance_of_prime(std::log2(std::max(member, 1.0)) + bits - small_bits, kExactBelow);

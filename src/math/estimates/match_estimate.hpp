@@ -20,7 +20,7 @@ class PatternOdds {
   PatternOdds(const Constellation& constellation, Forms pattern);
 
   [[nodiscard]] const Forms& pattern() const { return pattern_; }
-  /// Of the primes below kExactBelow that do not divide the modulus.
+  /// Of the primes below kExactBelow that do not divide the modulus. A primorial may leave none.
   [[nodiscard]] const std::vector<Strike>& strikes() const { return strikes_; }
   [[nodiscard]] bool is_finite() const { return is_finite_; }
   /// The share that no prime up to `depth` strikes.
@@ -34,6 +34,7 @@ class PatternOdds {
   Forms pattern_;
   std::vector<Strike> strikes_;
   bool is_finite_;
+  double exact_survival_;  ///< After all the strikes.
 };
 
 class MatchOdds {

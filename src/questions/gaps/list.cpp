@@ -111,6 +111,7 @@ uint64_t find_gaps(Run& run, const Matches& primes, LeastGap least, uint64_t lim
                    const ReceiveGaps& receive) {
   const IntegerRange& range = primes.range;
   if (limit == kNoLimit) require_searchable(run.session(), primes);
+  if (range.last - range.first < least.size) return 0;
   Integer latest = limit == 0 ? 0 : range.last;
   RowProgress progress{.next = range.first};
   run.repeat("stretches", progress, [&](RowProgress& state) {

@@ -9,7 +9,10 @@ TWO_DEVICES: Changes = {"POCL_DEVICES": "pthread pthread"}
 
 class FaultTest(ProcessTest):
     def under_layer(self, arguments: str, fault: str, **changes: Optional[Word]) -> Result:
-        return self.execute(gpuprimes(arguments), OPENCL_LAYERS=BUILD / "libfault_layer.so", FAULT=fault, **changes)
+        # Only the pose layer knows real cards.
+        layers = ["libpose_layer.so"] * (changes.get("POSE") == "h100") + ["libfault_layer.so"]
+        paths = ":".join(str(BUILD / layer) for layer in layers)
+        return self.execute(gpuprimes(arguments), OPENCL_LAYERS=paths, FAULT=fault, **changes)
 
     def logged(self, arguments: str, fault: str, at: int, times: int, bit: int) -> tuple[Result, list[str]]:
         log = self.folder / f"faults-{at}"

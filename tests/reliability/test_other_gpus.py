@@ -223,11 +223,14 @@ class FirstUse(PosingTest):
         "sieve/sieving_primes.cl": "count 100 200 --algorithm sieve",
         "sieve/trial_division.cl": "count 100",
         "sieve/wide_tests.cl": "count 1e20 --dist 100 --algorithm test",
+        "gourdon/leaves_in_doubles.cl": "count 1e6 --algorithm gourdon",
         "gourdon/lookups.cl": "count 1e6 --algorithm gourdon",
         "gourdon/term_d.cl": "count 1e6 --algorithm gourdon",
         "gourdon/weights/lookups.cl": "sum 1e6 --algorithm gourdon",
         "gourdon/weights/term_d.cl": "sum 1e6 --algorithm gourdon",
     }
+    # Only a GPU's speed is measured, and only a data-centre card has fast doubles.
+    POSES = {"common/speed_check.cl": "gpu", "gourdon/leaves_in_doubles.cl": "h100"}
 
     def test_each_kernel_is_checked_before_it_is_used(self):
         self.changes["POSE"] = None
@@ -238,8 +241,8 @@ class FirstUse(PosingTest):
         for file, kernel in kernels:
             with self.subTest(kernel=kernel):
                 changes = {"XDG_CACHE_HOME": self.folder / kernel, "FAULT_IN": kernel}
-                # Only a GPU's speed is measured.
-                device, changes["POSE"] = ("gpu", "gpu") if "speed_check" in file else ("cpu", None)
+                changes["POSE"] = self.POSES.get(file)
+                device = "gpu" if changes["POSE"] else "cpu"
                 result = self.attempt(f"{self.JOBS[file]} --device {device}", "spoil", **changes)
                 self.expect_refusal(result, 4, "gives wrong answers")
 

@@ -143,7 +143,8 @@ class DeviceJumps {
     const uint64_t span = items * plan_.sizes.jumps_per_strip * jump;
     const uint64_t piece = kJumpsPerPiece * jump - jump / 2;
     const uint64_t spans = divide_up(width(lowers), span);
-    const opencl::Work work = opencl::for_groups(spans, 2500 * static_cast<double>(span / jump), items);
+    const opencl::Work work =
+        opencl::for_groups(spans, 2500 * static_cast<double>(span) / static_cast<double>(jump), items);
     queue_.zero(counts_, 2);
     if (jumps_.knows_pseudoprimes) {
       queue_.launch(work,

@@ -65,6 +65,8 @@ std::optional<Numbers> Matches::piece_from(const Integer& first) const {
   if (next + reach() > range.last) return std::nullopt;
   if (next > std::max<Integer>(modulus, kMax32) && !is_every_prime() && constellation().is_finite())
     return std::nullopt;
+  // A device would pass over every number to find that out.
+  if (modulus != 1 && constellation().starts_within(next, range.last).count == 0) return std::nullopt;
   const u128 start = to_u128(next);
   const u128 last = scanned().last;
   if (is_lone) return Numbers{start, start + reach()};

@@ -259,6 +259,11 @@ TEST(Questions, KnownValues) {
 TEST(Questions, SelectionsThatCanHardlyMatchEndAtOnce) {
   EXPECT_EQ(engine().primes({0, kTop}, {.pattern = {0, 2, 4}}), (Numbers{3, 5, 7}));
   EXPECT_EQ(engine().primes({0, kTop}, {.residue_class = {{2018, 1009}}}), Numbers{1009});
+  for (const uint64_t residue : Numbers{0, 1, 200'000'000'000'001}) {
+    const Filter beyond_the_range{.residue_class = {{13'082'761'331'670'030, residue}}};
+    EXPECT_EQ(engine().count({0, 100'000'000'000'000}, beyond_the_range), 0U);
+    EXPECT_EQ(engine().primes({0, 100'000'000'000'000}, beyond_the_range), Numbers());
+  }
   Engine automatic({.device = "auto"});
   const uint64_t modulus = 1'000'000'000'000'000'000;
   Numbers expected;

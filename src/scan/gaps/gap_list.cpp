@@ -50,7 +50,7 @@ void GapList::reduce_on_host(HostScan& primes, Range starts, SinkOf<Item> sink) 
     // A branch for each gap would often be mispredicted.
     for (; run.size() > 1; run = run.subspan(std::min<size_t>(run.size(), 64))) {
       if (count + 64 > kGapsPerPart) emit_through(run.front() - 1);
-      Gap* out = &room[count];
+      Gap* out = room.get() + count;
       for (uint64_t wanted = first_gaps_of_at_least(run, smallest); wanted != 0; wanted &= wanted - 1) {
         const uint64_t* const lower = &run[static_cast<size_t>(std::countr_zero(wanted))];
         *out++ = {lower[0], lower[1]};

@@ -605,7 +605,7 @@ def _matches_at_zero(filter: Filter) -> bool:
 
 
 def _are_negative(numbers: object) -> NDArray[np.bool_]:
-    return np.less(np.array(numbers, dtype=object), 0).astype(np.bool_).ravel()
+    return np.asarray(np.less(np.array(numbers, dtype=object), 0), dtype=np.bool_).ravel()
 
 
 def _search_beside(number: int, above: bool, filter: Filter) -> _native.Search:

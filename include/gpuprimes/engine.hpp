@@ -101,6 +101,16 @@ class GPUPRIMES_API Engine {
   [[nodiscard]] std::optional<Integer> next(const Integer& above);
   [[nodiscard]] std::optional<std::uint64_t> prev(std::uint64_t below);
   [[nodiscard]] std::optional<Integer> prev(const Integer& below);
+  /// The same beside a number that may be negative, which would otherwise turn into a huge one.
+  [[nodiscard]] std::optional<std::uint64_t> nth(std::uint64_t n, detail::SignedWord auto after) {
+    return nth(n, detail::from_zero(after));
+  }
+  [[nodiscard]] std::optional<std::uint64_t> next(detail::SignedWord auto above) {
+    return next(detail::from_zero(above));
+  }
+  [[nodiscard]] std::optional<std::uint64_t> prev(detail::SignedWord auto below) {
+    return prev(detail::from_zero(below));
+  }
   /// The members of the range's nth match, for n from 1, and of its last. Empty if there is none.
   [[nodiscard]] std::vector<Integer> nth_match(const Integer& n, const IntegerRange& range,
                                                const Filter& filter);

@@ -14,11 +14,6 @@
 namespace gpuprimes {
 namespace detail {
 
-/// No prime lies below 0, so 0 may stand in for a negative number.
-constexpr std::uint64_t from_zero(Word auto number) {
-  return number > 0 ? static_cast<std::uint64_t>(number) : 0;
-}
-
 GPUPRIMES_API bool is_prime_word(std::uint64_t number);
 GPUPRIMES_API std::uint64_t next_prime_word(std::uint64_t above);
 GPUPRIMES_API std::uint64_t prev_prime_word(std::uint64_t below);

@@ -21,6 +21,13 @@ namespace detail {
 
 template <typename T>
 concept Word = std::integral<T> && sizeof(T) <= sizeof(std::uint64_t);
+template <typename T>
+concept SignedWord = Word<T> && std::signed_integral<T>;
+
+/// No prime lies below 0, so 0 may stand in for a negative number.
+constexpr std::uint64_t from_zero(Word auto number) {
+  return number > 0 ? static_cast<std::uint64_t>(number) : 0;
+}
 
 }  // namespace detail
 

@@ -34,6 +34,12 @@ TEST_F(Overloads, BuiltInIntegersGiveWords) {
   expect_typed<std::vector<uint64_t>>(engine_.factor(std::vector<uint64_t>{6}).factors, {2, 3});
 }
 
+TEST_F(Overloads, ANegativeNumberLiesBelowEveryPrime) {
+  expect_typed<std::optional<uint64_t>>(engine_.next(-5), 2);
+  expect_typed<std::optional<uint64_t>>(engine_.nth(3, int64_t{-1}), 5);
+  expect_typed<std::optional<uint64_t>>(engine_.prev(-1), std::nullopt);
+}
+
 TEST_F(Overloads, OneIntegerGivesIntegers) {
   const Integer last = 100;
   expect_typed<Integer>(engine_.count({0, last}), 25);

@@ -7,7 +7,9 @@
 #include "gpuprimes/engine.hpp"
 #include "gpuprimes/error.hpp"
 
+#include "math/arithmetic/roots.hpp"
 #include "os/machine.hpp"
+#include "questions/short_lists.hpp"
 #include "runtime/session.hpp"
 #include "sieve/host/prime_walk.hpp"
 
@@ -18,9 +20,11 @@ namespace {
 /// Asks an Engine for ever longer lists.
 class PlannedBlocks {
  public:
-  PlannedBlocks(Range range, Options options)
+  /// The first block covers about `first_numbers`, if those hold more than a few primes.
+  PlannedBlocks(Range range, Options options, std::uint64_t first_numbers = 0)
       : range_(range),
         next_(range.first),
+        block_size_(std::clamp(first_numbers / kUsualGap, kFirstBlock, kLargestBlock)),
         on_progress_(std::move(options.on_progress)),
         engine_(for_blocks(std::move(options))) {}
 
@@ -32,18 +36,22 @@ class PlannedBlocks {
     fill_block();
     finished_ = (!failure_ && block_.size() < block_size_) || block_.back() == range_.last;
     if (!finished_) next_ = block_.back() + 1;
-    block_size_ = std::min(block_size_ * kGrowth, kLargestBlock);
+    // Blocks grow fast until their set-up no longer counts, and then slowly, since the loop may stop.
+    const std::uint64_t ample = std::max(square_root(next_) / kUsualGap, kAmpleBlock);
+    block_size_ = std::min(std::clamp(ample, 2 * block_size_, 8 * block_size_), kLargestBlock);
     return block_;
   }
 
  private:
   // A short loop costs little, and a long one soon has blocks that fill a GPU.
   static constexpr std::uint64_t kFirstBlock = 256;
-  static constexpr std::uint64_t kGrowth = 8;
+  static constexpr std::uint64_t kAmpleBlock = std::uint64_t{1} << 17;
   static constexpr std::uint64_t kLargestBlock = std::uint64_t{1} << 23;
+  static constexpr std::uint64_t kUsualGap = 32;
 
   void fill_block() {
     block_.clear();
+    os::reserve_in_huge_pages(block_, room_for_primes({next_, range_.last}, block_size_));
     try {
       engine_.list(
           {next_, range_.last},
@@ -73,7 +81,7 @@ class PlannedBlocks {
 
   Range range_;
   std::uint64_t next_;
-  std::uint64_t block_size_ = kFirstBlock;
+  std::uint64_t block_size_;
   bool finished_ = false;
   std::vector<std::uint64_t> block_;
   std::exception_ptr failure_;  ///< What cut the block short. It is thrown once the block has been read.
@@ -96,7 +104,10 @@ class PrimeBlocks {
   std::span<const std::uint64_t> next_block() {
     while (!planned_ && walk_.rest()) {
       if (walk_.is_about_to_sieve() && is_worth_an_engine(walk_.rest()->first)) {
-        planned_ = std::make_unique<PlannedBlocks>(*walk_.rest(), options_);
+        // Each block finds its sieving primes anew, so short ones would pay for that many times.
+        const Range rest = *walk_.rest();
+        planned_ = std::make_unique<PlannedBlocks>(rest, options_,
+                                                   std::max(square_root(rest.first), rest.first - first_));
       } else if (const std::span<const std::uint64_t> block = walk_.next_block(); !block.empty()) {
         return block;
       }

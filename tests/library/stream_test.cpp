@@ -26,6 +26,13 @@ TEST(Stream, CrossesBlocksOnTheHostAndOnADevice) {
   }
 }
 
+TEST(Stream, GoesOnWithAnEngineHighUp) {
+  for (const auto& [threads, bits] : {std::pair(2U, 44), std::pair(1U, 52)}) {
+    const Range range{uint64_t{1} << bits, (uint64_t{1} << bits) + 90'000'000};
+    EXPECT_EQ(read_all(PrimeStream(range, {.device = "host", .threads = threads})), oracle_primes(range));
+  }
+}
+
 TEST(Stream, EndsAnywhereAroundTheFirstBlock) {
   // Prime number 256 is 1619.
   for (uint64_t last = 1600; last < 1640; ++last) {

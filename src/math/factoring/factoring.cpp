@@ -35,7 +35,12 @@ void append_large_factors(uint64_t n, CurveHistory history, std::vector<uint64_t
 
 void append_factors(uint64_t n, std::vector<uint64_t>& factors) {
   if (n == 0) return;
-  for (; n % 2 == 0; n /= 2) factors.push_back(2);
+  // Writing too many twos and dropping the rest is faster than a loop whose end cannot be predicted.
+  const int twos = std::countr_zero(n);
+  const size_t after_twos = factors.size() + static_cast<size_t>(twos);
+  for (int written = 0; written < std::max(twos, 6); ++written) factors.push_back(2);
+  factors.erase(factors.begin() + static_cast<std::ptrdiff_t>(after_twos), factors.end());
+  n >>= twos;
   if (n > kMax32) n = take_trial_primes(n, factors);
   if (n <= kMax32) {
     n = take_small_factors(static_cast<uint32_t>(n), factors);

@@ -120,14 +120,16 @@ uint32_t take_small_factors(uint32_t n, std::vector<uint64_t>& factors) {
   return with_best_instructions([n, &factors] {
     uint32_t rest = n;
     for (const Row& row : kRows) {
-      if (rest < row.primes.front() * row.primes.front() || (rest < kTableEnd && is_prime_by_table(rest))) {
-        if (rest != 1) factors.push_back(rest);
-        return 1U;
-      }
       for (uint32_t places = divisors_in(row, rest); places != 0; places &= places - 1) {
         const size_t i = static_cast<size_t>(std::countr_zero(places));
         for (; rest * row.inverses[i] <= row.largest_quotients[i]; rest *= row.inverses[i])
           factors.push_back(row.primes[i]);
+      }
+      // Neither 1 nor a prime can be predicted, so they share a branch.
+      if (rest < kTableEnd ? opaque(uint64_t{rest == 1} | uint64_t{is_prime_by_table(rest)}) != 0
+                           : rest <= row.primes.back() * row.primes.back()) {
+        if (rest != 1) factors.push_back(rest);
+        return 1U;
       }
     }
     return rest;

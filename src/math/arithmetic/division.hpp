@@ -7,6 +7,15 @@
 
 namespace gpuprimes {
 
+/// Below this, doubles hold a number and its quotients exactly, with the room that nearest_whole needs.
+inline constexpr uint64_t kFirstInexact = uint64_t{1} << 51U;
+
+/// Unlike the library's rounding, this goes into vectors on every processor.
+inline double nearest_whole(double value) {
+  constexpr double kRounder = 0x1.8p52;
+  return value + kRounder - kRounder;
+}
+
 /// Divides one number by many.
 class Dividend {
  public:

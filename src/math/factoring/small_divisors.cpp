@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/instruction_sets.hpp"
+#include "math/arithmetic/division.hpp"
 #include "math/arithmetic/montgomery.hpp"
 #include "math/arithmetic/trial_primes.hpp"
 #include "math/primality/nearest.hpp"
@@ -50,9 +51,6 @@ uint32_t divisors_in(const Row& row, uint32_t n) {
   return places;
 }
 
-// Below this, doubles hold a number and its quotients exactly.
-constexpr uint64_t kFirstInexact = uint64_t{1} << 51U;
-
 struct alignas(64) RealRow {
   std::array<double, kRowSize> primes;
   std::array<double, kRowSize> reciprocals;
@@ -71,11 +69,9 @@ std::vector<RealRow> real_rows_to(uint64_t last) {
 }
 
 uint32_t divisors_in(const RealRow& row, double n) {
-  // Adding this and taking it away again rounds to a whole number.
-  constexpr double kRounder = 0x1.8p52;
   uint64_t places = 0;
   for (size_t i = 0; i < kRowSize; ++i) {
-    const double quotient = n * row.reciprocals[i] + kRounder - kRounder;
+    const double quotient = nearest_whole(n * row.reciprocals[i]);
     places |= uint64_t{kPlaceBits[i]} & (0 - static_cast<uint64_t>(quotient * row.primes[i] == n));
   }
   return static_cast<uint32_t>(places);

@@ -181,6 +181,17 @@ void PlaneSieve::aim(uint32_t wheel, u128 first_turn, uint64_t limit) {
   ASSERT(wheel % kWheel == 0 && limit <= kLargestPrime);
   make_tables(wheel, limit);
   origins_.resize(static_cast<size_t>(std::ranges::upper_bound(primes_, limit) - primes_.begin()));
+  if (first_turn < kFirstInexact) {
+    return with_best_instructions([turn = static_cast<double>(low_half(first_turn)), primes = primes_.data(),
+                                   origins = origins_.data(), count = origins_.size()] {
+      for (size_t i = 0; i < count; ++i) {
+        const double p = static_cast<std::int32_t>(primes[i]);
+        const uint32_t ahead =
+            static_cast<uint32_t>(static_cast<std::int32_t>(nearest_whole(turn / p) * p - turn));
+        origins[i] = std::min(ahead, ahead + primes[i]);
+      }
+    });
+  }
   const Dividend turn(low_half(first_turn));
   for (size_t i = 0; i < origins_.size(); ++i) {
     const uint32_t behind = static_cast<uint32_t>(first_turn <= kMax64 ? turn.modulo(primes_[i])

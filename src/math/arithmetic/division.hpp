@@ -12,6 +12,7 @@ inline constexpr uint64_t kFirstInexact = uint64_t{1} << 51U;
 
 /// Unlike the library's rounding, this goes into vectors on every processor.
 inline double nearest_whole(double value) {
+  // A sum of this size has no bits left for a fraction.
   constexpr double kRounder = 0x1.8p52;
   return value + kRounder - kRounder;
 }

@@ -6,6 +6,7 @@
 
 #include "core/gmp.hpp"
 #include "core/integers.hpp"
+#include "math/arithmetic/division.hpp"
 
 namespace gpuprimes {
 
@@ -57,9 +58,7 @@ class PrimeStrip {
 
  private:
   [[nodiscard]] double reduced(double value, size_t index) const {
-    // A sum of this size has no bits left for a fraction.
-    constexpr double kRounder = 0x1.8p52;
-    return value - ((value * reciprocals_[index] + kRounder) - kRounder) * primes_[index];
+    return value - nearest_whole(value * reciprocals_[index]) * primes_[index];
   }
 
   Residues primes_;

@@ -1,6 +1,11 @@
 # Compiles each folder of src as one file, so that its headers are read once. Pass it as
-# CMAKE_PROJECT_gpuprimes_INCLUDE. It hides missing includes and changes what is inlined, so it is for checks alone.
+# CMAKE_PROJECT_INCLUDE. It hides missing includes, so plain CMake does without it.
 function(compile_by_folder)
+  # It also changes what is inlined, which costs hot loops up to 6%. So a release joins only these folders.
+  set(joined ".")
+  if(CMAKE_BUILD_TYPE STREQUAL Release)
+    set(joined "^(api.*|bench|big_factors|gap_jumps|gourdon|.*/device|maintain|opencl|plan|questions|runtime.*|syntax|wheel)$")
+  endif()
   foreach(target gpuprimes_core gpuprimes_cli)
     if(NOT TARGET ${target})
       continue()
@@ -12,7 +17,7 @@ function(compile_by_folder)
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)
       get_filename_component(folder "${source}" DIRECTORY)
-      if(folder AND NOT IS_ABSOLUTE "${folder}")
+      if(folder MATCHES "${joined}" AND NOT IS_ABSOLUTE "${folder}")
         string(MAKE_C_IDENTIFIER "${folder}" group)
         set_source_files_properties("${target_folder}/${source}" TARGET_DIRECTORY ${target}
                                     PROPERTIES UNITY_GROUP ${group})

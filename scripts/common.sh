@@ -31,7 +31,7 @@ export CCACHE_SLOPPINESS=${CCACHE_SLOPPINESS:-pch_defines,time_macros,include_fi
 export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} CCACHE_NOHASHDIR=1
 
 precompiled_headers=-DCMAKE_PROJECT_gpuprimes_INCLUDE=$root/cmake/PrecompileHeaders.cmake
-by_folder=-DCMAKE_PROJECT_gpuprimes_INCLUDE=$root/cmake/CompileByFolder.cmake
+by_folder=-DCMAKE_PROJECT_INCLUDE=$root/cmake/CompileByFolder.cmake
 
 # configure FOLDER [CMAKE_OPTION...]
 configure() {

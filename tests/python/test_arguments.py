@@ -199,7 +199,7 @@ class Checkpoints(ProcessTest):
 
     def interrupt(self, name, keywords):
         """Finds a range that lasts until it is stopped on this machine, and returns its end."""
-        for last in (2**bits for bits in range(29, 40)):
+        for last in (2**bits for bits in range(29, 43)):
             try:
                 getattr(self.engine, name)(last, progress=stop_once_begun, **keywords)
             except Stop:
@@ -210,7 +210,8 @@ class Checkpoints(ProcessTest):
     def test_a_resumed_question_gives_the_whole_answer(self):
         for name, keywords in (
             ("count", {"tuplets": 2}),
-            ("primes", {"tuplets": 4}),
+            # Commoner matches outgrow a checkpoint before a fast machine takes long enough over them.
+            ("primes", {"tuplets": 6}),
             ("table", {"every": 10**6, "tuplets": 2}),
             ("gaps", {"at_least": 150}),
             ("gaps", {}),

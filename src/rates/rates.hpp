@@ -3,8 +3,8 @@
 // A row has three figures: for one core of the host engine, for one core under an OpenCL driver, and for a
 // whole GPU. They are nanoseconds unless the row says otherwise, and 0 where a machine has no such step. They
 // were measured on an H100 or H200, which agree within a tenth, and the Xeon beside it. Another GPU's figures
-// are scaled by its speed at the row's limit (runtime/speed_check.hpp). `scripts/cliffs` shows where they
-// mislead.
+// are scaled by its speed at the row's limit (runtime/speed_check.hpp). The host's kWordConfirmation and
+// kWordScan are scaled from an EPYC's. `scripts/cliffs` shows where the rates mislead.
 #pragma once
 
 #include "rates/machine.hpp"
@@ -25,7 +25,7 @@ inline constexpr Rate kCheckByte            {0,      0,      0.0227};
 inline constexpr Rate kWordStep             {3.5,    5,      1.7e-3, Limit::products};  // below 2^64
 inline constexpr Rate kRoomyWordStep        {3.5,    5,      1.45e-3, Limit::products};  // below 2^64 / 9
 inline constexpr Rate kWideStep             {9,      12,     3.6e-3, Limit::products};  // on a device, of 3 limbs
-inline constexpr Rate kWordConfirmation     {9,      3,      3};   // a prime's further tests, in tests to base 2
+inline constexpr Rate kWordConfirmation     {3,      3,      3};   // a prime's further tests, in tests to base 2
 inline constexpr Rate kProvenConfirmation   {13,     20,     20};  // the same from 2^64 to 3.3e24
 inline constexpr Rate kProbableConfirmation {3.5,    4,      4};   // the same from there on
 inline constexpr Rate kBigBit               {5,      40,     3e-3,   Limit::products};  // from 2^128 on: for each bit,
@@ -67,7 +67,7 @@ inline constexpr Rate kTrialResult          {0,      10,     6};  // which the h
 // A scan by the primality test, after a sieve by small primes.
 inline constexpr Rate kTestStart            {0,      3e6,    3.5e6};
 inline constexpr Rate kPresieve             {3,      0.45,   4.5e-4, Limit::marks};  // for each number
-inline constexpr Rate kWordScan             {45,     60,     0.12,   Limit::products};  // its tests below 2^64
+inline constexpr Rate kWordScan             {30,     60,     0.12,   Limit::products};  // its tests below 2^64
 inline constexpr Rate kSparseWord           {130};  // for each number of a sparse class
 inline constexpr Rate kSparseWide           {500};
 

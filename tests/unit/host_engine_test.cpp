@@ -63,6 +63,20 @@ TEST_P(EachInstructionSet, SievesRandomRanges) {
   }
 }
 
+TEST_P(EachInstructionSet, PlanesAreAimedExactlyWhereDoublesEnd) {
+  PlaneSieve sieve(kTinyFit);
+  std::vector<PlaneSieve::Run> plane(1 + PlaneSieve::kSpareRuns);
+  for (const uint64_t turn : {kFirstInexact - 1, kFirstInexact, 16 * kFirstInexact + 1}) {
+    sieve.aim(kWheel, turn, 3000);
+    sieve.sieve(std::span(plane).first(1), 7, std::array{0U});
+    for (uint32_t bit = 0; bit < 8 * PlaneSieve::kRunBytes; ++bit) {
+      const auto divides_it = [&](uint32_t prime) { return ((turn + bit) * kWheel + 7) % prime == 0; };
+      const bool is_marked = (plane[0].words[bit / 32] >> bit % 32 & 1U) != 0;
+      ASSERT_EQ(is_marked, std::ranges::any_of(sieve.primes(), divides_it)) << turn << " + " << bit;
+    }
+  }
+}
+
 TEST_P(EachInstructionSet, ThreadsEmptyFullBucketsIntoOneBitmap) {
   const Range range{10'000'000'000'019, 10'000'020'000'000};
   PrimeBitmap bitmap;

@@ -70,6 +70,7 @@ Questions::Questions(Options options, std::filesystem::path checkpoint)
 
 // An exception that passed through the Engine would leave the checkpoint unsaved.
 bool Questions::report(const Progress& progress) {
+  last_total_ = progress.total;
   try {
     on_progress(progress.done, progress.total);
     return true;
@@ -98,8 +99,11 @@ void Questions::ask_resumably(const Question& question, Checkpoint::Output outpu
     Checkpoint checkpoint(checkpoint_file_, kSecondsBetweenSaves, std::move(output));
     engine_->set_checkpoint(&checkpoint);
     is_finished_ = true;
+    last_total_ = 1;
     question();
     engine_->set_checkpoint(nullptr);
+    // If the last report throws, the answer is lost, so the checkpoint must still be there.
+    on_progress(last_total_, last_total_);
     if (is_finished_) checkpoint.remove();
   });
 }

@@ -79,6 +79,7 @@ class Questions {
   uint64_t threads_;
   std::filesystem::path checkpoint_file_;
   bool is_finished_ = true;
+  double last_total_ = 1;
   std::exception_ptr interruption_;
   std::unique_ptr<Engine> engine_;
 };

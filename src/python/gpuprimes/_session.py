@@ -45,12 +45,12 @@ class Session:
     def ask(self, question: Callable[[_native.Questions], Answer], progress: Progress | None) -> Answer:
         if progress is not None and not callable(progress):
             raise TypeError("progress must be a function of (done, total)")
-        last_total = 1.0
+        last_done, last_total = 0.0, 1.0
 
         # That Python code runs here is also what lets Ctrl-C be noticed.
         def report(done: float, total: float) -> None:
-            nonlocal last_total
-            last_total = total
+            nonlocal last_done, last_total
+            last_done, last_total = done, total
             _leave_if_exiting()
             if progress is not None:
                 progress(done, total)
@@ -68,7 +68,8 @@ class Session:
             finally:
                 self._is_busy = False
                 questions.on_progress = None
-        report(last_total, last_total)
+        if last_done != last_total:
+            report(last_total, last_total)
         return answer
 
     def forget_parent(self) -> None:

@@ -1,5 +1,5 @@
-// The C++ side of test_checkpoints.py: count_twins words|integers LAST CHECKPOINT [midway].
-// It prints where it resumed and the count, unless it is to stop midway.
+// The C++ side of test_checkpoints.py: count_twins words|integers LAST CHECKPOINT [halfway].
+// It prints where it resumed and the count, unless it is to stop halfway.
 #include <iostream>
 #include <string>
 #include <vector>
@@ -12,7 +12,7 @@ int main(int count, char** words) {
   const Integer last(arguments.at(1));
   Checkpoint checkpoint(arguments.at(2));
   const auto go_on = [&](const Progress& progress) {
-    return arguments.size() == 3 || progress.done < progress.total / 4;
+    return arguments.size() == 3 || progress.done < progress.total / 2;
   };
   Engine engine({.device = "host", .threads = 1, .on_progress = go_on, .checkpoint = &checkpoint});
   try {

@@ -8,17 +8,17 @@ from harness import gpuprimes as program
 
 import gpuprimes
 
-LAST, TWINS = 2 * 10**10, 51509099
+LAST, TWINS = 3 * 10**10, 74555618
 COMMAND = f"count {LAST} --tuplets 2 --device host --threads 1 --checkpoint saved"
 
 
-class Midway(Exception):
+class Halfway(Exception):
     pass
 
 
-def stop_midway(done, total):
-    if done >= total / 4:
-        raise Midway
+def stop_halfway(done, total):
+    if done >= total / 2:
+        raise Halfway
 
 
 class OneCheckpoint(ProcessTest):
@@ -51,8 +51,8 @@ class OneCheckpoint(ProcessTest):
 
     def test_a_draw_resumes(self):
         engine = gpuprimes.Engine(device="host", threads=1, checkpoint=self.file)
-        with self.assertRaises(Midway):
-            engine.random_prime(bits=512, limit=600, seed=3, progress=stop_midway)
+        with self.assertRaises(Halfway):
+            engine.random_prime(bits=512, limit=600, seed=3, progress=stop_halfway)
         self.assertTrue(self.file.exists())
         resumed = engine.random_prime(bits=512, limit=600, seed=3)
         self.assertEqual(resumed.tolist(), gpuprimes.random_prime(bits=512, limit=600, seed=3).tolist())
@@ -60,21 +60,27 @@ class OneCheckpoint(ProcessTest):
     def test_the_last_call_for_progress_may_raise_and_nothing_is_lost(self):
         def stop_at_the_end(done, total):
             if done == total:
-                raise Midway
+                raise Halfway
+
+        shares = []
+
+        def note_share(done, total):
+            self.assertTrue(self.file.exists())
+            shares.append(done / total)
 
         engine = gpuprimes.Engine(device="host", checkpoint=self.file)
         for question in (engine.count, engine.primes):
-            self.assertRaises(Midway, question, 10**8, tuplets=3, progress=stop_at_the_end)
+            self.assertRaises(Halfway, question, 10**8, tuplets=3, progress=stop_at_the_end)
             self.assertTrue(self.file.exists())
-            shares = []
-            resumed = question(10**8, tuplets=3, progress=lambda done, total, to=shares: to.append(done / total))
+            shares.clear()
+            resumed = question(10**8, tuplets=3, progress=note_share)
             self.assertEqual(len(resumed) if question == engine.primes else resumed, 111156)
             self.assertEqual(shares[-1], 1)
             self.assertFalse(self.file.exists())
 
     def expect_all_to_resume(self):
         saved, position = self.file.read_bytes(), saved_position(self.file)
-        self.assertGreater(position, LAST / 8)
+        self.assertGreater(position, LAST / 4)
         for form in ("words", "integers"):
             self.assertEqual(self.in_cpp(form, LAST, self.file), f"{position} {TWINS}\n")
             self.file.write_bytes(saved)
@@ -86,23 +92,23 @@ class OneCheckpoint(ProcessTest):
 
         result = self.execute(program(COMMAND))
         self.expect_answer(result, f"{TWINS}\n")
-        self.assertRegex(result.stderr, r"Resumed from the checkpoint \([1-9]\d")
+        self.assertRegex(result.stderr, r"Resumed from the checkpoint \([2-9]\d")
 
     def test_begun_in_words(self):
-        self.in_cpp("words", LAST, self.file, "midway")
+        self.in_cpp("words", LAST, self.file, "halfway")
         self.expect_all_to_resume()
 
     def test_begun_in_integers(self):
-        self.in_cpp("integers", LAST, self.file, "midway")
+        self.in_cpp("integers", LAST, self.file, "halfway")
         self.expect_all_to_resume()
 
     def test_begun_in_python(self):
-        self.assertRaises(Midway, self.in_python, stop_midway)
+        self.assertRaises(Halfway, self.in_python, stop_halfway)
         self.expect_all_to_resume()
 
     def test_begun_by_the_program(self):
         process = self.start(program(f"{COMMAND} --checkpoint-every 0"))
-        await_position(process, self.file, LAST // 4)
+        await_position(process, self.file, LAST // 2)
         process.send_signal(signal.SIGINT)
         finish(process)
         self.expect_all_to_resume()

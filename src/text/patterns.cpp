@@ -30,7 +30,6 @@ bool is_fragment(std::string_view number) {
 
 // Whether it would be a form if its only letter were n, as with 6k-1.
 bool has_other_variable(std::string_view member) {
-  const auto is_letter = [](char character) { return (character | ' ') >= 'a' && (character | ' ') <= 'z'; };
   const std::string_view::const_iterator letter = std::ranges::find_if(member, is_letter);
   return std::ranges::count_if(member, is_letter) == 1 &&
          (letter + 1 == member.end() || !is_digit(letter[1])) && !parse_number(member).problem.empty();

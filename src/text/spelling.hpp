@@ -10,6 +10,9 @@ namespace gpuprimes {
 
 [[nodiscard]] inline bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 [[nodiscard]] inline bool is_digit(char character) { return character >= '0' && character <= '9'; }
+[[nodiscard]] inline bool is_letter(char character) {
+  return (character >= 'A' && character <= 'Z') || (character >= 'a' && character <= 'z');
+}
 
 /// For ASCII letters, whatever the locale.
 [[nodiscard]] std::string lower_case(std::string_view text);

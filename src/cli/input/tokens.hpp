@@ -17,9 +17,6 @@ inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 [[nodiscard]] inline bool ends_line(char character) { return character == '\n' || character == '\r'; }
 [[nodiscard]] inline bool is_blank(char character) { return character == ' ' || character == '\t'; }
-[[nodiscard]] inline bool is_letter(char character) {
-  return (character >= 'A' && character <= 'Z') || (character >= 'a' && character <= 'z');
-}
 [[nodiscard]] inline bool is_letter_or_digit(char character) {
   return is_digit(character) || is_letter(character);
 }

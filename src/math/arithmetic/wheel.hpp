@@ -19,7 +19,7 @@ inline constexpr std::array<uint8_t, kWheel> kWheelBit = [] {
 }();
 
 /// The candidates are the numbers on the wheel, in order: 1, 7, 11, ...
-inline uint64_t candidate(uint64_t index) { return index / 8 * kWheel + kWheelResidues[index % 8]; }
+constexpr uint64_t candidate(uint64_t index) { return index / 8 * kWheel + kWheelResidues[index % 8]; }
 
 /// Also the index of the first candidate above n.
 inline uint64_t candidates_through(uint64_t n) {

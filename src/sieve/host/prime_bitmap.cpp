@@ -13,8 +13,7 @@ constexpr size_t kBlockBytes = kKiB;
 // Narrower entries tempt compilers to gather them in memory, and reading that back stalls the processor.
 constexpr std::array<uint32_t, 64> kBitOffsets = [] {
   std::array<uint32_t, 64> offsets{};
-  for (size_t bit = 0; bit < offsets.size(); ++bit)
-    offsets[bit] = static_cast<uint32_t>(bit / 8 * kWheel + kWheelResidues[bit % 8]);
+  for (size_t bit = 0; bit < offsets.size(); ++bit) offsets[bit] = static_cast<uint32_t>(candidate(bit));
   return offsets;
 }();
 
@@ -43,17 +42,11 @@ std::span<const uint64_t> wheel_primes_in(Range range) {
 void for_each_word(const PrimeBitmap& bitmap, Range within, const auto& visit) {
   if (within.last < 7) return;
   const uint64_t base = bitmap.base();
-  const uint8_t* const bytes = bitmap.bytes();
-  const auto word_at = [bytes](uint64_t word) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, bytes + 8 * word, sizeof bits);
-    return bits;
-  };
   const uint64_t first = std::max<uint64_t>(within.first, 7) - base;
   const uint64_t last = within.last - base;
   uint64_t word = first / kWordSpan;
-  uint64_t bits = word_at(word) & ~PrimeBitmap::kBitsBelow[first % kWordSpan];
-  for (; word < last / kWordSpan; bits = word_at(++word)) visit(base + word * kWordSpan, bits);
+  uint64_t bits = bitmap.word(word) & ~PrimeBitmap::kBitsBelow[first % kWordSpan];
+  for (; word < last / kWordSpan; bits = bitmap.word(++word)) visit(base + word * kWordSpan, bits);
   visit(base + word * kWordSpan, bits & PrimeBitmap::kBitsBelow[last % kWordSpan + 1]);
 }
 

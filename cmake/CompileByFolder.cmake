@@ -1,7 +1,7 @@
 # Compiles each folder of src as one file, so that its headers are read once. Pass it as
 # CMAKE_PROJECT_INCLUDE. It hides missing includes, so plain CMake does without it.
 function(compile_by_folder)
-  # It also changes what is inlined, which costs hot loops up to 6%. So a release joins only these folders.
+  # Joining files changes what is inlined, which slows hot loops by up to 6%. So a release joins only these folders.
   set(joined ".")
   if(CMAKE_BUILD_TYPE STREQUAL Release)
     set(joined "^(api.*|bench|big_factors|gap_jumps|gourdon|.*/device|maintain|opencl|plan|questions|runtime.*|syntax|wheel)$")

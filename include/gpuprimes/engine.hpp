@@ -101,7 +101,7 @@ class GPUPRIMES_API Engine {
   [[nodiscard]] std::optional<Integer> next(const Integer& above);
   [[nodiscard]] std::optional<std::uint64_t> prev(std::uint64_t below);
   [[nodiscard]] std::optional<Integer> prev(const Integer& below);
-  /// The same beside a number that may be negative, which would otherwise turn into a huge one.
+  /// The same for signed integers. A negative one lies below every prime.
   [[nodiscard]] std::optional<std::uint64_t> nth(std::uint64_t n, detail::SignedWord auto after) {
     return nth(n, detail::from_zero(after));
   }

@@ -110,7 +110,7 @@ class GPUPRIMES_API Integer {
   static std::strong_ordering compare(const Integer& one, const Integer& other);
   Integer& add(const Integer& other);
   Integer& subtract(const Integer& other);
-  /// Restores what holds of the members, after the big words have changed.
+  /// After big_ has changed: drops its leading zeros, updates small_, and frees big_ below 2^128.
   Integer& settle();
 
   std::array<std::uint64_t, 2> small_{};  ///< Its lowest two words.

@@ -42,8 +42,8 @@ Cost cost_at_stake(const std::vector<Waiting>& waiting, uint64_t count, uint64_t
   return curves_cost(typical.bits, {0, at_stake}, count);
 }
 
-// The first ones that are not yet due for sieving, as far as one round could take them all. It adds those
-// among them that are to `due`.
+// The first ones that are not yet due for sieving, as far as one round could take them all. Those that it
+// passes over, being due already, are added to `due`.
 std::vector<Waiting> leading_ones(Session& session, const Machine& machine, std::span<const Waiting> waiting,
                                   uint64_t memory, std::vector<Attempt*>& due) {
   std::map<size_t, uint64_t> ends;

@@ -86,7 +86,6 @@ TEST(BigGaps, ACompositeThatPassesBaseTwoHidesNone) {
     EXPECT_EQ(gaps_by_jumps({lower, lower + 168}, smallest, false), (Gaps{{lower, lower + 168}}));
 }
 
-// From the Prime Gap List.
 TEST(BigGaps, ProgressExpectsNoNumberOfThem) {
   const Engine* watched = nullptr;
   size_t reports = 0;
@@ -100,6 +99,7 @@ TEST(BigGaps, ProgressExpectsNoNumberOfThem) {
   EXPECT_EQ(reports, 3U);
 }
 
+// From the Prime Gap List.
 TEST(BigGaps, RecordsAreConfirmedAndFound) {
   const std::vector<std::pair<const char*, uint64_t>> records{
       {"9691983639208775401081992556968666567067", 2982},

@@ -600,7 +600,7 @@ def _search_to_draw_from(
 
 
 def _matches_at_zero(filter: Filter) -> bool:
-    """Forms in n may. Then it matters that a batch reads a negative number as 0."""
+    """Whether n = 0 is a match. Then it matters that a batch reads a negative number as 0."""
     return is_given(filter) and search_of(0, -1, filter).range[0] != 0
 
 

@@ -68,6 +68,7 @@ class Session:
             finally:
                 self._is_busy = False
                 questions.on_progress = None
+        # A question with a checkpoint has reported its end already, before it removed the file.
         if last_done != last_total:
             report(last_total, last_total)
         return answer

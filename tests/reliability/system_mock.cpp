@@ -45,6 +45,8 @@ int mock_flock(int descriptor, int operation) asm("flock");
 ssize_t mock_write(int descriptor, const void* bytes, size_t size) asm("write");
 int mock_fsync(int descriptor) asm("fsync");
 int mock_rename(const char* from, const char* to) asm("rename");
+std::FILE* mock_fopen(const char* name, const char* mode) asm("fopen");
+// GCC 12's streams open their files by this name, and GCC 14's by the other.
 std::FILE* mock_fopen64(const char* name, const char* mode) asm("fopen64");
 
 int mock_flock(int descriptor, int operation) {
@@ -70,6 +72,8 @@ int mock_rename(const char* from, const char* to) {
   log_line("DISK_LOG", "rename", from);
   return real<decltype(mock_rename)>("rename")(from, to);
 }
+
+std::FILE* mock_fopen(const char* name, const char* mode) { return mock_fopen64(name, mode); }
 
 std::FILE* mock_fopen64(const char* name, const char* mode) {
   const char* root = std::getenv("MADE_UP_ROOT");

@@ -20,6 +20,11 @@ CHECKED_JOBS = ["sum 1e7 --algorithm sieve", "count 1e7 --tuplets 2 --algorithm 
 
 
 class Sweeps(FaultTest):
+    def setUp(self) -> None:
+        super().setUp()
+        # Other suites change the notes about a GPU, and with them the calls that a job makes.
+        self.changes["XDG_CACHE_HOME"] = self.folder / "cache"
+
     def sweep(self, job: str, fault: str) -> Counter[int]:
         """Strikes each possible call in turn. Counts the exit codes."""
         answer = self.output_of(gpuprimes(f"{job} --device host"))

@@ -18,9 +18,9 @@ constexpr Demands kCount{.unordered_span = kMax64, .only_counts = true, .wants_o
 
 uint64_t whole(double number) { return saturating_cast(number); }
 
-Algorithm best_scan(const Machine& machine, Range range) {
+Algorithm best_scan(const Machine& machine, Range range, const Demands& demands = kCount) {
   const Session session({.device = "host"});
-  const std::vector<Way> ways = ways_to_scan(session, {}, kCount, range);
+  const std::vector<Way> ways = ways_to_scan(session, {}, demands, range);
   return std::ranges::min_element(ways, {}, [&](const Way& way) { return way.seconds(machine); })->algorithm;
 }
 
@@ -54,6 +54,11 @@ TEST(Planner, ACardsStrengthsDecideItsAlgorithm) {
   const Range range{whole(1e18), whole(1e18) + whole(1e9)};
   EXPECT_EQ(best_scan({MachineKind::gpu, 16, {.marks = 1, .products = 0.01}}, range), Algorithm::sieve);
   EXPECT_EQ(best_scan({MachineKind::gpu, 16, {.marks = 0.001, .products = 1}}, range), Algorithm::test);
+}
+
+TEST(Planner, AShortListIsNotWorthTheStartOfACardsSieve) {
+  EXPECT_EQ(best_scan(kFastCard, {0, 500'000}, {.streams = true}), Algorithm::trial);
+  EXPECT_EQ(best_scan(kFastCard, {0, 16'777'216}, {.streams = true}), Algorithm::sieve);
 }
 
 TEST(Planner, ASlowerCardNeverSeemsFaster) {

@@ -52,10 +52,16 @@ mpz_class BigRing::get(Value value, size_t lane) const {
 
 template <typename LimbAt>
 void BigRing::store_carried(Value value, const LimbAt& limb_at) const {
-  const auto for_lanes = [value, limb_at, layout = layout_]<size_t Lanes>(std::array<int64_t, Lanes> sums) {
+  const auto for_lanes = [&]<size_t Lanes>(std::array<int64_t, Lanes> sums) {
+    // Copies, since to the compiler each limb that is stored could change the originals.
+    const LimbLayout layout = layout_;
+    const LimbAt limb = limb_at;
     for (size_t first = 0; first < layout.limbs * Lanes; first += Lanes) {
+      // GCC makes vectors of these loops only if it has not unrolled them first.
+#pragma GCC unroll 1
       for (size_t lane = 0; lane < Lanes; ++lane)
-        sums[lane] = (sums[lane] >> layout.limb_bits) + static_cast<int64_t>(limb_at(first + lane));
+        sums[lane] = (sums[lane] >> layout.limb_bits) + static_cast<int64_t>(limb(first + lane));
+#pragma GCC unroll 1
       for (size_t lane = 0; lane < Lanes; ++lane)
         value[first + lane] = static_cast<uint64_t>(sums[lane]) & layout.limb_mask();
     }

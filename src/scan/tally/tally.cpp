@@ -42,11 +42,13 @@ Range first_intervals(const Tally& tally, Range starts, uint64_t intervals) {
   return {starts.first, std::min(starts.last, end - tally.scan.selection.reach())};
 }
 
+// `add_up` gives a part's words, which nobody else reads yet.
 void emit_parts(const Tally& tally, Range starts, SinkOf<uint64_t> sink,
-                const std::function<std::vector<uint64_t>(Range)>& add_up) {
+                const std::function<PayloadOf<uint64_t>(Range)>& add_up) {
   walk(starts, [&](Range rest) {
     const Range part = first_intervals(tally, rest, widest_part(tally) / std::max<uint64_t>(tally.step, 1));
-    std::vector<uint64_t> words = add_up(part);
+    PayloadOf<uint64_t> payload = add_up(part);
+    const std::span<uint64_t> words(const_cast<uint64_t*>(payload.items.data()), payload.items.size());
     const TallyIntervals<uint64_t> intervals(tally, words);
     const uint64_t count = tally.intervals_in(part);
     // Doing this here lets the consumer share a part's rows among threads.
@@ -56,7 +58,7 @@ void emit_parts(const Tally& tally, Range starts, SinkOf<uint64_t> sink,
       intervals.set_sum(interval, sum += intervals.sum(interval));
     const std::span<const uint64_t> in_all = intervals.counts(count - 1);
     const uint64_t found = std::accumulate(in_all.begin(), in_all.end(), uint64_t{0});
-    sink.emit({part, found, std::move(words)});
+    sink.emit({part, found, std::move(payload)});
     return part.last;
   });
 }
@@ -222,7 +224,7 @@ void Tally::OnDevice::add_planes(const Planes& planes, Range part) {
                               .totals = totals_});
 }
 
-std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
+PayloadOf<uint64_t> Tally::OnDevice::add_up(Range part) {
   opencl::Queue& queue = sieve_.queue();
   const uint64_t intervals = tally_.intervals_in(part);
   // An interval that fills the device by itself may be added up without storing its matches.
@@ -230,7 +232,7 @@ std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
     std::vector<uint64_t> all;
     walk(part, [&](Range rest) {
       const Range in_interval = first_intervals(tally_, rest, 1);
-      std::ranges::copy(add_up(in_interval), std::back_inserter(all));
+      std::ranges::copy(add_up(in_interval).items, std::back_inserter(all));
       return in_interval.last;
     });
     return all;
@@ -241,6 +243,8 @@ std::vector<uint64_t> Tally::OnDevice::add_up(Range part) {
   if (!one_total || !sieve_.try_total(part, tally_.with_sums ? TOTAL_COUNT_AND_SUM : TOTAL_COUNT, totals_)) {
     sieve_.for_each_window(part, [&](const Planes& planes) { add_planes(planes, part); });
   }
+  // Fresh memory would cost more than the transfer.
+  if (words >= kMostPayloadWords / 4) return queue.read_pinned(totals_, words, words);
   return queue.download(totals_, words);
 }
 

@@ -71,7 +71,7 @@ class Tally::OnDevice {
   void reduce(Range starts, SinkOf<Item> sink);
 
  private:
-  std::vector<uint64_t> add_up(Range part);
+  PayloadOf<uint64_t> add_up(Range part);
   void add_planes(const Planes& planes, Range part);
 
   const Tally& tally_;

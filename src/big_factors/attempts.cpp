@@ -11,7 +11,9 @@ struct OutOfTime {};
 
 std::unique_ptr<Worker> AttemptTask::host_worker(const WorkerSettings& settings) const {
   const uint64_t memory = memory_ / settings.lanes;
-  return std::make_unique<HostWorker>(always({1, 16}), [this, memory](Range chunk, SinkOf<uint8_t> sink) {
+  // A sieve may take a hundred times as long as its neighbours, and the other threads would wait for it.
+  const uint64_t most = reach_ == BigFactoring::Reach::first ? 16 : 1;
+  return std::make_unique<HostWorker>(always({1, most}), [this, memory](Range chunk, SinkOf<uint8_t> sink) {
     for (uint64_t index = chunk.first; index <= chunk.last; ++index) {
       attempts_[index]->advance(reach_, sink.check_stop, memory);
       sink.emit({{index, index}, 0, {}});

@@ -10,6 +10,7 @@ struct Attempt {
   const Integer* number = nullptr;
   double seconds_left = 0;
   std::optional<BigFactoring> factoring{};
+  bool is_away = false;  ///< A crew has it, so nothing else here may be read.
 
   BigFactoring& begun() { return factoring ? *factoring : factoring.emplace(*number); }
   [[nodiscard]] bool is_over() const {

@@ -60,10 +60,16 @@ mpz_class product_of(std::span<const Integer> factors) {
 
 uint64_t memory_for_sieving(const Options& options) { return HostMemory(options).in_all() / 2; }
 
+double sieving_effort(size_t bits) { return std::exp2((static_cast<double>(bits) - 160) / 10.7); }
+
 uint64_t curves_before_sieving(size_t bits, uint64_t memory) {
   if (bits > kMostSievedBits || SquareFinder::bytes_for(FactorBase::size_for(bits)) > memory)
     return kMostCurves;
-  return curves_for_effort(20'000 * std::exp2((static_cast<double>(bits) - 160) / 10.7));
+  return curves_for_effort(20'000 * sieving_effort(bits));
+}
+
+bool is_quickly_sieved(size_t bits, uint64_t memory) {
+  return bits <= kMostQuicklySievedBits && curves_before_sieving(bits, memory) != kMostCurves;
 }
 
 BigFactoring::Means BigFactoring::Means::on_this_thread(const StopCheck& check_stop, uint64_t memory) {
@@ -170,8 +176,9 @@ bool BigFactoring::step(const Means& means) {
   if (means.reach != Reach::all) end = std::min(end, quick_curves(bits));
   if (means.reach == Reach::first) end = std::min(end, kFirstCurves);
   if (rest.next_curve >= end) {
-    const bool sieves_quickly = before_sieving != kMostCurves && bits <= kMostQuicklySievedBits;
-    if (means.reach == Reach::first || (means.reach == Reach::quick && !sieves_quickly)) return false;
+    if (means.reach == Reach::first ||
+        (means.reach == Reach::quick && !is_quickly_sieved(bits, means.memory)))
+      return false;
     end = means.curves_in_time_of(bits, end);
   }
   if (rest.next_curve < end) {

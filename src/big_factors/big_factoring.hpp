@@ -10,9 +10,15 @@ namespace gpuprimes {
 /// What the quadratic sieve may take.
 uint64_t memory_for_sieving(const Options& options);
 
+/// The time of a sieve, over that for a number of 160 bits.
+double sieving_effort(size_t bits);
+
 /// The curves that the host tries before it sieves, in about a fifth of the time that the sieve would take.
 /// They are kMostCurves for a number that it cannot sieve in so much memory.
 uint64_t curves_before_sieving(size_t bits, uint64_t memory);
+
+/// Whether one thread sieves such a number in a fraction of a second.
+bool is_quickly_sieved(size_t bits, uint64_t memory);
 
 class BigFactoring {
  public:

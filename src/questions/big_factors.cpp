@@ -2,11 +2,11 @@
 // A number that needs more then gets all the threads, or the whole device.
 #include "questions/big_factors.hpp"
 
+#include "big_factors/attempt_crew.hpp"
 #include "big_factors/curve_round.hpp"
 #include "math/primality/big_primality.hpp"
 #include "plan/curve_plan.hpp"
 #include "plan/round_plan.hpp"
-#include "runtime/background.hpp"
 #include "runtime/part_receiver.hpp"
 
 namespace gpuprimes {
@@ -82,10 +82,10 @@ class BigNumbers {
 
   void factor_all() {
     while (next_ < attempts_.size()) {
+      bool rounds_remain = false;
       if (next_ + 1 < attempts_.size() && may_use_device(run_.session()))
-        run_.draft(share_before(next_), 0, [&] { share_a_device(); });
-      if (next_ + 1 < attempts_.size())
-        run_.within({share_before(next_), 0.999}, [&] { advance(unfinished(), Reach::quick); });
+        run_.draft(share_before(next_), 0, [&] { rounds_remain = share_a_device(); });
+      if (next_ + 1 < attempts_.size()) take_quick_steps(rounds_remain);
       if (next_ == attempts_.size()) return;
       Attempt& attempt = attempts_[next_];
       if (!attempt.is_over()) {
@@ -122,7 +122,8 @@ class BigNumbers {
 
   // Delivers what is over, up to one that a thread may still have. True if it came so far.
   bool deliver_before(const Attempt* end) {
-    while (attempts_.data() + next_ < end && attempts_[next_].is_over()) deliver();
+    while (attempts_.data() + next_ < end && !attempts_[next_].is_away && attempts_[next_].is_over())
+      deliver();
     return attempts_.data() + next_ == end;
   }
 
@@ -137,28 +138,58 @@ class BigNumbers {
     deliver_before(attempts_.data() + attempts_.size());
   }
 
+  void take_quick_steps(bool rounds_remain) {
+    std::vector<Attempt*> some = unfinished();
+    // The device is idle meanwhile, so the host takes only enough to bring the next rows.
+    if (rounds_remain) some.resize(std::min<size_t>(some.size(), 4 * run_.session().host_threads()));
+    const size_t end = rounds_remain && !some.empty()
+                           ? static_cast<size_t>(some.back() - attempts_.data()) + 1
+                           : attempts_.size();
+    run_.within({share_before(next_), std::min(share_before(end), 0.999)},
+                [&] { advance(some, Reach::quick); });
+  }
+
   void begin_all() {
-    constexpr size_t kSamples = 8;
+    constexpr size_t kLeastSample = 8;
+    constexpr size_t kLargestSample = 256;
     const std::vector<Attempt*> all = unfinished();
     ASSERT(all.size() == attempts_.size());
-    const size_t sampled = all.size() / kSamples;
-    if (sampled >= kSamples) {
+    const size_t sampled = std::min(all.size() / 8, kLargestSample);
+    if (sampled >= kLeastSample) {
       advance(std::span(all).first(sampled), Reach::first);
-      expect_rounds(run_.session(), std::span(attempts_).first(sampled).subspan(next_), kSamples, memory_);
+      AttemptCrew crew(crew_threads(), Reach::first, memory_);
+      crew.lend(std::span(all).subspan(sampled));
+      prepare_for_rounds(run_.session(), std::span(attempts_).first(sampled).subspan(next_),
+                         all.size() / sampled, memory_);
     }
     advance(unfinished(), Reach::first);
   }
 
-  void share_a_device() {
+  // The device's lanes mostly wait, so one core in sixteen is enough for them.
+  [[nodiscard]] uint64_t crew_threads() const {
+    return run_.session().host_threads() - run_.session().host_threads() / 16;
+  }
+
+  // True if it pauses while a device still has rounds to take.
+  bool share_a_device() {
     if (!std::exchange(has_begun_all_, true)) begin_all();
-    const Stopwatch stopwatch;
+    AttemptCrew crew(crew_threads(), Reach::quick, memory_);
     // By then the next row may only be waiting for its turn on the host.
-    while (stopwatch.seconds() < 2 * kRoundSeconds) {
+    for (Stopwatch since_last_row; since_last_row.seconds() < 2 * kRoundSeconds;) {
       const std::optional<RoundPlan> plan =
           plan_round(run_.session(), std::span(attempts_).subspan(next_), memory_);
-      if (!plan) return;
-      advance(take_round(*plan), Reach::first);
+      if (!plan) return false;
+      std::optional<Factoring>& shown = run_.session().last_run.factoring;
+      if (!attempts_[next_].is_away) shown = attempts_[next_].begun().report();
+      crew.lend(plan->for_host);
+      const std::vector<Attempt*> split = take_round(*plan);
+      crew.recall();
+      shown.reset();
+      const size_t delivered = next_;
+      advance(split, Reach::first);
+      if (next_ != delivered) since_last_row = {};
     }
+    return true;
   }
 
   // Returns those that it has split.
@@ -176,25 +207,11 @@ class BigNumbers {
       }
     });
     const Way way{Algorithm::test, curves_cost(round.bits(), plan.curves, plan.attempts.size())};
-    std::optional<Factoring>& shown = run_.session().last_run.factoring;
-    shown = attempts_[next_].begun().report();
-    const uint64_t all_threads = run_.session().host_threads();
-    // It ends with the round. What it has not finished by then is taken up later, and so is any failure.
-    Background<bool> sieving(false, [&](Milestones& milestones) {
-      const uint64_t threads = threads_beside_lanes(all_threads);
-      parallel_for(plan.due.size(), threads, [&](uint64_t index) {
-        plan.due[index]->advance(
-            Reach::quick, [&] { milestones.pass(); }, memory_ / threads);
-      });
-      return true;
-    });
-    if (!plan.due.empty() && all_threads > 1) sieving.start();
     const Stopwatch stopwatch;
     run_.execute(round, consumer,
                  {.route_for = routes_by_share(run_.session(), round, way),
                   .title = "curves",
                   .verify_chunks = false});
-    shown.reset();
     const double seconds_each = stopwatch.seconds() / static_cast<double>(plan.attempts.size());
     for (Attempt* attempt : plan.attempts) attempt->seconds_left -= seconds_each;
     return split;

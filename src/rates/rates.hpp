@@ -45,9 +45,10 @@ inline constexpr Rate kFactoringRound       {0,      0,      5e4};  // of that w
 inline constexpr Rate kWordRounds           {0,      0,      3e6};  // the most that such rounds take
 inline constexpr Rate kWideRounds           {0,      0,      3.5e7};
 
-// A product in a curve on a big number.
+// Factoring a big number. The first two are for a product in a curve.
 inline constexpr Rate kCurveStep            {1.3,    1.5,    1.2};  // in steps of its test to base 2
 inline constexpr Rate kCurveProduct         {1,      0,      8e-3,   Limit::products};  // more, for its operands
+inline constexpr Rate kQuadraticSieve       {4e7};  // of a number of 160 bits
 
 // A scan's results.
 inline constexpr Rate kVisit                {2};  // of a prime that is looked at by itself

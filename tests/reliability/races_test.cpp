@@ -1,9 +1,12 @@
 // Each way in which the host's threads share work, at sizes that suit ThreadSanitizer.
 #include <numeric>
+#include <thread>
 
 #include <gtest/gtest.h>
 
 #include "gpuprimes/gpuprimes.hpp"
+
+#include "big_factors/attempt_crew.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -50,6 +53,26 @@ TEST(Races, GivenNumbers) {
   expect_as_on_one_thread(Algorithm::automatic, [&](Engine& engine) { return engine.is_prime(numbers); });
   expect_as_on_one_thread(Algorithm::automatic,
                           [&](Engine& engine) { return engine.factor(numbers).factors; });
+}
+
+TEST(Races, ACrewBesideItsCaller) {
+  const Integer small = 1'000'003;
+  const Integer large = (Integer(1) << 127) - 1;
+  const Integer number = small * large;
+  std::vector<Attempt> attempts(40, {&number, 1000});
+  AttemptCrew crew(3, BigFactoring::Reach::quick, kMax64);
+  for (size_t over = 0; over < attempts.size(); crew.recall()) {
+    std::vector<Attempt*> waiting;
+    over = 0;
+    for (Attempt& attempt : attempts) {
+      if (attempt.is_away) continue;
+      if (attempt.is_over()) ++over;
+      if (!attempt.is_over()) waiting.push_back(&attempt);
+    }
+    crew.lend(waiting);
+    std::this_thread::sleep_for(std::chrono::microseconds(300));
+  }
+  for (Attempt& attempt : attempts) EXPECT_EQ(attempt.begun().report().primes, (std::vector{small, large}));
 }
 
 }  // namespace

@@ -1,10 +1,12 @@
 """Factoring from 2**128 on, as a process: giving up, Ctrl-C, checkpoints and MPI. The primes are PARI/GP's."""
 
+import itertools
 import json
 import re
 import shutil
 import signal
 
+from brute_force import is_prime
 from checkpoints import await_position, saved_position
 from faults import TWO_DEVICES
 from harness import BUILD, DEVICE, MPI_PROGRAM, ROOT, ProcessTest, finish, gpuprimes, mpirun
@@ -39,6 +41,18 @@ class Rows(ProcessTest):
         expected = "".join(row for _, row in cases).replace(": \n", ":\n")
         for options in ("", "--threads 1", f"--device host,{DEVICE} --verify"):
             self.expect_answer(self.execute(gpuprimes(f"factor --input numbers {options}")), expected)
+
+    def test_the_host_sieves_beside_a_device(self):
+        def prime(bits):
+            return next(filter(is_prime, itertools.count(self.random.getrandbits(bits - 1) + 2 ** (bits - 1))))
+
+        sizes = self.random.choices([(30, 120), (36, 50, 60), (45, 100), (66, 70), (76, 78), (20, 56, 56)], k=90)
+        cases = [number_and_row(sorted(map(prime, bits))) for bits in sizes]
+        (self.folder / "numbers").write_text("".join(f"{number}\n" for number, _ in cases))
+        for options in (f"--device {DEVICE}", f"--device {DEVICE} --threads 5 --verify --max-seconds 100"):
+            result = self.execute(gpuprimes(f"factor --input numbers {options} --report run.json"))
+            self.expect_answer(result, "".join(row for _, row in cases))
+            self.assertNotEqual(json.loads((self.folder / "run.json").read_text())["devices"], ["host"])
 
     def test_every_format_holds_a_long_row(self):
         number, prime = (2**521 - 1) << 9000, 2**521 - 1

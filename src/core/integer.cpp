@@ -1,5 +1,6 @@
 #include "gpuprimes/integer.hpp"
 
+#include <cctype>
 #include <numeric>
 #include <ostream>
 
@@ -51,8 +52,10 @@ Integer::Integer(std::string_view digits) {
   const bool is_hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
   digits.remove_prefix(is_hexadecimal ? 2 : 0);
   // GMP would skip blanks, and so join two numbers.
-  const char* allowed = is_hexadecimal ? "0123456789abcdefABCDEF" : "0123456789";
-  require_argument(!digits.empty() && digits.find_first_not_of(allowed) == std::string_view::npos,
+  const auto is_allowed = [=](unsigned char digit) {
+    return (is_hexadecimal ? std::isxdigit(digit) : std::isdigit(digit)) != 0;
+  };
+  require_argument(!digits.empty() && std::ranges::all_of(digits, is_allowed),
                    "an Integer is written in decimal digits, or in hexadecimal ones after 0x");
   *this = from_gmp(mpz_class(std::string(digits), is_hexadecimal ? 16 : 10));
 }

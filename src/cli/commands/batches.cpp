@@ -111,8 +111,8 @@ class BatchRun {
     question_.words.answer(invocation_, {});  // Shows a device that the user named.
     on_device_ = device_answered();
     if (on_device_) invocation_.account();
-    if (!on_device_) os::share_one_heap();
     Intake intake{source, allowance().input, say_, {}};
+    intake.saves_memory = !on_device_;
     if (proves_) intake.reject_big = std::bind_front(&BatchRun::reject_big, this);
     std::future<void> writing;
     std::future<void> answering;

@@ -38,6 +38,8 @@ struct Intake {
 
   /// If it is set, it gets the numbers from 2^128 on, and no batch has them.
   std::function<void(const Integer&)> reject_big{};
+  /// Whether the process's threads should share their free memory, where that costs little time.
+  bool saves_memory = false;
 
   /// What was read but lies beyond the numbers so far, where that is enough to matter to progress.
   uint64_t bytes_ahead = 0;

@@ -1,15 +1,29 @@
 #include "cli/input/number_reader.hpp"
 
+#include <algorithm>
+
 #include "cli/input/readers.hpp"
 #include "cli/input/tokens.hpp"
 #include "cli/refusal.hpp"
+#include "os/machine.hpp"
 
 namespace gpuprimes::cli {
 namespace {
 
+// The threads would queue at one heap for big numbers, each of which has memory of its own. The start of a
+// text tells whether to expect them, and a wrong guess only costs time or memory.
+void choose_heaps(const Intake& intake, std::string_view start) {
+  constexpr int kLengthOfBigNumber = 35;  // as in 0x and 33 digits
+  const auto is_like_digit = [](char character, bool /*wanted*/) { return is_letter_or_digit(character); };
+  if (intake.saves_memory && std::ranges::search_n(start, kLengthOfBigNumber, true, is_like_digit).empty())
+    os::share_one_heap();
+}
+
 void read_in_format(Intake& intake, std::string_view format, const std::optional<Column>& column) {
   Source& source = intake.source;
-  if (source.starts_with(kNumPyMagic)) return read_numpy(intake, column.value_or(Column()));
+  const bool is_numpy = source.starts_with(kNumPyMagic);
+  if (is_numpy || format == "u64") choose_heaps(intake, "");
+  if (is_numpy) return read_numpy(intake, column.value_or(Column()));
   if (format != "text" && column && column->is_one())
     refuse("{} input has no columns; leave --column out", format);
   if (format == "u64") return read_words(intake);
@@ -20,6 +34,7 @@ void read_in_format(Intake& intake, std::string_view format, const std::optional
         "--input-format u64",
         source.name());
   }
+  choose_heaps(intake, source.start());
   if (format == "hex")
     return read_text(intake, std::nullopt,
                      TextLayout{column ? TextLayout::Kind::hex_row : TextLayout::Kind::hex});

@@ -30,6 +30,7 @@ struct JumpPlan {
   JumpSizes sizes;
   uint64_t planes;
   uint32_t skew;
+  uint64_t looking_threads;  ///< Of the host, for the suspects.
   bool in_doubles = false;
   std::optional<big_tests::Programs> big_tests{};
 
@@ -90,7 +91,7 @@ class DeviceJumps {
           require_result(suspect == base || has_cause(suspect), lowers, "has lost a prime");
         if (big_jumps_)
           std::ranges::copy(big_jumps_->suspects_below_pseudoprimes(base), std::back_inserter(suspects));
-        sink.emit(jumps_.look_closely(lowers, std::move(suspects), sink.check_stop));
+        sink.emit(jumps_.look_closely(lowers, std::move(suspects), plan_.looking_threads, sink.check_stop));
         return lowers.last;
       });
     });
@@ -234,7 +235,8 @@ std::unique_ptr<Worker> make_device_jumps(const GapJumps& jumps, opencl::Device&
                                           : device.program(kernels::jump_by_fermat::kFile, check, defines),
                 .sizes = kSizes.on(device.traits()),
                 .planes = jumps.planes(device.traits().is_gpu),
-                .skew = 0};
+                .skew = 0,
+                .looking_threads = settings.threads * settings.lanes};
   // A jump may land beyond the range.
   const size_t bits = (last + 2 * LONGEST_JUMP).bits();
   if (jumps.is_big()) plan.big_tests = big_tests::Programs::build(device, settings, bits);

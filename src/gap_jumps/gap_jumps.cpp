@@ -7,6 +7,7 @@
 
 #include <cmath>
 
+#include "core/parallel.hpp"
 #include "gap_jumps/jumps.h"
 
 namespace gpuprimes {
@@ -52,7 +53,7 @@ uint64_t GapJumps::planes(bool on_gpu) const {
   return planes;
 }
 
-PartOf<Gap> GapJumps::look_closely(Range lowers, std::vector<uint64_t> suspects,
+PartOf<Gap> GapJumps::look_closely(Range lowers, std::vector<uint64_t> suspects, uint64_t threads,
                                    const StopCheck& check_stop) const {
   const std::span<const uint64_t> near(
       std::ranges::lower_bound(pseudoprimes, lowers.first),
@@ -60,15 +61,21 @@ PartOf<Gap> GapJumps::look_closely(Range lowers, std::vector<uint64_t> suspects,
   for (const uint64_t pseudoprime : near) suspects.push_back(pseudoprime - std::min(pseudoprime, jump()));
   std::ranges::sort(suspects);
 
-  std::vector<Gap> gaps;
+  std::vector<Range> places;
   uint64_t unseen = lowers.first;
   for (const uint64_t suspect : suspects) {
     const Range more{std::max(suspect, unseen), std::min(saturating_add(suspect, jump() - 1), lowers.last)};
     if (more.first > more.last) continue;
-    append_gaps(more, gaps, check_stop);
+    places.push_back(more);
     if (more.last == lowers.last) break;
     unseen = more.last + 1;
   }
+  const uint64_t places_worth_a_thread = is_big() ? 2 : 32;
+  std::vector<std::vector<Gap>> found(places.size());
+  parallel_for(places.size(), std::min(threads, places.size() / places_worth_a_thread),
+               [&](uint64_t index) { append_gaps(places[index], found[index], check_stop); });
+  std::vector<Gap> gaps;
+  for (const std::vector<Gap>& some : found) gaps.insert(gaps.end(), some.begin(), some.end());
   return {lowers, gaps.size(), std::move(gaps)};
 }
 

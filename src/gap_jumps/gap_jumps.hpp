@@ -41,7 +41,7 @@ struct GapJumps {
   void append_gaps(Range lowers, std::vector<Gap>& gaps, const StopCheck& check_stop) const;
   /// Each suspect is the first of jump() positions. No large gap starts elsewhere among `lowers`, unless a
   /// known pseudoprime hides it.
-  [[nodiscard]] PartOf<Gap> look_closely(Range lowers, std::vector<uint64_t> suspects,
+  [[nodiscard]] PartOf<Gap> look_closely(Range lowers, std::vector<uint64_t> suspects, uint64_t threads,
                                          const StopCheck& check_stop) const;
 };
 

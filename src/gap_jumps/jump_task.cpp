@@ -31,7 +31,7 @@ class HostJumps {
         sieve_.fill(
             bitmap_, numbers, [] {}, wanted_bits_);
       }
-      sink.emit(jumps_.look_closely(lowers, suspects_among(lowers), sink.check_stop));
+      sink.emit(jumps_.look_closely(lowers, suspects_among(lowers), 1, sink.check_stop));
     });
   }
 

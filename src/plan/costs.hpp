@@ -35,6 +35,9 @@ double wheel_seconds(const Machine& machine, const wheel::Search& search, const 
 /// For so many short searches like this one, which the machine's lanes take side by side.
 double attempts_seconds(const Machine& machine, const wheel::Search& each, const MatchOdds& odds,
                         double attempts);
+/// The same, where each is one start.
+double single_starts_seconds(const Machine& machine, const wheel::Search& each, const MatchOdds& odds,
+                             double attempts);
 
 /// For one pass over the terms for x.
 double gourdon_seconds(const Machine& machine, u128 x, const gourdon::Weight& weight);

@@ -1,9 +1,11 @@
 #include <cmath>
 
+#include "math/arithmetic/trial_primes.hpp"
 #include "math/primality/wide_primality.hpp"
 #include "plan/costs.hpp"
 #include "rates/test_costs.hpp"
 #include "wheel/chunks.hpp"
+#include "wheel/single_starts.hpp"
 
 namespace gpuprimes {
 
@@ -21,13 +23,16 @@ double jumping_seconds(const Machine& machine, const GapJumps& jumps) {
   const double jumping = numbers * planes * machine[rates::kJumpPlane] + landings * each_landing;
   // Where a jump fails, the host tests about twenty composites, or more if they are big, and three primes.
   const TestCosts on_host(machine.host(), bits);
-  const double looking = landings * jumps.failure_rate(jumps.planes(machine.is_gpu())) *
-                         ((jumps.is_big() ? jump / 10 : 20) * on_host.base_two + 3 * on_host.confirmation);
+  // A jump fails from the lower prime of each long gap, wherever the jump before it began.
+  const double failures = numbers * planes / 8 / spacing * jumps.failure_rate(jumps.planes(machine.is_gpu()));
+  const double looking =
+      failures * ((jumps.is_big() ? jump / 10 : 20) * on_host.base_two + 3 * on_host.confirmation);
   const double windows = numbers / static_cast<double>(jumps.host_window());
   const double cores = std::pow(std::clamp(windows, 1.0, static_cast<double>(machine.threads)), kComputing);
-  const double nanoseconds = machine.is_host()  ? (jumping + looking) / cores
-                             : machine.is_gpu() ? jumping + looking / 2 + 4 * costs.waiting()
-                                                : jumping / cores + looking;
+  const double nanoseconds = machine.is_host() ? (jumping + looking) / cores
+                             : machine.is_gpu()
+                                 ? jumping + looking / machine.host().cores() + 4 * costs.waiting()
+                                 : (jumping + looking) / machine.cores();
   return machine.serial_seconds(rates::kJumpStart) + kNano * nanoseconds;
 }
 
@@ -48,6 +53,20 @@ double attempts_seconds(const Machine& machine, const wheel::Search& each, const
       machine.is_gpu() ? kNano * TestCosts(machine, bits_of(each.largest_member())).waiting_in_search() : 0;
   return machine.serial_seconds(rates::kWheelStart) + waiting * std::log2(2 + attempts / 4) +
          attempts * (one - waiting) / machine.cores(kSieving);
+}
+
+double single_starts_seconds(const Machine& machine, const wheel::Search& each, const MatchOdds& odds,
+                             double attempts) {
+  const double bits = bits_of(each.largest_member());
+  const TestCosts costs(machine, bits);
+  const double members = odds.expected(each.starts) * static_cast<double>(each.constellation.members());
+  const double testing =
+      attempts * (odds.survival(kTrialPrimesBound) * costs.base_two + members * costs.confirmation);
+  const Machine drawing{MachineKind::host, machine.is_host()
+                                               ? machine.threads
+                                               : std::min(machine.threads, wheel::kDrawingLanes)};
+  return drawing.seconds(rates::kDrawnStart, attempts * (1 + bits / 512)) +
+         kNano * (testing / machine.cores() + costs.waiting());
 }
 
 double wheel_seconds(const Machine& machine, const wheel::Search& search, const MatchOdds& odds,

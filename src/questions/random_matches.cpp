@@ -16,7 +16,6 @@ namespace {
 constexpr double kFewMatches = 64;
 // The estimate for consecutive primes knows nothing of the numbers between them, so it can be far too high.
 constexpr double kFewConsecutiveMatches = 1e9;
-constexpr uint64_t kChoiceAmongMatches = 1;
 constexpr size_t kMembersPerBlock = 4096;
 
 wheel::Dice::Key key_from(std::optional<uint64_t> seed) {
@@ -90,10 +89,11 @@ class DrawConsumer final : public ConsumerOf<wheel::Match, Drawn> {
     if (state_.rivals.empty() || state_.found == count_) return;
     const u128 attempt = state_.rivals.front().place >> search_.length_bits;
     if (attempt == place >> search_.length_bits) return;
-    const Integer choice = wheel::Dice(search_.key, attempt, kChoiceAmongMatches).below(state_.rivals.size());
-    const Drawn::Rival& chosen = state_.rivals[choice.to_word()];
+    wheel::Dice dice(search_.key, attempt, wheel::Dice::Use::choice_among_matches);
+    const Drawn::Rival& chosen = state_.rivals[dice.word_below(state_.rivals.size())];
     delivery_.add(search_.start_at(chosen.place), chosen.pattern);
-    state_ = {state_.found + 1};
+    ++state_.found;
+    state_.rivals.clear();
   }
 
   const wheel::RandomSearch& search_;
@@ -122,7 +122,7 @@ uint64_t draw_from_few(Run& run, const Matches& matches, uint64_t count, const w
   });
   if (all.matches.empty()) return 0;
   for (uint64_t drawn = 0; drawn < count; ++drawn) {
-    const WheelListed& match = all.matches[wheel::Dice(key, drawn).below(all.matches.size()).to_word()];
+    const WheelListed& match = all.matches[wheel::Dice(key, drawn).word_below(all.matches.size())];
     delivery.add(match.last_start, match.last_pattern);
     if (drawn % 1024 == 0)
       run.report_waiting("", {}, static_cast<double>(drawn) / static_cast<double>(count));
@@ -132,14 +132,15 @@ uint64_t draw_from_few(Run& run, const Matches& matches, uint64_t count, const w
 }
 
 Route route_for_draws(Session& session, const wheel::RandomSearch& search, uint64_t wanted) {
-  if (search.length_bits == 0) return {{.host = true}, Algorithm::test};
+  if (!search.suits_devices()) return {{.host = true}, Algorithm::test};
   const Constellation& constellation = search.constellation;
   const MatchOdds odds(constellation);
   const Starts upper{search.first + constellation.modulus * search.count, u128{1} << search.length_bits};
   const wheel::Search typical{.constellation = constellation, .starts = upper, .lists = true};
   const double attempts = static_cast<double>(wanted) / odds.expected(upper);
   const Cost cost = [&](const Machine& machine) {
-    return attempts_seconds(machine, typical, odds, attempts);
+    return search.length_bits == 0 ? single_starts_seconds(machine, typical, odds, attempts)
+                                   : attempts_seconds(machine, typical, odds, attempts);
   };
   Route route =
       route_for_tests(session, bits_of(search.largest_member()), {Algorithm::wheel, remembered(cost)});

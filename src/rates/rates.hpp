@@ -120,6 +120,7 @@ inline constexpr Rate kTalliedMatch         {8,      2.7,    2.7};   // on the h
 inline constexpr Rate kClassedMatch         {5,      5,      0.05,   Limit::marks};  // counted where it is: an estimate
 inline constexpr Rate kListedMatch          {25,     8,      8};     // fetched and sorted by the host
 inline constexpr Rate kKeptMatch            {0,      40,     0.3,    Limit::bus};  // sorted on the device
+inline constexpr Rate kDrawnStart           {100};  // of a random match, and as much again for each 512 bits
 inline constexpr Rate kListedMember         {5};  // as text, on the host's threads
 
 // Gourdon's algorithm. The work of a count up to x is x^0.6.

@@ -23,27 +23,40 @@ constexpr uint64_t kMostLengthBits = 56;
 constexpr uint64_t kModulusBits = 40;
 // Within both of these, a match takes less time to hit upon than a class takes to plan.
 constexpr double kMostStartsTriedSingly = 4000;
-constexpr size_t kMostBitsTriedSingly = 256;
+constexpr size_t kMostBitsTriedSingly = 1024;
 constexpr uint64_t kSingleStartsShift = 8;
 
 Integer quotient_up(const Integer& one, const Integer& other) { return (one + other - 1) / other; }
 
 }  // namespace
 
-Dice::Dice(const Key& key, u128 attempt, uint64_t use)
-    : state_{0, use, low_half(attempt), high_half(attempt)} {
+Dice::Dice(const Key& key, u128 attempt, Use use)
+    : state_{0, static_cast<uint64_t>(use), low_half(attempt), high_half(attempt)} {
   ASSERT(key.size() == kKeyWords);
   std::ranges::copy(key, state_.end() - kKeyWords);
 }
 
-Integer Dice::below(const Integer& bound) {
-  // One more word leaves no bias that could be seen.
-  std::vector<uint64_t> words(bound.words() + 1);
-  for (uint64_t& word : words) {
-    ++state_.front();
-    word = XXH3_64bits(state_.data(), sizeof(state_));
+uint64_t Dice::next_word() {
+  ++state_.front();
+  return XXH3_64bits(state_.data(), sizeof(state_));
+}
+
+// Both of these draw again where a value would be favoured.
+uint64_t Dice::word_below(uint64_t bound) {
+  for (;;) {
+    const u128 product = u128{next_word()} * bound;
+    if (low_half(product) >= bound || low_half(product) >= (0 - bound) % bound) return high_half(product);
   }
-  return Integer::from_words(words) % bound;
+}
+
+Integer Dice::below(const Integer& bound) {
+  if (bound.fits_word()) return word_below(bound.word(0));
+  std::vector<uint64_t> words(bound.words());
+  for (;;) {
+    std::ranges::generate(words, [this] { return next_word(); });
+    words.back() >>= 64 * words.size() - bound.bits();
+    if (Integer number = Integer::from_words(words); number < bound) return number;
+  }
 }
 
 RandomSearch RandomSearch::of(const Constellation& constellation, Integer first, Integer count,
@@ -64,8 +77,7 @@ RandomSearch RandomSearch::of(const Constellation& constellation, Integer first,
 bool RandomSearch::is_sound() const {
   return constellation.is_sound() && !constellation.is_finite() && count != 0 &&
          key.size() == Dice::kKeyWords && length_bits <= kMostLengthBits &&
-         shift <= (length_bits == 0 ? kSingleStartsShift : length_bits) &&
-         first + constellation.modulus * (count - 1) <= largest_number() &&
+         shift <= (length_bits == 0 ? kSingleStartsShift : length_bits) && last() <= largest_number() &&
          constellation.starts_within(first, first + constellation.reach).count == 1 &&
          !(constellation.proves && is_big(largest_member()));
 }
@@ -76,7 +88,7 @@ Search RandomSearch::attempt(u128 number) const {
   const Integer cell_width = quotient_up(count, cells);
   const Integer cell_first = dice.below(cells) * cell_width;
   const uint64_t least_step = quotient_up(cell_width, Integer(1) << length_bits).to_word();
-  uint64_t step = least_step + dice.below(least_step).to_word();
+  uint64_t step = least_step + dice.word_below(least_step);
   while (!is_prime(step)) ++step;
   const Integer index = cell_first + dice.below(step);
   const Integer end = std::min(cell_first + cell_width, count);
@@ -89,8 +101,15 @@ Search RandomSearch::attempt(u128 number) const {
   return search;
 }
 
+uint64_t RandomSearch::rest_of_single_start(u128 place) const {
+  return Dice(key, place).word_below(std::min(saturating_u64(count), kPeriod));
+}
+
 Integer RandomSearch::start_at(u128 place) const {
-  if (length_bits == 0) return first + constellation.modulus * Dice(key, place).below(count);
+  if (length_bits == 0) {
+    const Integer periods = Dice(key, place, Dice::Use::period).below(quotient_up(count, kPeriod));
+    return first + constellation.modulus * (periods * kPeriod + rest_of_single_start(place));
+  }
   const Search search = attempt(place >> length_bits);
   return search.constellation.start_at(search.starts, place % (u128{1} << length_bits));
 }

@@ -11,17 +11,27 @@ class Dice {
   using Key = std::vector<uint64_t>;
   static constexpr size_t kKeyWords = 4;
 
-  /// The draws of one `use` have nothing to do with those of another.
-  Dice(const Key& key, u128 attempt, uint64_t use = 0);
+  /// The draws of one have nothing to do with those of another.
+  enum class Use { start, period, choice_among_matches };
+
+  Dice(const Key& key, u128 attempt, Use use = Use::start);
+  /// The bound is not 0.
   Integer below(const Integer& bound);
+  uint64_t word_below(uint64_t bound);
 
  private:
+  uint64_t next_word();
+
   std::array<uint64_t, kKeyWords + 4> state_{};
 };
 
 /// An endless row of attempts, each with room for 2^length_bits starts. Position i stands for 2^shift of
 /// those places, and the items are Matches whose index is their place.
 struct RandomSearch {
+  /// The product of the primes to 23. A single start's index is drawn as a rest and a quotient by it, so that
+  /// the rest alone rules most starts out.
+  static constexpr uint64_t kPeriod = 223'092'870;
+
   Constellation constellation{};
   Integer first{};  ///< The first start of the range,
   Integer count{};  ///< and how many it has.
@@ -37,12 +47,20 @@ struct RandomSearch {
   }
   [[nodiscard]] bool is_sound() const;
 
-  [[nodiscard]] Integer largest_member() const {
-    return constellation.largest_member(first + constellation.modulus * (count - 1));
-  }
+  [[nodiscard]] Integer last() const { return first + constellation.modulus * (count - 1); }
+  [[nodiscard]] Integer largest_member() const { return constellation.largest_member(last()); }
+  /// Small single starts take longer to draw than to test.
+  [[nodiscard]] bool suits_devices() const { return length_bits != 0 || is_big(largest_member()); }
   /// The starts that it tries, which may be none, and their class.
   [[nodiscard]] Search attempt(u128 number) const;
+  /// A single start may lie beyond the range, and is then no match.
   [[nodiscard]] Integer start_at(u128 place) const;
+  [[nodiscard]] uint64_t rest_of_single_start(u128 place) const;
 };
+
+inline void sort_by_place(std::vector<Match>& matches) {
+  std::ranges::sort(matches, {},
+                    [](const Match& match) { return std::pair(from_public(match.index), match.pattern); });
+}
 
 }  // namespace gpuprimes::wheel

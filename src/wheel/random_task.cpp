@@ -5,6 +5,7 @@
 #include "wheel/chunks.hpp"
 #include "wheel/device_blocks.hpp"
 #include "wheel/host_blocks.hpp"
+#include "wheel/single_starts.hpp"
 
 namespace gpuprimes::wheel {
 namespace {
@@ -28,8 +29,7 @@ struct Finds {
           constellation.patterns[pattern], [&](u128 index) { return starts[low_half(index)]; }, indices);
       for (const u128 index : indices) matches.push_back(candidates[low_half(index)]);
     }
-    std::ranges::sort(matches, {},
-                      [](const Match& match) { return std::pair(from_public(match.index), match.pattern); });
+    sort_by_place(matches);
   }
 };
 
@@ -49,7 +49,6 @@ class RandomTask final : public Task {
 
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
                                                       const WorkerSettings& settings) const override {
-    if (search_.length_bits == 0) return host_worker(settings);
     const Programs programs = Programs::build(device, settings, search_.largest_member());
     const auto set_up_queue = [this, programs, settings](opencl::Queue& queue) -> ComputeChunk {
       const std::shared_ptr<DeviceBlocks> blocks = std::make_shared<DeviceBlocks>(queue, programs);
@@ -87,7 +86,6 @@ class RandomTask final : public Task {
   }
 
   [[nodiscard]] ChunkSizes chunk_sizes(const Hardware& hardware) const {
-    if (search_.length_bits == 0) return {1, kKiB};
     const Constellation& constellation = search_.constellation;
     const Starts upper{search_.first + constellation.modulus * search_.count, u128{1} << search_.length_bits};
     const Search typical{.constellation = constellation, .starts = upper, .shift = search_.shift};
@@ -100,7 +98,6 @@ class RandomTask final : public Task {
   /// `blocks` is null on the host.
   void compute(Range chunk, const Hardware& hardware, const WorkerSettings& settings, DeviceBlocks* blocks,
                const PartSink& sink) const {
-    if (search_.length_bits == 0) return try_single_starts(chunk, sink);
     const bool is_big_tester = blocks != nullptr && blocks->big_members();
     const bool tests_later = is_big_tester && !search_.constellation.consecutive;
     Finds finds;
@@ -150,20 +147,6 @@ class RandomTask final : public Task {
     return matches;
   }
 
-  void try_single_starts(Range chunk, SinkOf<Match> sink) const {
-    const Constellation& constellation = search_.constellation;
-    std::vector<Match> matches;
-    for (u128 place = u128{chunk.first} << search_.shift; place >> search_.shift <= chunk.last; ++place) {
-      if (place % 256 == 0) sink.check_stop();
-      const Integer start = search_.start_at(place);
-      for (size_t pattern = 0; pattern < constellation.patterns.size(); ++pattern) {
-        if (constellation.is_match(constellation.patterns[pattern], start, sink.check_stop))
-          matches.push_back({to_public(place), pattern});
-      }
-    }
-    sink.emit({chunk, matches.size(), std::move(matches)});
-  }
-
   RandomSearch search_;
   mutable StrikingPrimes primes_;
 };
@@ -172,6 +155,7 @@ class RandomTask final : public Task {
 
 std::unique_ptr<Task> make_task(const RandomSearch& search) {
   ASSERT(search.is_sound());
+  if (search.length_bits == 0) return make_single_start_task(search);
   return std::make_unique<RandomTask>(search);
 }
 

@@ -45,6 +45,8 @@ TEST(Random, EndsWhereConsecutivePrimesAreExpectedInVain) {
 TEST(Random, IsEvenAmongCommonMatches) {
   expect_even(Range{0, 3000}, {}, 200);
   expect_even(Range{0, 100'000}, {.tuplets = 3}, 40);
+  expect_even({two_to(260), two_to(260) + 16'000}, {}, 12);
+  expect_even({two_to(129) - 6000, two_to(129) + 6000}, {}, 12);
   expect_even(Range{1000, 50'000}, {.residue_class = ResidueClass{10, 3}, .forms = {{1, 0}, {2, 1}}}, 40);
 }
 
@@ -52,7 +54,7 @@ TEST(Random, IsEvenAmongCommonMatches) {
 TEST(Random, IsEvenAmongRareMatches) {
   if (!on_host() && !on_gpu()) GTEST_SKIP() << "thousands of attempts take minutes on a CPU device";
   expect_even(Range{10'000'000, 12'000'000}, {.tuplets = 4}, 12);
-  expect_even({two_to(260), two_to(260) + 16'000}, {}, 12);
+  expect_even({two_to(140), two_to(140) + 600'000}, {.tuplets = 2}, 12);
 }
 
 TEST(Random, ASeedGivesTheSameMatchesOnAnyDevice) {
@@ -62,7 +64,8 @@ TEST(Random, ASeedGivesTheSameMatchesOnAnyDevice) {
       {{0, two_to(64) - 1}, {.tuplets = 5}},
       {{0, two_to(130)}, {.tuplets = 2}},
       {{two_to(159), two_to(160) - 1}, {.forms = {{1, 0}, {2, 1}}}},
-      {{two_to(299), two_to(300) - 1}, {.residue_class = ResidueClass{two_to(200), 1}}}};
+      {{two_to(299), two_to(300) - 1}, {.residue_class = ResidueClass{two_to(200), 1}}},
+      {{two_to(299), two_to(300) - 1}, {.tuplets = 2, .residue_class = ResidueClass{two_to(200), 1}}}};
   for (const auto& [range, filter] : questions) {
     const Integers drawn = draw(range, filter, 4, 7);
     ASSERT_EQ(drawn.size(), 4 * filter.members());
@@ -77,6 +80,18 @@ TEST(Random, ASeedGivesTheSameMatchesOnAnyDevice) {
     EXPECT_NE(draw(range, filter, 1, 8).at(0), drawn.front());
     EXPECT_NE(draw(range, filter, 1, std::nullopt), draw(range, filter, 1, std::nullopt));
   }
+}
+
+// The range is a few times the period by which single starts are drawn, but no multiple of it.
+TEST(Random, IsEvenOverALongRange) {
+  constexpr uint64_t kWidth = 500'000'000;
+  constexpr uint64_t kParts = 25;
+  constexpr double kEach = 400;
+  const Integer first = two_to(60);
+  std::array<double, kParts> times{};
+  for (const Integer& prime : draw({first, first + kWidth - 1}, {}, kParts * 400, 1))
+    ++times.at((prime - first).to_word() / (kWidth / kParts));
+  for (const double count : times) EXPECT_NEAR(count, kEach, 5 * std::sqrt(kEach));
 }
 
 TEST(Random, ARangeWithNoMatchGivesNone) {

@@ -21,9 +21,9 @@ namespace {
 constexpr uint64_t kMostLengthBits = 56;
 // A cell has so many times the starts of a class, at most.
 constexpr uint64_t kModulusBits = 40;
-// Within both of these, a match takes less time to hit upon than a class takes to plan.
+// Within both of these, what a class saves by its sieve it loses by planning it.
 constexpr double kMostStartsTriedSingly = 4000;
-constexpr size_t kMostBitsTriedSingly = 1024;
+constexpr size_t kMostBitsTriedSingly = 4096;
 constexpr uint64_t kSingleStartsShift = 8;
 
 Integer quotient_up(const Integer& one, const Integer& other) { return (one + other - 1) / other; }
@@ -67,6 +67,7 @@ RandomSearch RandomSearch::of(const Constellation& constellation, Integer first,
   const double spacing = 1 / odds.match_share(bits_of(search.first + constellation.modulus * search.count));
   if (spacing <= kMostStartsTriedSingly && largest.bits() <= kMostBitsTriedSingly) {
     search.shift = kSingleStartsShift;
+    search.periods = quotient_up(search.count, kPeriod);
     return search;
   }
   search.length_bits = std::clamp<uint64_t>(saturating_cast(std::log2(spacing / 2)), 1, kMostLengthBits);
@@ -76,8 +77,9 @@ RandomSearch RandomSearch::of(const Constellation& constellation, Integer first,
 
 bool RandomSearch::is_sound() const {
   return constellation.is_sound() && !constellation.is_finite() && count != 0 &&
-         key.size() == Dice::kKeyWords && length_bits <= kMostLengthBits &&
-         shift <= (length_bits == 0 ? kSingleStartsShift : length_bits) && last() <= largest_number() &&
+         (length_bits != 0 || periods == quotient_up(count, kPeriod)) && key.size() == Dice::kKeyWords &&
+         length_bits <= kMostLengthBits && shift <= (length_bits == 0 ? kSingleStartsShift : length_bits) &&
+         last() <= largest_number() &&
          constellation.starts_within(first, first + constellation.reach).count == 1 &&
          !(constellation.proves && is_big(largest_member()));
 }
@@ -107,8 +109,9 @@ uint64_t RandomSearch::rest_of_single_start(u128 place) const {
 
 Integer RandomSearch::start_at(u128 place) const {
   if (length_bits == 0) {
-    const Integer periods = Dice(key, place, Dice::Use::period).below(quotient_up(count, kPeriod));
-    return first + constellation.modulus * (periods * kPeriod + rest_of_single_start(place));
+    Integer index =
+        Dice(key, place, Dice::Use::period).below(periods) * kPeriod + rest_of_single_start(place);
+    return (constellation.modulus == 1 ? std::move(index) : constellation.modulus * index) + first;
   }
   const Search search = attempt(place >> length_bits);
   return search.constellation.start_at(search.starts, place % (u128{1} << length_bits));

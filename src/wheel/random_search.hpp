@@ -38,11 +38,12 @@ struct RandomSearch {
   Dice::Key key{};
   uint64_t length_bits = 0;
   uint64_t shift = 0;
+  Integer periods{};  ///< So many hold all the starts, if those are drawn singly.
 
   /// The range must be expected to hold some dozens of matches. Its sizes depend on nothing but the question.
   static RandomSearch of(const Constellation& constellation, Integer first, Integer count, Dice::Key key);
   void fields(auto& words) {
-    words(constellation, first, count, key, length_bits, shift);
+    words(constellation, first, count, key, length_bits, shift, periods);
     words.require(is_sound());
   }
   [[nodiscard]] bool is_sound() const;

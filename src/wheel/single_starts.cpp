@@ -103,6 +103,13 @@ void SingleStarts::compute(Range chunk, const KeepMatches& keep_matches, SinkOf<
   sink.emit({chunk, matches.size(), std::move(matches)});
 }
 
+// A chunk's matches come at its end, so chunks stay small beside the work that is done.
+SizeChunks growing(ChunkSizes sizes, uint64_t lanes) {
+  return [=](uint64_t position) {
+    return ChunkSizes{sizes.smallest, std::clamp(position / (4 * lanes), sizes.smallest, sizes.largest)};
+  };
+}
+
 class SingleStartTask final : public Task {
  public:
   explicit SingleStartTask(RandomSearch search)
@@ -110,17 +117,25 @@ class SingleStartTask final : public Task {
 
   [[nodiscard]] Range positions() const override { return {0, Search::kMostPositions - 1}; }
 
-  [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& /*settings*/) const override {
-    return std::make_unique<HostWorker>(always({1, 256}), [this](Range chunk, SinkOf<Match> sink) {
-      const auto take = [&](BigTest test, std::span<const Integer> numbers) {
-        return take_big_test(test, numbers, sink.check_stop);
-      };
-      const auto keep_matches = [&](const Forms& pattern, const StartAt& start_at,
-                                    std::vector<u128>& offsets) {
-        keep_big_matches(pattern, start_at, big_tests_at_once(bits_), take, offsets);
-      };
-      starts_.compute(chunk, keep_matches, sink);
-    });
+  [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const override {
+    return std::make_unique<HostWorker>(
+        growing({1, 256}, settings.lanes), [this](Range chunk, SinkOf<Match> sink) {
+          const uint64_t bound = worthwhile_factor_bound(bits_);
+          const auto take = [&](BigTest test, std::span<const Integer> numbers) {
+            return take_big_test(test, numbers, sink.check_stop);
+          };
+          const auto keep_matches = [&](const Forms& pattern, const StartAt& start_at,
+                                        std::vector<u128>& offsets) {
+            for (const LinearForm form : pattern) {
+              if (bound != 0)
+                std::erase_if(offsets, [&](u128 offset) {
+                  return has_small_factor(member_at(form, start_at(offset)), bound);
+                });
+            }
+            keep_big_matches(pattern, start_at, big_tests_at_once(bits_), take, offsets);
+          };
+          starts_.compute(chunk, keep_matches, sink);
+        });
   }
 
   [[nodiscard]] std::unique_ptr<Worker> device_worker(opencl::Device& device,
@@ -138,9 +153,10 @@ class SingleStartTask final : public Task {
         starts_.compute(chunk, keep_matches, sink);
       };
     };
-    // A GPU tests the candidates of so many positions in the time of one.
-    const uint64_t fewest = device.traits().is_gpu ? 64 : 1;
-    return std::make_unique<DeviceWorker>(device, settings, always({fewest, kKiB}), set_up_queue);
+    // A position has about twenty candidates, so with these the lanes together fill the device.
+    const uint64_t fewest = std::clamp<uint64_t>(programs.numbers_to_fill / (20 * kDrawingLanes), 1, 64);
+    return std::make_unique<DeviceWorker>(device, settings, growing({fewest, 16 * fewest}, settings.lanes),
+                                          set_up_queue);
   }
 
   [[nodiscard]] uint64_t lanes_per_gpu(Algorithm /*algorithm*/) const override { return kDrawingLanes; }

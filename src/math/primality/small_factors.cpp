@@ -16,14 +16,33 @@ constexpr uint64_t kLeastFactorBound = 8 * kTrialPrimesBound;
 // The product cannot be interrupted, and this one takes a tenth of a second.
 constexpr uint64_t kMostFactorBound = uint64_t{1} << 22U;
 
-// A word that has the same common divisors with `odd`. From the low end up, each step takes away the multiple
-// that clears a word, so nothing is divided.
-uint64_t folded_to_word(std::span<const uint64_t> words, uint64_t odd) {
-  const uint64_t inverse = inverse_mod_word(odd);
-  uint64_t owed = 0;
-  for (const uint64_t word : words)
-    owed = high_half(u128{(word - owed) * inverse} * odd) + (word < owed ? 1 : 0);
-  return owed;
+/// Successive trial primes, as many as fit a word together.
+struct PrimeGroup {
+  std::span<const Divisor> primes;
+  uint64_t product = 1;
+  uint64_t inverse = 1;
+
+  // A word that has the same common divisors with the product. From the low end up, each step takes away the
+  // multiple that clears a word, so nothing is divided.
+  [[nodiscard]] uint64_t folded(std::span<const uint64_t> words) const {
+    uint64_t owed = 0;
+    for (const uint64_t word : words)
+      owed = high_half(u128{(word - owed) * inverse} * product) + (word < owed ? 1 : 0);
+    return owed;
+  }
+};
+
+std::vector<PrimeGroup> group_trial_primes() {
+  std::vector<PrimeGroup> groups;
+  for (std::span<const Divisor> rest = kTrialPrimes; !rest.empty();) {
+    uint64_t product = 1;
+    size_t count = 0;
+    while (count < rest.size() && high_half(u128{product} * rest[count].prime) == 0)
+      product *= rest[count++].prime;
+    groups.push_back({rest.first(count), product, inverse_mod_word(product)});
+    rest = rest.subspan(count);
+  }
+  return groups;
 }
 
 const mpz_class& product_of_primes_to(uint64_t bound) {
@@ -40,18 +59,12 @@ const mpz_class& product_of_primes_to(uint64_t bound) {
 bool has_tiny_factor(const Integer& number) {
   ASSERT(is_big(number));
   if (number.word(0) % 2 == 0) return true;
-  for (std::span<const Divisor> rest = kTrialPrimes; !rest.empty();) {
-    uint64_t product = 1;
-    size_t count = 0;
-    while (count < rest.size() && high_half(u128{product} * rest[count].prime) == 0)
-      product *= rest[count++].prime;
-    const uint64_t folded = folded_to_word(number.all_words(), product);
-    if (std::ranges::any_of(rest.first(count),
-                            [folded](const Divisor& prime) { return divides(prime, folded); }))
-      return true;
-    rest = rest.subspan(count);
-  }
-  return false;
+  static const std::vector<PrimeGroup> groups = group_trial_primes();
+  return std::ranges::any_of(groups, [words = number.all_words()](const PrimeGroup& group) {
+    return std::ranges::any_of(group.primes, [folded = group.folded(words)](const Divisor& prime) {
+      return divides(prime, folded);
+    });
+  });
 }
 
 // Trying a prime takes time in proportion to the bits, and a test to their cube. A prime p spares one test in

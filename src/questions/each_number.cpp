@@ -4,9 +4,12 @@
 
 #include "math/estimates/match_estimate.hpp"
 #include "math/primality/wide_primality.hpp"
+#include "plan/planner.hpp"
 #include "questions/lists.hpp"
 #include "questions/one_match.hpp"
 #include "questions/tables.hpp"
+#include "runtime/part_receiver.hpp"
+#include "runtime/separate_questions.hpp"
 
 namespace gpuprimes {
 namespace {
@@ -15,6 +18,7 @@ namespace {
 constexpr double kMatchesWorthASearch = 4096;
 
 using Members = std::span<const Integer>;
+using AnswerSome = std::function<std::vector<Integer>(Run&, std::span<const Integer>)>;
 
 /// The numbers in ascending order, and their answers.
 class SortedNumbers {
@@ -37,8 +41,7 @@ class SortedNumbers {
   template <typename LongestStep, typename AnswerAll>
   std::vector<Integer> by_clusters(const LongestStep& longest_step_from, const AnswerAll& answer_all) {
     while (next_ < order_.size()) {
-      const Integer longest = longest_step_from(at(next_));
-      for (end_ = next_ + 1; end_ < order_.size() && at(end_) - at(end_ - 1) <= longest;) ++end_;
+      end_ = end_of_cluster(next_, longest_step_from(at(next_)));
       const double size = static_cast<double>(order_.size());
       run_.within({static_cast<double>(next_) / size, static_cast<double>(end_) / size},
                   [&] { answer_all(at(next_), at(end_ - 1)); });
@@ -113,8 +116,48 @@ class SortedNumbers {
     };
   }
 
+  /// Where each cluster starts, and then the end. Empty unless they are many, and each search is so short
+  /// that threads would gain little by sharing it.
+  [[nodiscard]] std::vector<size_t> clusters_for_single_threads() const {
+    constexpr double kShortSeconds = 0.05;
+    const uint64_t threads = run_.session().host_threads();
+    if (!run_.session().may_skip_planning() || threads == 1 || order_.size() < 2 * threads) return {};
+    Starts starts = constellation_.starts_within(at(order_.size() - 1), largest_number());
+    if (starts.count == 0 || constellation_.is_finite()) return {};
+    starts.count = odds_.starts_for(1, starts);
+    if (wheel_seconds({}, {.constellation = constellation_, .starts = starts}, odds_, starts) > kShortSeconds)
+      return {};
+    std::vector<size_t> bounds{0};
+    while (bounds.back() < order_.size())
+      bounds.push_back(end_of_cluster(bounds.back(), steps_worth_listing()(at(bounds.back()))));
+    return bounds.size() > 2 * threads ? bounds : std::vector<size_t>();
+  }
+
+  /// Each thread asks `answer_some` about whole clusters, in a session of its own.
+  std::vector<Integer> side_by_side(std::span<const size_t> bounds, const AnswerSome& answer_some) {
+    const size_t each = answers_.size() / order_.size();
+    const SeparateQuestions task(
+        bounds.size() - 1, run_.session().options().prove, [&](Run& own_run, Range clusters) {
+          std::vector<Integer> some;
+          for (size_t rank = bounds[clusters.first]; rank < bounds[clusters.last + 1]; ++rank)
+            some.push_back(at(rank));
+          std::vector<Integer> answers = answer_some(own_run, some);
+          for (size_t index = 0; index < some.size(); ++index)
+            std::ranges::move(std::span(answers).subspan(index * each, each),
+                              &answers_[order_[bounds[clusters.first] + index] * each]);
+        });
+    PartReceiver<uint8_t> consumer;
+    run_.execute(task, consumer, {.route_for = on_host(Algorithm::wheel, false)});
+    return std::move(answers_);
+  }
+
  private:
   [[nodiscard]] const Integer& at(size_t rank) const { return numbers_[order_[rank]]; }
+  [[nodiscard]] size_t end_of_cluster(size_t first, const Integer& longest_step) const {
+    size_t end = first + 1;
+    while (end < order_.size() && at(end) - at(end - 1) <= longest_step) ++end;
+    return end;
+  }
 
   Run& run_;
   const Matches& matches_;
@@ -138,6 +181,11 @@ Integer first_ending_from(const Matches& matches, const Integer& end) {
 std::vector<Integer> match_beside_each(Run& run, const Matches& matches, std::span<const Integer> numbers,
                                        Direction direction) {
   SortedNumbers sorted(run, matches, numbers, matches.members());
+  if (const std::vector<size_t> bounds = sorted.clusters_for_single_threads(); !bounds.empty()) {
+    return sorted.side_by_side(bounds, [&](Run& own_run, std::span<const Integer> some) {
+      return match_beside_each(own_run, matches, some, direction);
+    });
+  }
   const auto answer_upwards = [&](const Integer& first, const Integer& last) {
     if (first != last)
       sorted.list(first + 1, std::min(last + matches.reach(), largest_number()),

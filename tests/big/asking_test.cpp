@@ -194,5 +194,33 @@ TEST(Asking, ManyNumbersAreEachAnsweredAsOneIs) {
             (Integers{0, 0, 0, 3, 5, 7, 0, 0, 0}));
 }
 
+TEST(Asking, NumbersFarApartAreSharedAmongThreads) {
+  std::mt19937_64 random(3);
+  Integers numbers{0, 4};
+  for (size_t bits = 30; bits < 200; bits += 3) {
+    const Integer number = random_of_bits(random, bits);
+    numbers.insert(numbers.end(), {number, number + random() % 20'000});
+  }
+  std::ranges::shuffle(numbers, random);
+  const Filter twins{.tuplets = 2};
+  Engine shared({.device = "host", .threads = 3});
+  const Integers above = shared.next_each(numbers, twins);
+  for (size_t index = 0; index < numbers.size(); ++index)
+    EXPECT_EQ(gmp_matches({numbers[index] + 1, above[2 * index + 1]}, twins), match_at(above, index, 2));
+  EXPECT_TRUE(shared.last_run().is_probable);
+  EXPECT_EQ(shared.prev_each(numbers, twins),
+            Engine({.device = "host", .threads = 1}).prev_each(numbers, twins));
+
+  expect_error(ErrorKind::invalid_argument, "2^128", [&] {
+    return Engine({.device = "host", .threads = 3, .prove = true}).next_each(numbers, twins);
+  });
+  Integers many(100'000);
+  for (Integer& number : many) number = random_of_bits(random, 200);
+  expect_error(ErrorKind::cancelled, "cancelled", [&] {
+    return Engine({.device = "host", .threads = 3, .on_progress = [](const Progress&) { return false; }})
+        .next_each(many, twins);
+  });
+}
+
 }  // namespace
 }  // namespace gpuprimes::test

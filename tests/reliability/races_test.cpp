@@ -55,6 +55,13 @@ TEST(Races, GivenNumbers) {
                           [&](Engine& engine) { return engine.factor(numbers).factors; });
 }
 
+TEST(Races, SeparateQuestions) {
+  std::vector<Integer> numbers;
+  for (uint64_t number = 0; number < 40; ++number) numbers.emplace_back(number << 40U);
+  expect_as_on_one_thread(Algorithm::automatic,
+                          [&](Engine& engine) { return engine.next_each(numbers, {.tuplets = 4}); });
+}
+
 TEST(Races, ACrewBesideItsCaller) {
   const Integer small = 1'000'003;
   const Integer large = (Integer(1) << 127) - 1;

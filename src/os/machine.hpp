@@ -45,6 +45,8 @@ std::optional<std::filesystem::path> user_cache_folder();
 /// Makes the threads that start from now on share their free memory. Otherwise glibc lets each keep as much
 /// as it ever held. It affects the whole process, so it is for programs only.
 void share_one_heap();
+/// The same aim for threads that allocate too often to share: each gives its larger blocks back at once.
+void keep_heaps_small();
 
 /// A hint for memory that is about to be filled: faulting it in page by page can cost more than the work.
 void prefer_huge_pages(void* memory, std::size_t bytes);

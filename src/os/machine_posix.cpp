@@ -95,6 +95,13 @@ std::optional<std::filesystem::path> user_cache_folder() {
 #endif
 }
 
+void keep_heaps_small() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 512 << 10);
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
+#endif
+}
+
 void share_one_heap() {
 #ifdef __GLIBC__
   mallopt(M_ARENA_MAX, 1);

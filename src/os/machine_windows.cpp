@@ -81,6 +81,8 @@ std::optional<std::filesystem::path> user_cache_folder() {
 // They do already.
 void share_one_heap() {}
 
+void keep_heaps_small() {}
+
 // Large pages need a privilege here.
 void prefer_huge_pages(void* /*memory*/, std::size_t /*bytes*/) {}
 

@@ -184,6 +184,10 @@ TEST_F(Batches, StaySmallOnTheHost) {
       {"(" + lines("8", "1500000") + "; " + lines("170141183460469231731687303715884105728", "20000") + "; " +
            most_factors + ")",
        "factor --threads 16"},
+      {lines(std::string(40, '9'), "1500000"), "is-prime --threads 64"},
+      {"(" + lines("1" + std::string(70, '0'), "1") + "; " + most_factors + "; " + lines("8", "3000000") +
+           ")",
+       "factor --threads 64"},
       {lines("1234567", "400000") + R"( | tr '1-7\n' '\0\0\0\0\0\0\0\200')", "factor --input-format u64"}};
   for (const std::pair<std::string, std::string>& known : cases) {
     const Outcome outcome = shell(known.first + " > numbers; MALLOC_ARENA_MAX=128 gpuprimes " + known.second +

@@ -26,6 +26,7 @@ namespace {
 
 constexpr size_t kRowsWorthAThread = 16384;
 constexpr uint64_t kMostThreads = 32;
+constexpr uint64_t kMostThreadsInTurn = 16;
 constexpr size_t kInTurnOfThread = 1024;
 constexpr size_t kBitsInTurnOfThread = 2 * kMostBits;
 
@@ -118,6 +119,7 @@ class BatchRun {
     std::future<void> answering;
     intake.deliver = [&](const Chunk& batch) {
       if (answering.valid()) answering.get();
+      has_met_big_ = has_met_big_ || (!batch.large.empty() && is_big(batch.large.front()));
       announce(batch);
       const Allowance now = allowance();
       answering = start_beside(
@@ -160,7 +162,7 @@ class BatchRun {
   // Reading, answering and writing overlap only where they cannot exceed --threads by doing so.
   [[nodiscard]] Allowance allowance() const {
     const uint64_t each = on_device_ && !has_every_core_ ? threads_ / 2 : threads_;
-    const bool has_room = question_.words.host_chunk == nullptr;
+    const bool has_room = question_.words.host_chunk == nullptr && !has_met_big_;
     const Sizes on_host = has_room && threads_ >= kManyThreads ? kLargerHostSizes : kHostSizes;
     const Sizes sizes = on_device_ ? kDeviceSizes : on_host;
     return {{sizes.numbers, sizes.large, sizes.block, std::clamp<uint64_t>(each, 1, kMostThreads)},
@@ -248,10 +250,11 @@ class BatchRun {
 
   // The answers wait in memory, and may have a factor for each bit.
   [[nodiscard]] Chunk next_in_turn(Chunk rest) const {
+    const uint64_t threads = std::min(threads_, kMostThreadsInTurn);
     size_t large = 0;
-    for (size_t bits = 0; large < rest.large.size() && bits < kBitsInTurnOfThread * threads_; ++large)
+    for (size_t bits = 0; large < rest.large.size() && bits < kBitsInTurnOfThread * threads; ++large)
       bits += rest.large[large].bits();
-    return rest.take(kInTurnOfThread * threads_, large);
+    return rest.take(kInTurnOfThread * threads, large);
   }
 
   Chunk next_chunk(Chunk rest) {
@@ -344,6 +347,7 @@ class BatchRun {
   uint64_t bytes_answered_ = 0;
   std::array<std::string, kMostThreads> rows_;
   bool on_device_ = false;
+  bool has_met_big_ = false;
   bool clean_ = true;
 };
 

@@ -38,7 +38,7 @@ struct Intake {
 
   /// If it is set, it gets the numbers from 2^128 on, and no batch has them.
   std::function<void(const Integer&)> reject_big{};
-  /// Whether the process's threads should share their free memory, where that costs little time.
+  /// Whether the process should hold little free memory.
   bool saves_memory = false;
 
   /// What was read but lies beyond the numbers so far, where that is enough to matter to progress.

@@ -11,12 +11,13 @@ namespace gpuprimes::cli {
 namespace {
 
 // The threads would queue at one heap for big numbers, each of which has memory of its own. The start of a
-// text tells whether to expect them, and a wrong guess only costs time or memory.
+// text tells whether to expect them, and a wrong guess only costs time.
 void choose_heaps(const Intake& intake, std::string_view start) {
   constexpr int kLengthOfBigNumber = 35;  // as in 0x and 33 digits
   const auto is_like_digit = [](char character, bool /*wanted*/) { return is_letter_or_digit(character); };
-  if (intake.saves_memory && std::ranges::search_n(start, kLengthOfBigNumber, true, is_like_digit).empty())
-    os::share_one_heap();
+  if (!intake.saves_memory) return;
+  std::ranges::search_n(start, kLengthOfBigNumber, true, is_like_digit).empty() ? os::share_one_heap()
+                                                                                : os::keep_heaps_small();
 }
 
 void read_in_format(Intake& intake, std::string_view format, const std::optional<Column>& column) {

@@ -14,12 +14,14 @@ namespace gpuprimes {
 /// Destroying it stops the work at once. What is unfinished can be taken up later, and so can any failure.
 class AttemptCrew {
  public:
-  /// The threads share the memory.
+  /// The threads share the memory. A crew of one leaves that thread to its caller, and does nothing.
   AttemptCrew(uint64_t threads, BigFactoring::Reach reach, uint64_t memory);
   ~AttemptCrew();
   AttemptCrew(const AttemptCrew&) = delete;
   AttemptCrew& operator=(const AttemptCrew&) = delete;
 
+  /// For each number that it works on.
+  [[nodiscard]] uint64_t memory_each() const { return threads_ == 1 ? 0 : memory_; }
   /// They are begun in this order. The caller must leave them alone until it has recalled them.
   void lend(std::span<Attempt* const> attempts);
   /// Takes back all but those that are being worked on, which it marks as away.

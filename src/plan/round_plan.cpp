@@ -47,18 +47,18 @@ Cost cost_at_stake(const std::vector<Waiting>& waiting, uint64_t count, uint64_t
 /// What each of so many numbers costs. Many cost the same, so the answers are kept.
 class Prices {
  public:
-  Prices(Session& session, const Machine& device, uint64_t count, uint64_t memory)
-      : session_(session), device_(device), count_(count), memory_(memory) {}
+  Prices(Session& session, const Machine& device, uint64_t count, uint64_t memory, uint64_t memory_beside)
+      : session_(session), device_(device), count_(count), memory_(memory), memory_beside_(memory_beside) {}
 
   double round_seconds(const Waiting& one) {
     double& seconds = rounds_[{one.room, one.next_curve}];
     if (seconds == 0) seconds = curves_cost(one.room, stretch_from(one.next_curve), count_)(device_);
     return seconds / static_cast<double>(count_);
   }
-  /// On all the host's threads. Zero if it takes too long to be done beside the rounds.
+  /// On all the host's threads. Zero if it cannot be done beside the rounds.
   double sieve_seconds(const Waiting& one) {
     const auto [known, is_new] = sieves_.try_emplace(one.bits, 0);
-    if (is_new && is_quickly_sieved(one.bits, memory_))
+    if (is_new && is_quickly_sieved(one.bits, memory_beside_))
       known->second = device_.host().seconds(rates::kQuadraticSieve, sieving_effort(one.bits));
     return known->second;
   }
@@ -77,6 +77,7 @@ class Prices {
   Machine device_;
   uint64_t count_;
   uint64_t memory_;
+  uint64_t memory_beside_;
   std::map<std::pair<size_t, uint64_t>, double> rounds_;
   std::map<size_t, double> sieves_;
   std::map<size_t, uint64_t> ends_;
@@ -118,13 +119,14 @@ void prepare_for_rounds(Session& session, std::span<Attempt> sample, uint64_t sa
   if (!waiting.empty()) session.place(cost_at_stake(waiting, waiting.size() * samples, memory));
 }
 
-std::optional<RoundPlan> plan_round(Session& session, std::span<Attempt> attempts, uint64_t memory) {
+std::optional<RoundPlan> plan_round(Session& session, std::span<Attempt> attempts, uint64_t memory,
+                                    uint64_t memory_beside) {
   const std::vector<Waiting> waiting = waiting_for_curves(attempts);
   if (waiting.size() < 2) return std::nullopt;
   const Placement placement = session.place(cost_at_stake(waiting, waiting.size(), memory));
   if (placement.devices.empty()) return std::nullopt;
 
-  Prices prices(session, session.machine_of(placement), waiting.size(), memory);
+  Prices prices(session, session.machine_of(placement), waiting.size(), memory, memory_beside);
   std::vector<Waiting> chosen = leading_ones(waiting, prices);
   if (chosen.size() < 2) chosen = last_ones(waiting, prices);
   if (chosen.size() < 2) return std::nullopt;

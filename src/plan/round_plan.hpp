@@ -18,7 +18,9 @@ struct RoundPlan {
 /// Starts a GPU, if so many samples like this one would gain from it.
 void prepare_for_rounds(Session& session, std::span<Attempt> sample, uint64_t samples, uint64_t memory);
 
-/// Empty if no device would gain from taking several of them together. `memory` is for sieving.
-std::optional<RoundPlan> plan_round(Session& session, std::span<Attempt> attempts, uint64_t memory);
+/// Empty if no device would gain from taking several of them together. `memory` is for sieving a number
+/// alone, and `memory_beside` for sieving one during the round.
+std::optional<RoundPlan> plan_round(Session& session, std::span<Attempt> attempts, uint64_t memory,
+                                    uint64_t memory_beside);
 
 }  // namespace gpuprimes

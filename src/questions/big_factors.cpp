@@ -177,7 +177,7 @@ class BigNumbers {
     // By then the next row may only be waiting for its turn on the host.
     for (Stopwatch since_last_row; since_last_row.seconds() < 2 * kRoundSeconds;) {
       const std::optional<RoundPlan> plan =
-          plan_round(run_.session(), std::span(attempts_).subspan(next_), memory_);
+          plan_round(run_.session(), std::span(attempts_).subspan(next_), memory_, crew.memory_each());
       if (!plan) return false;
       std::optional<Factoring>& shown = run_.session().last_run.factoring;
       if (!attempts_[next_].is_away) shown = attempts_[next_].begun().report();

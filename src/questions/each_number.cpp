@@ -116,7 +116,7 @@ class SortedNumbers {
     };
   }
 
-  /// Where each cluster starts, and then the end. Empty unless they are many, and each search is so short
+  /// Where each cluster starts, and then the end. Empty unless they are many, and each is so short
   /// that threads would gain little by sharing it.
   [[nodiscard]] std::vector<size_t> clusters_for_single_threads() const {
     constexpr double kShortSeconds = 0.05;
@@ -124,13 +124,19 @@ class SortedNumbers {
     if (!run_.session().may_skip_planning() || threads == 1 || order_.size() < 2 * threads) return {};
     Starts starts = constellation_.starts_within(at(order_.size() - 1), largest_number());
     if (starts.count == 0 || constellation_.is_finite()) return {};
-    starts.count = odds_.starts_for(1, starts);
-    if (wheel_seconds({}, {.constellation = constellation_, .starts = starts}, odds_, starts) > kShortSeconds)
-      return {};
     std::vector<size_t> bounds{0};
-    while (bounds.back() < order_.size())
-      bounds.push_back(end_of_cluster(bounds.back(), steps_worth_listing()(at(bounds.back()))));
-    return bounds.size() > 2 * threads ? bounds : std::vector<size_t>();
+    Integer widest = 0;
+    for (size_t first = 0; first < order_.size(); first = bounds.back()) {
+      bounds.push_back(end_of_cluster(first, steps_worth_listing()(at(first))));
+      widest = std::max(widest, at(bounds.back() - 1) - at(first));
+    }
+    starts.count =
+        std::min(std::max(odds_.starts_for(1, starts), saturating_u128(widest / constellation_.modulus)),
+                 starts.count);
+    const bool are_short =
+        bounds.size() > 2 * threads &&
+        wheel_seconds({}, {.constellation = constellation_, .starts = starts}, odds_, starts) < kShortSeconds;
+    return are_short ? bounds : std::vector<size_t>();
   }
 
   /// Each thread asks `answer_some` about whole clusters, in a session of its own.

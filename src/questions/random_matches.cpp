@@ -83,7 +83,11 @@ class DrawConsumer final : public ConsumerOf<wheel::Match, Drawn> {
     delivery_.flush();
     return state_.found < count_;
   }
-  [[nodiscard]] bool fits(const Drawn& saved) const override { return saved.found <= count_; }
+  [[nodiscard]] bool fits(const Drawn& saved) const override {
+    // No part ends within the attempt of a single start.
+    return saved.found == count_ ||
+           (saved.found < count_ && (search_.length_bits != 0 || saved.rivals.empty()));
+  }
 
   void finish_attempt_before(u128 place) {
     if (state_.rivals.empty() || state_.found == count_) return;

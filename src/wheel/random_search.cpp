@@ -4,8 +4,8 @@
 // class can still be sieved. It is so short that most have no match, and each result comes from a class of
 // its own.
 //
-// A long range is first cut into equal cells, so that the modulus fits a word. Where matches are common and
-// quick to test, an attempt is one random start, which makes all of them exactly as likely.
+// A long range is first cut into equal cells, so that the modulus fits a word. Where matches are common, an
+// attempt is one random start, which makes all of them exactly as likely.
 #include "wheel/random_search.hpp"
 
 #include <cmath>

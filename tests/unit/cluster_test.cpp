@@ -82,7 +82,7 @@ TEST(Protocol, ChangesOnlyWithItsVersion) {
   for (const Words& words : {to_words(messages), to_words(kTasks)}) {
     for (const uint64_t word : words) digest = digest * 1'000'003 + word;
   }
-  EXPECT_EQ(std::pair(kProtocolVersion, digest), std::pair(uint64_t{11}, uint64_t{12437981344561284801U}));
+  EXPECT_EQ(std::pair(kProtocolVersion, digest), std::pair(uint64_t{12}, uint64_t{3869086507358083513U}));
   for (const Message& message : messages) EXPECT_EQ(to_words(decode(encode(message))), to_words(message));
 }
 

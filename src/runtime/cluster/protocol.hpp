@@ -16,7 +16,7 @@
 namespace gpuprimes {
 
 /// Raise it with any change to an existing message, task or payload. Release 1.0 sent none.
-inline constexpr uint64_t kProtocolVersion = 11;
+inline constexpr uint64_t kProtocolVersion = 12;
 
 constexpr bool is_known(Algorithm value) {
   return Algorithm::automatic <= value && value <= Algorithm::wheel;

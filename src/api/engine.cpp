@@ -96,6 +96,13 @@ std::optional<Integer> answer_neighbour(Session& session, const IntegerRange& ra
   return prime;
 }
 
+void answer_table(Session& session, const IntegerRange& range, const Filter& filter, const Table& table,
+                  const ReceiveRows& receive) {
+  const Job job{Kind::table, matches_of(session, range, filter), table};
+  check_table(session, job.matches, table);
+  answer(session, job, [&](Run& run) { return tabulate(run, job.matches, table, receive); });
+}
+
 Integer total_of(Engine& engine, const IntegerRange& range, const Filter& filter, const Table& table) {
   Integer total;
   engine.tabulate(range, filter, table,
@@ -135,20 +142,19 @@ const RunInfo& Engine::last_run() const { return session_->last_run; }
 
 void Engine::tabulate(const IntegerRange& range, const Filter& filter, const Table& table,
                       const Receiver<TableRowOf<Integer>>& receive) {
-  const Job job{Kind::table, matches_of(*session_, range, filter), table};
-  check_table(*session_, job.matches, table);
-  answer(*session_, job, [&](Run& run) { return gpuprimes::tabulate(run, job.matches, table, receive); });
+  answer_table(*session_, range, filter, table, {receive});
 }
 
 void Engine::tabulate(Range range, const Filter& filter, const Table& table,
                       const Receiver<TableRow>& receive) {
   Converter<TableRow> converter(receive, session_->host_threads());
-  tabulate(IntegerRange(range), filter, table, [&](std::span<const TableRowOf<Integer>> rows) {
+  const auto convert = [&](std::span<const TableRowOf<Integer>> rows) {
     converter.pass_on_rows(rows.size(), 1, 128, [rows](TableRow* out, size_t index) {
       const TableRowOf<Integer>& row = rows[index];
       *out = {row.x.word(0), row.residue, to_public(wrapped_u128(row.value))};
     });
-  });
+  };
+  answer_table(*session_, IntegerRange(range), filter, table, {convert, receive});
 }
 
 Integer Engine::count(const IntegerRange& range, const Filter& filter) {

@@ -63,7 +63,7 @@ void TableRows::report(const Integer& x, TableState& state) {
 }
 
 void TableRows::flush() {
-  if (used_ != 0) receive_(std::span(rows_).first(std::exchange(used_, 0)));
+  if (used_ != 0) receive_.any(std::span(rows_).first(std::exchange(used_, 0)));
 }
 
 bool TableConsumer::take(const PartOf<Item>& part) {
@@ -81,8 +81,8 @@ bool TableConsumer::take(const PartOf<Item>& part) {
   const uint64_t first_interval = tally_.interval_of(part.range.first);
   const u128 origin = selection.frame.number(0);
   const uint64_t class_of_origin = low_half(origin % tally_.classes);
-  const auto count_at = [&intervals, class_of_origin, classes = tally_.classes](uint64_t interval,
-                                                                                uint64_t residue) {
+  const auto count_at = [intervals, class_of_origin, classes = tally_.classes](uint64_t interval,
+                                                                               uint64_t residue) {
     return intervals.counts(interval)[residue - class_of_origin + (residue < class_of_origin ? classes : 0)];
   };
   const auto sum_at = [&](uint64_t interval) {
@@ -109,7 +109,7 @@ bool TableConsumer::take(const PartOf<Item>& part) {
 
 PrimeTotals add_up_scan(Run& run, const Scan& scan, const Table& table) {
   const Tally tally = tally_of(run.session(), scan, table);
-  const ReceiveRows nobody;
+  const ReceiveRows nobody{};
   TableRows no_rows(table, nobody);
   TableConsumer consumer(tally, no_rows, empty_table(0, tally.classes));
   ask(run, tally, consumer);

@@ -10,7 +10,11 @@
 
 namespace gpuprimes {
 
-using ReceiveRows = Receiver<TableRowOf<Integer>>;
+struct ReceiveRows {
+  Receiver<TableRowOf<Integer>> any{};
+  /// If it is set, the range ends below 2^64, and dense rows go here, which is quicker.
+  Receiver<TableRow> in_words{};
+};
 
 struct PrimeTotals {
   Integer sum{};
@@ -40,7 +44,10 @@ std::optional<Integer> point_after(const Table& table, const Integer& x);
 class TableRows {
  public:
   TableRows(const Table& table, const ReceiveRows& receive, uint64_t threads = 1)
-      : table_(table), receive_(receive), converter_(receive, threads) {}
+      : table_(table),
+        receive_(receive),
+        converter_(receive.any, threads),
+        word_converter_(receive.in_words, threads) {}
 
   /// At each point up to x that has none yet.
   void report_through(const Integer& x, TableState& state);
@@ -66,6 +73,7 @@ class TableRows {
   const Table& table_;
   const ReceiveRows& receive_;
   Converter<TableRowOf<Integer>> converter_;
+  Converter<TableRow> word_converter_;
   std::vector<TableRowOf<Integer>> rows_;
   size_t used_ = 0;
   std::optional<Integer> reported_;    ///< As of the latest call,
@@ -110,7 +118,32 @@ void TableRows::report_multiples(const Integer& first, uint64_t points, TableSta
         ++row;
       }
     };
-    converter_.pass_on_rows(width(rest), shown.size(), bits, fill);
+    // Each kind of table gets a loop of its own.
+    const auto pass_on_words = [&](auto residues, auto value_at) {
+      const auto fill_words = [residues, value_at, skipped = rest.first, origin = first.word(0),
+                               every = table_.every.word(0)](TableRow* row, uint64_t point) {
+        point += skipped;
+        for (const uint64_t residue : residues)
+          *row++ = {origin + every * point, residue, to_public(value_at(point, residue))};
+      };
+      word_converter_.pass_on_rows(width(rest), residues.size(), 128, fill_words);
+    };
+    constexpr std::array<uint64_t, 1> kOneClass{0};
+    const auto count_through = [count_at, before = totals.counts.data()](uint64_t point, uint64_t residue) {
+      return before[residue] + count_at(point, residue);
+    };
+    if (!receive_.in_words) {
+      converter_.pass_on_rows(width(rest), shown.size(), bits, fill);
+    } else if (table_.sums) {
+      pass_on_words(kOneClass,
+                    [&sum_at, before = wrapped_u128(totals.sum)](uint64_t point, uint64_t /*residue*/) {
+                      return before + wrapped_u128(sum_at(point));
+                    });
+    } else if (classes == 1) {
+      pass_on_words(kOneClass, count_through);
+    } else {
+      pass_on_words(std::span(shown), count_through);
+    }
     return rest.last;
   });
   state.reported = last;

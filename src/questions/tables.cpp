@@ -174,10 +174,14 @@ void check_table(const Session& session, const Matches& matches, const Table& ta
 
 u128 tabulate(Run& run, const Matches& matches, const Table& table, const ReceiveRows& receive) {
   // Which rows Gourdon's algorithm made exact is known only at the end.
-  const ReceiveRows pass_on = [&](std::span<const TableRowOf<Integer>> rows) {
-    run.rely_on_primes_to(matches.largest_member_through(rows.back().x));
-    receive(rows);
+  const auto relying = [&]<typename Row>(const Receiver<Row>& receiver) -> Receiver<Row> {
+    if (!receiver) return {};
+    return [&](std::span<const Row> rows) {
+      run.rely_on_primes_to(matches.largest_member_through(rows.back().x));
+      receiver(rows);
+    };
   };
+  const ReceiveRows pass_on{relying(receive.any), relying(receive.in_words)};
   const auto by_points = [&] {
     if (!allows_gourdon(run.session()) || !WantedTotals::of(matches, table))
       require_scannable(run.session(), matches.range);
@@ -193,7 +197,7 @@ u128 tabulate(Run& run, const Matches& matches, const Table& table, const Receiv
 }
 
 u128 count_quietly(Run& run, const Matches& matches) {
-  return tabulate(run, matches, {}, [](std::span<const TableRowOf<Integer>> /*rows*/) {});
+  return tabulate(run, matches, {}, {[](std::span<const TableRowOf<Integer>> /*rows*/) {}});
 }
 
 }  // namespace gpuprimes

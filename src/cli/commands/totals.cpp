@@ -14,8 +14,6 @@
 namespace gpuprimes::cli {
 namespace {
 
-using Row = TableRowOf<Integer>;
-
 Table read_table(const Arguments& arguments, bool sums) {
   const Integer every = arguments.positive_number("--every");
   // The library names the largest modulus of a table, which is far lower.
@@ -38,12 +36,17 @@ std::optional<Integer> index_of_point(Integer x, const Table& table) {
   return x == 1 && exponent != 0 ? std::optional(exponent) : std::nullopt;
 }
 
+// The types that a row writer takes.
+const Integer& value_of(const TableRowOf<Integer>& row) { return row.value; }
+u128 value_of(const TableRow& row) { return from_public(row.value); }
+
+template <typename Row>
 void add_rows(Results& results, const Table& table, std::span<const Row> rows) {
-  const size_t bits = std::max(rows.back().x, rows.back().value).bits() + 1;
+  const size_t bits = std::max<Integer>(rows.back().x, rows.back().value).bits() + 1;
   if (results.format() == Format::bfile) {
     results.add_terms(
         rows.size() - (index_of_point(rows.back().x, table) ? 0 : 1), bits,
-        [rows](size_t row) -> const Integer& { return rows[row].value; },
+        [rows](size_t row) -> decltype(auto) { return value_of(rows[row]); },
         index_of_point(rows.front().x, table));
     return;
   }
@@ -52,7 +55,7 @@ void add_rows(Results& results, const Table& table, std::span<const Row> rows) {
       [rows, has_x = has_running_totals(table), has_residue = table.modulus != 0](Cells& cells, size_t row) {
         if (has_x) cells.add(rows[row].x);
         if (has_residue) cells.add(rows[row].residue);
-        cells.add(rows[row].value);
+        cells.add(value_of(rows[row]));
       });
 }
 
@@ -74,8 +77,13 @@ void write_table(Invocation& invocation, const Query& query, const Table& table)
     const std::array typical_row{expected.middle, count};
     results.expect_rows(to_real(steps), std::span(typical_row).subspan(has_x ? 0 : 1));
   }
-  const auto write = [&](std::span<const Row> rows) { add_rows(results, table, rows); };
-  invocation.engine().tabulate(query.range(), query.filter, table, write);
+  const auto write = [&](auto rows) { add_rows(results, table, rows); };
+  if (query.first.fits_word() && query.last.fits_word()) {
+    invocation.engine().tabulate(Range{query.first.to_word(), query.last.to_word()}, query.filter, table,
+                                 Receiver<TableRow>(write));
+  } else {
+    invocation.engine().tabulate(query.range(), query.filter, table, Receiver<TableRowOf<Integer>>(write));
+  }
 }
 
 int total_command(const Arguments& arguments, bool sums) {

@@ -10,7 +10,7 @@ TEST(SumBounds, APartsSumLiesBetweenItsCountTimesItsEnds) {
   const Tally tally{.scan = {{101, 109}}, .with_sums = true};
   const auto offer = [&](uint64_t low_word, uint64_t high_word) {
     const Table table{.sums = true};
-    const ReceiveRows ignore = [](std::span<const TableRowOf<Integer>> /*rows*/) {};
+    const ReceiveRows ignore{[](std::span<const TableRowOf<Integer>> /*rows*/) {}};
     TableRows rows(table, ignore);
     TableConsumer consumer(tally, rows, {.progress = {}, .totals = {.counts = {0}}});
     const PayloadOf<uint64_t> totals = std::vector<uint64_t>{4, low_word, high_word};

@@ -16,8 +16,9 @@ void choose_heaps(const Intake& intake, std::string_view start) {
   constexpr int kLengthOfBigNumber = 35;  // as in 0x and 33 digits
   const auto is_like_digit = [](char character, bool /*wanted*/) { return is_letter_or_digit(character); };
   if (!intake.saves_memory) return;
-  std::ranges::search_n(start, kLengthOfBigNumber, true, is_like_digit).empty() ? os::share_one_heap()
-                                                                                : os::keep_heaps_small();
+  const bool has_big =
+      std::search_n(start.begin(), start.end(), kLengthOfBigNumber, true, is_like_digit) != start.end();
+  has_big ? os::keep_heaps_small() : os::share_one_heap();
 }
 
 void read_in_format(Intake& intake, std::string_view format, const std::optional<Column>& column) {

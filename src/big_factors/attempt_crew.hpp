@@ -20,7 +20,7 @@ class AttemptCrew {
   AttemptCrew(const AttemptCrew&) = delete;
   AttemptCrew& operator=(const AttemptCrew&) = delete;
 
-  /// For each number that it works on.
+  /// What each number may take. It is 0 for a crew that does nothing.
   [[nodiscard]] uint64_t memory_each() const { return threads_ == 1 ? 0 : memory_; }
   /// They are begun in this order. The caller must leave them alone until it has recalled them.
   void lend(std::span<Attempt* const> attempts);

@@ -26,6 +26,10 @@ uint64_t quick_curves(size_t bits) {
   return curves_for_effort(1e5 * std::pow(256 / static_cast<double>(bits), 1.7));
 }
 
+bool can_be_sieved(size_t bits, uint64_t memory) {
+  return bits <= kMostSievedBits && SquareFinder::bytes_for(FactorBase::size_for(bits)) <= memory;
+}
+
 size_t cleared_bits_of(const Rest& rest) {
   return std::max(bits_cleared_by(rest.next_curve), kLeastTrialBits);
 }
@@ -63,13 +67,11 @@ uint64_t memory_for_sieving(const Options& options) { return HostMemory(options)
 double sieving_effort(size_t bits) { return std::exp2((static_cast<double>(bits) - 160) / 10.7); }
 
 uint64_t curves_before_sieving(size_t bits, uint64_t memory) {
-  if (bits > kMostSievedBits || SquareFinder::bytes_for(FactorBase::size_for(bits)) > memory)
-    return kMostCurves;
-  return curves_for_effort(20'000 * sieving_effort(bits));
+  return can_be_sieved(bits, memory) ? curves_for_effort(20'000 * sieving_effort(bits)) : kMostCurves;
 }
 
 bool is_quickly_sieved(size_t bits, uint64_t memory) {
-  return bits <= kMostQuicklySievedBits && curves_before_sieving(bits, memory) != kMostCurves;
+  return bits <= kMostQuicklySievedBits && can_be_sieved(bits, memory);
 }
 
 BigFactoring::Means BigFactoring::Means::on_this_thread(const StopCheck& check_stop, uint64_t memory) {

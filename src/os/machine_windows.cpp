@@ -80,7 +80,6 @@ std::optional<std::filesystem::path> user_cache_folder() {
 
 // They do already.
 void share_one_heap() {}
-
 void keep_heaps_small() {}
 
 // Large pages need a privilege here.

@@ -174,7 +174,7 @@ class BigNumbers {
   bool share_a_device() {
     if (!std::exchange(has_begun_all_, true)) begin_all();
     AttemptCrew crew(crew_threads(), Reach::quick, memory_);
-    // By then the next row may only be waiting for its turn on the host.
+    // If no row has come for so long, the next number may need the host, so the rounds pause.
     for (Stopwatch since_last_row; since_last_row.seconds() < 2 * kRoundSeconds;) {
       const std::optional<RoundPlan> plan =
           plan_round(run_.session(), std::span(attempts_).subspan(next_), memory_, crew.memory_each());

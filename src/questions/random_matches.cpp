@@ -84,9 +84,9 @@ class DrawConsumer final : public ConsumerOf<wheel::Match, Drawn> {
     return state_.found < count_;
   }
   [[nodiscard]] bool fits(const Drawn& saved) const override {
-    // No part ends within the attempt of a single start.
+    // An attempt of one start is never saved half done, so it leaves no rivals.
     return saved.found == count_ ||
-           (saved.found < count_ && (search_.length_bits != 0 || saved.rivals.empty()));
+           (saved.found < count_ && (!search_.draws_singly() || saved.rivals.empty()));
   }
 
   void finish_attempt_before(u128 place) {
@@ -143,8 +143,8 @@ Route route_for_draws(Session& session, const wheel::RandomSearch& search, uint6
   const wheel::Search typical{.constellation = constellation, .starts = upper, .lists = true};
   const double attempts = static_cast<double>(wanted) / odds.expected(upper);
   const Cost cost = [&](const Machine& machine) {
-    return search.length_bits == 0 ? single_starts_seconds(machine, typical, odds, attempts)
-                                   : attempts_seconds(machine, typical, odds, attempts);
+    return search.draws_singly() ? single_starts_seconds(machine, typical, odds, attempts)
+                                 : attempts_seconds(machine, typical, odds, attempts);
   };
   Route route =
       route_for_tests(session, bits_of(search.largest_member()), {Algorithm::wheel, remembered(cost)});

@@ -24,4 +24,12 @@ void keep_big_matches(const Forms& pattern, const StartAt& start_at, size_t at_o
   }
 }
 
+void keep_big_matches_on_host(const Forms& pattern, const StartAt& start_at, size_t bits,
+                              const StopCheck& check_stop, std::vector<u128>& offsets) {
+  const auto take = [&](BigTest test, std::span<const Integer> numbers) {
+    return take_big_test(test, numbers, check_stop);
+  };
+  keep_big_matches(pattern, start_at, big_tests_at_once(bits), take, offsets);
+}
+
 }  // namespace gpuprimes::wheel

@@ -23,5 +23,8 @@ inline LinearForm form_of_step(const Forms& pattern, size_t step) { return patte
 /// one, so where few candidates are left, several of their members are tested side by side.
 void keep_big_matches(const Forms& pattern, const StartAt& start_at, size_t at_once, const TakeBigTest& take,
                       std::vector<u128>& offsets, size_t first_step = 0);
+/// The same with the host's tests, for members of up to so many bits.
+void keep_big_matches_on_host(const Forms& pattern, const StartAt& start_at, size_t bits,
+                              const StopCheck& check_stop, std::vector<u128>& offsets);
 
 }  // namespace gpuprimes::wheel

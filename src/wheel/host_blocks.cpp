@@ -199,11 +199,8 @@ class ColumnSieve {
 
   void test_candidates() {
     if (plan_.needs_tests && is_big(largest_member_)) {
-      const auto take = [&](BigTest test, std::span<const Integer> numbers) {
-        return take_big_test(test, numbers, check_stop_);
-      };
-      keep_big_matches(block_.pattern(), std::bind_front(&Block::start_at, &block_),
-                       big_tests_at_once(largest_member_.bits()), take, candidates_);
+      keep_big_matches_on_host(block_.pattern(), std::bind_front(&Block::start_at, &block_),
+                               largest_member_.bits(), check_stop_, candidates_);
     } else if (plan_.needs_tests) {
       check_stop_();
       for (const LinearForm form : block_.pattern())

@@ -21,7 +21,8 @@ namespace {
 constexpr uint64_t kMostLengthBits = 56;
 // A cell has so many times the starts of a class, at most.
 constexpr uint64_t kModulusBits = 40;
-// Within both of these, what a class saves by its sieve it loses by planning it.
+// Within both of these limits single starts are quicker, since planning a class costs more than its sieve
+// saves.
 constexpr double kMostStartsTriedSingly = 4000;
 constexpr size_t kMostBitsTriedSingly = 4096;
 constexpr uint64_t kSingleStartsShift = 8;
@@ -41,7 +42,7 @@ uint64_t Dice::next_word() {
   return XXH3_64bits(state_.data(), sizeof(state_));
 }
 
-// Both of these draw again where a value would be favoured.
+// Here and below, a draw that would make some values likelier than others is thrown away.
 uint64_t Dice::word_below(uint64_t bound) {
   for (;;) {
     const u128 product = u128{next_word()} * bound;
@@ -77,8 +78,8 @@ RandomSearch RandomSearch::of(const Constellation& constellation, Integer first,
 
 bool RandomSearch::is_sound() const {
   return constellation.is_sound() && !constellation.is_finite() && count != 0 &&
-         (length_bits != 0 || periods == quotient_up(count, kPeriod)) && key.size() == Dice::kKeyWords &&
-         length_bits <= kMostLengthBits && shift <= (length_bits == 0 ? kSingleStartsShift : length_bits) &&
+         (!draws_singly() || periods == quotient_up(count, kPeriod)) && key.size() == Dice::kKeyWords &&
+         length_bits <= kMostLengthBits && shift <= (draws_singly() ? kSingleStartsShift : length_bits) &&
          last() <= largest_number() &&
          constellation.starts_within(first, first + constellation.reach).count == 1 &&
          !(constellation.proves && is_big(largest_member()));
@@ -108,7 +109,7 @@ uint64_t RandomSearch::rest_of_single_start(u128 place) const {
 }
 
 Integer RandomSearch::start_at(u128 place) const {
-  if (length_bits == 0) {
+  if (draws_singly()) {
     Integer index =
         Dice(key, place, Dice::Use::period).below(periods) * kPeriod + rest_of_single_start(place);
     return (constellation.modulus == 1 ? std::move(index) : constellation.modulus * index) + first;

@@ -11,7 +11,7 @@ class Dice {
   using Key = std::vector<uint64_t>;
   static constexpr size_t kKeyWords = 4;
 
-  /// The draws of one have nothing to do with those of another.
+  /// What a draw is for. Draws for different uses are independent.
   enum class Use { start, period, choice_among_matches };
 
   Dice(const Key& key, u128 attempt, Use use = Use::start);
@@ -50,18 +50,15 @@ struct RandomSearch {
 
   [[nodiscard]] Integer last() const { return first + constellation.modulus * (count - 1); }
   [[nodiscard]] Integer largest_member() const { return constellation.largest_member(last()); }
-  /// Small single starts take longer to draw than to test.
-  [[nodiscard]] bool suits_devices() const { return length_bits != 0 || is_big(largest_member()); }
+  /// Whether each attempt is one start, and not a residue class.
+  [[nodiscard]] bool draws_singly() const { return length_bits == 0; }
+  /// Single starts below 2^128 take longer to draw than to test, so a device would gain nothing.
+  [[nodiscard]] bool suits_devices() const { return !draws_singly() || is_big(largest_member()); }
   /// The starts that it tries, which may be none, and their class.
   [[nodiscard]] Search attempt(u128 number) const;
   /// A single start may lie beyond the range, and is then no match.
   [[nodiscard]] Integer start_at(u128 place) const;
   [[nodiscard]] uint64_t rest_of_single_start(u128 place) const;
 };
-
-inline void sort_by_place(std::vector<Match>& matches) {
-  std::ranges::sort(matches, {},
-                    [](const Match& match) { return std::pair(from_public(match.index), match.pattern); });
-}
 
 }  // namespace gpuprimes::wheel

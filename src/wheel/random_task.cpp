@@ -5,6 +5,7 @@
 #include "wheel/chunks.hpp"
 #include "wheel/device_blocks.hpp"
 #include "wheel/host_blocks.hpp"
+#include "wheel/random_finds.hpp"
 #include "wheel/single_starts.hpp"
 
 namespace gpuprimes::wheel {
@@ -12,26 +13,6 @@ namespace {
 
 // Each takes a launch or two, and a chunk should stay well below a second.
 constexpr uint64_t kMostAttemptsTogether = 128;
-
-/// Matches of some attempts, or candidates whose last tests are still to come.
-struct Finds {
-  std::vector<Match> matches;
-  std::vector<Match> candidates;
-  std::vector<Integer> starts;  ///< Of the candidates.
-
-  void finish(const Constellation& constellation, DeviceBigMembers& tester) {
-    for (size_t pattern = 0; pattern < constellation.patterns.size(); ++pattern) {
-      std::vector<u128> indices;
-      for (size_t index = 0; index < candidates.size(); ++index) {
-        if (candidates[index].pattern == pattern) indices.push_back(index);
-      }
-      tester.keep_matches(
-          constellation.patterns[pattern], [&](u128 index) { return starts[low_half(index)]; }, indices);
-      for (const u128 index : indices) matches.push_back(candidates[low_half(index)]);
-    }
-    sort_by_place(matches);
-  }
-};
 
 class RandomTask final : public Task {
  public:
@@ -100,7 +81,7 @@ class RandomTask final : public Task {
                const PartSink& sink) const {
     const bool is_big_tester = blocks != nullptr && blocks->big_members();
     const bool tests_later = is_big_tester && !search_.constellation.consecutive;
-    Finds finds;
+    RandomFinds finds;
     walk(chunk, [&](Range rest) {
       const uint64_t number = rest.first >> position_bits();
       const uint64_t skipped = number << position_bits();
@@ -119,7 +100,8 @@ class RandomTask final : public Task {
       }
       return piece.last;
     });
-    if (tests_later) finds.finish(search_.constellation, *blocks->big_members());
+    if (tests_later)
+      finds.finish(search_.constellation, keeping_with(*blocks->big_members()), sink.check_stop);
     SinkOf<Match>(sink).emit({chunk, finds.matches.size(), std::move(finds.matches)});
   }
 
@@ -155,7 +137,7 @@ class RandomTask final : public Task {
 
 std::unique_ptr<Task> make_task(const RandomSearch& search) {
   ASSERT(search.is_sound());
-  if (search.length_bits == 0) return make_single_start_task(search);
+  if (search.draws_singly()) return make_single_start_task(search);
   return std::make_unique<RandomTask>(search);
 }
 

@@ -4,13 +4,10 @@
 
 #include "math/primality/small_factors.hpp"
 #include "runtime/device_worker.hpp"
-#include "wheel/device_big_members.hpp"
+#include "wheel/random_finds.hpp"
 
 namespace gpuprimes::wheel {
 namespace {
-
-/// Keeps the offsets whose members all pass both tests.
-using KeepMatches = std::function<void(const Forms&, const StartAt&, std::vector<u128>& offsets)>;
 
 class SingleStarts {
  public:
@@ -20,12 +17,12 @@ class SingleStarts {
 
  private:
   static constexpr std::array<uint32_t, 9> kPrimes{2, 3, 5, 7, 11, 13, 17, 19, 23};
-  /// For each of those, a bit for each rest of an index at which it divides no member.
+  /// For each of those, a bit for each rest of a start's index. It is cleared where the prime divides a
+  /// member.
   using OpenRests = std::array<uint32_t, kPrimes.size()>;
 
   [[nodiscard]] bool may_match(size_t pattern, uint64_t rest) const;
-  void add_matches(size_t pattern, Range positions, const KeepMatches& keep_matches,
-                   const StopCheck& check_stop, std::vector<Match>& matches) const;
+  void try_start(u128 place, size_t pattern, const StopCheck& check_stop, RandomFinds& finds) const;
 
   const RandomSearch& search_;
   Integer last_;
@@ -44,14 +41,13 @@ SingleStarts::SingleStarts(const RandomSearch& search)
   for (const Forms& pattern : constellation.patterns) {
     OpenRests& open = open_rests_.emplace_back();
     open.fill(kMax32);
-    for (const LinearForm form : pattern) {
-      const Integer first = member_at(form, search.first);
-      const Integer step = constellation.modulus * form.factor;
-      for (size_t index = 0; index < kPrimes.size(); ++index) {
-        const uint32_t prime = kPrimes[index];
-        const uint32_t growth = rest_modulo(step, prime);
-        for (uint32_t rest = 0, member = rest_modulo(first, prime); rest < prime; ++rest, member += growth)
-          open[index] &= ~(uint32_t{member % prime == 0} << rest);
+    for (size_t index = 0; index < kPrimes.size(); ++index) {
+      const uint32_t prime = kPrimes[index];
+      const uint32_t step = rest_modulo(constellation.modulus, prime);
+      if (step == 0) continue;
+      const MemberRoots roots(prime, rest_modulo(search.first, prime), step);
+      for (const LinearForm form : pattern) {
+        if (const std::optional<uint32_t> root = roots.of(form)) open[index] &= ~(uint32_t{1} << *root);
       }
     }
   }
@@ -64,43 +60,44 @@ bool SingleStarts::may_match(size_t pattern, uint64_t rest) const {
   return is_open != 0 || rest < small_starts_;
 }
 
-void SingleStarts::add_matches(size_t pattern, Range positions, const KeepMatches& keep_matches,
-                               const StopCheck& check_stop, std::vector<Match>& matches) const {
-  const Constellation& constellation = search_.constellation;
-  const Forms& forms = constellation.patterns[pattern];
-  std::vector<Integer> big_starts;
-  std::vector<u128> big_places;
-  for (u128 place = u128{positions.first} << search_.shift; place >> search_.shift <= positions.last;
-       ++place) {
-    if (place % 256 == 0) check_stop();
-    if (!may_match(pattern, search_.rest_of_single_start(place))) continue;
-    Integer start = search_.start_at(place);
-    if (start > last_) continue;
-    // No addend brings a larger start below 2^128.
-    if (start.bits() <= 129) {
-      if (constellation.is_match(forms, start, check_stop)) matches.push_back({to_public(place), pattern});
-    } else if (std::ranges::none_of(
-                   forms, [&](LinearForm form) { return has_tiny_factor(member_at(form, start)); })) {
-      big_starts.push_back(std::move(start));
-      big_places.push_back(place);
-    }
-  }
-  std::vector<u128> passing(big_starts.size());
-  std::iota(passing.begin(), passing.end(), 0);
-  keep_matches(
-      forms, [&](u128 index) { return big_starts[low_half(index)]; }, passing);
-  for (const u128 index : passing) {
-    if (constellation.is_confirmed(forms, big_starts[low_half(index)], check_stop))
-      matches.push_back({to_public(big_places[low_half(index)]), pattern});
+void SingleStarts::try_start(u128 place, size_t pattern, const StopCheck& check_stop,
+                             RandomFinds& finds) const {
+  const Forms& forms = search_.constellation.patterns[pattern];
+  Integer start = search_.start_at(place);
+  if (start > last_) return;
+  const Match match{to_public(place), pattern};
+  // From 2^129 on every member is big, even one with a negative addend.
+  if (start.bits() <= 129) {
+    if (search_.constellation.is_match(forms, start, check_stop)) finds.matches.push_back(match);
+  } else if (std::ranges::none_of(forms,
+                                  [&](LinearForm form) { return has_tiny_factor(member_at(form, start)); })) {
+    finds.candidates.push_back(match);
+    finds.starts.push_back(std::move(start));
   }
 }
 
 void SingleStarts::compute(Range chunk, const KeepMatches& keep_matches, SinkOf<Match> sink) const {
-  std::vector<Match> matches;
-  for (size_t pattern = 0; pattern < open_rests_.size(); ++pattern)
-    add_matches(pattern, chunk, keep_matches, sink.check_stop, matches);
-  sort_by_place(matches);
-  sink.emit({chunk, matches.size(), std::move(matches)});
+  RandomFinds finds;
+  for (u128 place = u128{chunk.first} << search_.shift; place >> search_.shift <= chunk.last; ++place) {
+    if (place % 256 == 0) sink.check_stop();
+    const uint64_t rest = search_.rest_of_single_start(place);
+    for (size_t pattern = 0; pattern < open_rests_.size(); ++pattern) {
+      if (may_match(pattern, rest)) try_start(place, pattern, sink.check_stop, finds);
+    }
+  }
+  finds.finish(search_.constellation, keep_matches, sink.check_stop);
+  sink.emit({chunk, finds.matches.size(), std::move(finds.matches)});
+}
+
+KeepMatches keeping_on_host(size_t bits, const StopCheck& check_stop) {
+  return [bits, &check_stop](const Forms& pattern, const StartAt& start_at, std::vector<u128>& offsets) {
+    if (const uint64_t bound = worthwhile_factor_bound(bits); bound != 0) {
+      for (const LinearForm form : pattern)
+        std::erase_if(
+            offsets, [&](u128 offset) { return has_small_factor(member_at(form, start_at(offset)), bound); });
+    }
+    keep_big_matches_on_host(pattern, start_at, bits, check_stop, offsets);
+  };
 }
 
 // A chunk's matches come at its end, so chunks stay small beside the work that is done.
@@ -120,21 +117,7 @@ class SingleStartTask final : public Task {
   [[nodiscard]] std::unique_ptr<Worker> host_worker(const WorkerSettings& settings) const override {
     return std::make_unique<HostWorker>(
         growing({1, 256}, settings.lanes), [this](Range chunk, SinkOf<Match> sink) {
-          const uint64_t bound = worthwhile_factor_bound(bits_);
-          const auto take = [&](BigTest test, std::span<const Integer> numbers) {
-            return take_big_test(test, numbers, sink.check_stop);
-          };
-          const auto keep_matches = [&](const Forms& pattern, const StartAt& start_at,
-                                        std::vector<u128>& offsets) {
-            for (const LinearForm form : pattern) {
-              if (bound != 0)
-                std::erase_if(offsets, [&](u128 offset) {
-                  return has_small_factor(member_at(form, start_at(offset)), bound);
-                });
-            }
-            keep_big_matches(pattern, start_at, big_tests_at_once(bits_), take, offsets);
-          };
-          starts_.compute(chunk, keep_matches, sink);
+          starts_.compute(chunk, keeping_on_host(bits_, sink.check_stop), sink);
         });
   }
 
@@ -146,11 +129,7 @@ class SingleStartTask final : public Task {
       const std::shared_ptr<DeviceBigMembers> tester =
           std::make_shared<DeviceBigMembers>(queue, programs, Machine{.threads = 0});
       return [this, tester](Range chunk, SinkOf<Match> sink) {
-        const auto keep_matches = [&](const Forms& pattern, const StartAt& start_at,
-                                      std::vector<u128>& offsets) {
-          tester->keep_matches(pattern, start_at, offsets);
-        };
-        starts_.compute(chunk, keep_matches, sink);
+        starts_.compute(chunk, keeping_with(*tester), sink);
       };
     };
     // A position has about twenty candidates, so with these the lanes together fill the device.

@@ -135,10 +135,9 @@ void write_gaps(Invocation& invocation, const Query& query, std::optional<LeastG
   Engine& engine = invocation.engine();
   if (!at_least) {
     write_records(invocation, query, rows);
-  } else if (query.first.fits_word() && query.last.fits_word()) {
+  } else if (query.ends_fit_words()) {
     engine.gaps(
-        Range{query.first.to_word(), query.last.to_word()}, *at_least,
-        [&](std::span<const Gap> gaps) { rows.add(gaps); }, query.limit);
+        query.range_in_words(), *at_least, [&](std::span<const Gap> gaps) { rows.add(gaps); }, query.limit);
   } else {
     engine.gaps(
         query.range(), *at_least, [&](std::span<const GapOf<Integer>> gaps) { rows.add(gaps); }, query.limit);

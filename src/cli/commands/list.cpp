@@ -17,7 +17,7 @@ namespace gpuprimes::cli {
 namespace {
 
 bool fits_words(const Query& query) {
-  return query.first.fits_word() && query.last.fits_word() &&
+  return query.ends_fit_words() &&
          Constellation::of(query.filter).bound_on_members(query.first, query.last).fits_word();
 }
 
@@ -88,8 +88,8 @@ void write_numbers(Invocation& invocation, const Query& query) {
   if (!fits_words(query))
     return invocation.engine().list(query.range(), writing_to<Integer>(results, query.members()),
                                     query.filter, query.limit);
-  invocation.engine().list(Range{query.first.to_word(), query.last.to_word()},
-                           writing_to<uint64_t>(results, query.members()), query.filter, query.limit);
+  invocation.engine().list(query.range_in_words(), writing_to<uint64_t>(results, query.members()),
+                           query.filter, query.limit);
 }
 
 void write_list(const Arguments& arguments, Invocation& invocation, const Query& query) {

@@ -36,7 +36,7 @@ std::optional<Integer> index_of_point(Integer x, const Table& table) {
   return x == 1 && exponent != 0 ? std::optional(exponent) : std::nullopt;
 }
 
-// The types that a row writer takes.
+// A row's value, in a type that the row writer takes.
 const Integer& value_of(const TableRowOf<Integer>& row) { return row.value; }
 u128 value_of(const TableRow& row) { return from_public(row.value); }
 
@@ -78,9 +78,8 @@ void write_table(Invocation& invocation, const Query& query, const Table& table)
     results.expect_rows(to_real(steps), std::span(typical_row).subspan(has_x ? 0 : 1));
   }
   const auto write = [&](auto rows) { add_rows(results, table, rows); };
-  if (query.first.fits_word() && query.last.fits_word()) {
-    invocation.engine().tabulate(Range{query.first.to_word(), query.last.to_word()}, query.filter, table,
-                                 Receiver<TableRow>(write));
+  if (query.ends_fit_words()) {
+    invocation.engine().tabulate(query.range_in_words(), query.filter, table, Receiver<TableRow>(write));
   } else {
     invocation.engine().tabulate(query.range(), query.filter, table, Receiver<TableRowOf<Integer>>(write));
   }

@@ -25,6 +25,8 @@ struct Query {
   std::optional<IntegerRange> whole{};  ///< If it is about a piece of that.
 
   [[nodiscard]] IntegerRange range() const { return {first, last}; }
+  [[nodiscard]] bool ends_fit_words() const { return first.fits_word() && last.fits_word(); }
+  [[nodiscard]] Range range_in_words() const { return {first.to_word(), last.to_word()}; }
   /// Primes in each match.
   [[nodiscard]] size_t members() const { return filter.members(); }
 };
